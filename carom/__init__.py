@@ -1,0 +1,57 @@
+"""Carom: entity-component physics for the Arcade game library."""
+
+from carom.components import (
+    Box,
+    Capsule,
+    Chain,
+    Circle,
+    ContactSpring,
+    Drag,
+    Force,
+    Friction,
+    GravityScale,
+    Layers,
+    Mass,
+    Polygon,
+    Position,
+    Restitution,
+    Rotation,
+    Segment,
+    Spin,
+    Velocity,
+    component,
+)
+from carom.engine.ecs.entity import Entity
+from carom.engine.ecs.query import Query
+from carom.engine.events import Contact, Events, Hit, Hits
+from carom.engine.world import System, World
+
+__all__ = [
+    "Box",
+    "Capsule",
+    "Chain",
+    "Circle",
+    "Contact",
+    "ContactSpring",
+    "Drag",
+    "Entity",
+    "Events",
+    "Force",
+    "Friction",
+    "GravityScale",
+    "Hit",
+    "Hits",
+    "Layers",
+    "Mass",
+    "Polygon",
+    "Position",
+    "Query",
+    "Restitution",
+    "Rotation",
+    "Segment",
+    "Spin",
+    "System",
+    "Velocity",
+    "World",
+    "component",
+]

@@ -1,0 +1,77 @@
+"""Where a body is, how it moves, and what drives or slows it."""
+
+from dataclasses import KW_ONLY, replace
+from typing import Annotated
+
+from carom.components.declare import Pair, component
+from carom.components.rules import POSITIVE, NonNegative, Positive
+
+
+@component
+class Position(Pair):
+    """Where the entity's origin is. Absent, (0, 0)."""
+
+    x: float
+    y: float
+
+
+@component
+class Rotation:
+    """The entity's angle about its origin, in radians, counter-clockwise. Absent, 0."""
+
+    angle: float
+
+
+@component
+class Velocity(Pair):
+    """The velocity of the centre of mass, in units a second. An entity without one is static."""
+
+    x: float
+    y: float
+
+
+@component
+class Spin:
+    """Lets a body turn, at `rate` radians a second, counter-clockwise. Brings `Velocity(0, 0)` along."""
+
+    rate: float
+
+
+@component
+class Mass:
+    """The mass (absent, 1) and the moment of inertia, which defaults to that of the uniform shape."""
+
+    value: Positive
+    _: KW_ONLY
+    moment: Annotated[float | None, replace(POSITIVE, optional=True)] = None
+
+
+@component
+class Force(Pair):
+    """A steady force on the centre of mass, in world axes."""
+
+    x: float
+    y: float
+
+
+@component
+class GravityScale:
+    """A factor on the world's gravity. Absent, 1."""
+
+    value: float
+
+
+@component
+class Drag:
+    """Resistance to motion.
+
+    With `u = velocity - wind`, the force is `-(linear + quadratic * |u|) * u`. `dry` is a constant
+    force against the velocity that ends in a full stop, like a table seen from above. The torque
+    is `-angular * rate`.
+    """
+
+    linear: NonNegative = 0.0
+    _: KW_ONLY
+    quadratic: NonNegative = 0.0
+    dry: NonNegative = 0.0
+    angular: NonNegative = 0.0

@@ -1,0 +1,105 @@
+"""What a field may hold, stated once for single values and for whole columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Products and quotients of a few such numbers stay finite, so no overflow can become a NaN.
+LARGEST = 1e30
+SMALLEST = 1e-30
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """The rule for a field that is stored in a numeric column."""
+
+    kind: type[Any]
+    low: float
+    high: float
+    wanted: str
+    optional: bool = False
+    """Whether None is accepted. A column holds it as 0, which such a rule must exclude."""
+
+    def check(self, label: str, value: Any) -> Any:
+        """Return `value` as a plain Python number, or raise an error that names `label`."""
+        if type(value) is not self.kind:
+            if value is None and self.optional:
+                return None
+            if not self._accepts(value):
+                raise TypeError(f"{label} must be {self.wanted}, not {value!r}")
+            if not isinstance(value, int):
+                value = self.kind(value)
+        if not self.low <= value <= self.high:
+            raise ValueError(f"{label} must be {self.wanted}, not {value!r}")
+        return self.kind(value)
+
+    def check_column(self, label: str, values: Any, count: int) -> NDArray[Any]:
+        """Return a checked copy of `count` values, or of one value that all rows share."""
+        column = as_array(label, values)
+        if column.size and column.dtype.kind not in {float: "fiu", int: "iu", bool: "b"}[self.kind]:
+            raise TypeError(f"{label} must be {self.wanted}, not values of type {column.dtype}")
+        if column.shape not in ((), (count,)):
+            raise ValueError(f"{label} needs one value or {count}, not an array of shape {column.shape}")
+        if self.kind is float:
+            column = column.astype(float)
+        good = (column >= self.low) & (column <= self.high)
+        if not good.all():
+            index = int(good.argmin())
+            raise ValueError(f"{label} must be {self.wanted}, not {column.flat[index]} (at index {index})")
+        return column.astype(self.kind)
+
+    def _accepts(self, value: object) -> bool:
+        if isinstance(value, bool | np.bool_):
+            return self.kind is bool
+        return self.kind is not bool and isinstance(value, Real if self.kind is float else Integral)
+
+
+@dataclass(frozen=True, slots=True)
+class Object:
+    """The rule for a field that is stored as a Python object."""
+
+    check: Callable[[str, Any], Any] = lambda label, value: value
+
+
+Rule = Number | Object
+
+FINITE = Number(float, -LARGEST, LARGEST, "a finite number (at most 1e30 in size)")
+NON_NEGATIVE = Number(float, 0.0, LARGEST, "a number from 0 to 1e30")
+POSITIVE = Number(float, SMALLEST, LARGEST, "a positive number (from 1e-30 to 1e30)")
+WHOLE = Number(int, -(2**63), 2**63 - 1, "a whole number that fits in 64 bits")
+FLAG = Number(bool, False, True, "True or False")
+
+NonNegative = Annotated[float, NON_NEGATIVE]
+Positive = Annotated[float, POSITIVE]
+
+
+def as_array(label: str, values: Any) -> NDArray[Any]:
+    """View `values` as an array, naming `label` if its rows are ragged."""
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{label} needs a rectangular array: {error}") from None
+
+
+def check_point(label: str, value: Any) -> tuple[float, float]:
+    """Return any pair of finite numbers as a tuple of floats."""
+    try:
+        x, y = value
+    except (TypeError, ValueError):
+        raise TypeError(f"{label} must be a pair (x, y), not {value!r}") from None
+    return FINITE.check(f"{label}.x", x), FINITE.check(f"{label}.y", y)
+
+
+def check_points(label: str, values: Any) -> tuple[tuple[float, float], ...]:
+    """Return any sequence of pairs as a tuple of points."""
+    try:
+        points = list(values)
+    except TypeError:
+        raise TypeError(f"{label} must be a sequence of (x, y) pairs, not {values!r}") from None
+    return tuple(check_point(f"{label}[{index}]", point) for index, point in enumerate(points))

@@ -1,0 +1,76 @@
+"""Shapes, relative to an entity's `Position` and `Rotation`. An entity has at most one."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Annotated
+
+from carom.components.declare import component
+from carom.components.outline import Point, check_simple, without_repeats
+from carom.components.rules import Object, Positive, check_point, check_points
+
+CheckedPoint = Annotated[Point, Object(check_point)]
+CheckedPoints = Annotated[Sequence[Point], Object(check_points)]
+
+
+@component
+class Circle:
+    """A solid disc around the origin."""
+
+    radius: Positive
+
+
+@component
+class Box:
+    """A solid rectangle, centred on the origin."""
+
+    width: Positive
+    height: Positive
+
+
+@component
+class Polygon:
+    """A solid outline of either winding, convex or concave, that does not cross itself."""
+
+    points: CheckedPoints
+
+    def __post_init__(self) -> None:
+        check_simple("Polygon.points", self.points)
+
+
+@component
+class Capsule:
+    """All that lies within `radius` of the line from `a` to `b`."""
+
+    a: CheckedPoint
+    b: CheckedPoint
+    radius: Positive
+
+
+@component
+class Segment:
+    """A thin, two-sided wall from `a` to `b`."""
+
+    a: CheckedPoint
+    b: CheckedPoint
+
+    def __post_init__(self) -> None:
+        if self.a == self.b:
+            raise ValueError(f"Segment.a and Segment.b must differ, but both are {self.a}")
+
+
+@component
+class Chain:
+    """Thin, two-sided walls from point to point, and back to the first if `loop`."""
+
+    points: CheckedPoints
+    _: KW_ONLY
+    loop: bool = False
+
+    def __post_init__(self) -> None:
+        least = 3 if self.loop else 2
+        if len(without_repeats(self.points, closed=self.loop)) < least:
+            raise ValueError(f"Chain.points needs at least {least} different points, not {self.points!r}")
+
+
+Shape = Circle | Box | Polygon | Capsule | Segment | Chain
+SHAPES: tuple[type[Shape], ...] = (Circle, Box, Polygon, Capsule, Segment, Chain)

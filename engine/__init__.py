@@ -1,0 +1,1 @@
+"""The world, its storage, and the numeric machinery that systems share."""

@@ -1,0 +1,1 @@
+"""Entities, their columns, and queries over them."""

@@ -1,0 +1,115 @@
+"""The row in which kernels find an entity's built-in components."""
+
+from typing import Any
+
+from carom.components import (
+    Box,
+    Capsule,
+    Chain,
+    Circle,
+    ContactSpring,
+    Drag,
+    Force,
+    Friction,
+    GravityScale,
+    Layers,
+    Mass,
+    Polygon,
+    Position,
+    Restitution,
+    Rotation,
+    Segment,
+    Spin,
+    Velocity,
+)
+from carom.components.filtering import ALL_LAYERS
+from carom.components.shape import SHAPES
+from carom.engine.records import Record
+
+
+class Body(Record):
+    """One entity. The fields of a component that it lacks hold the values in ABSENT, or 0."""
+
+    id: int
+    """0 in a row that no entity uses."""
+    has: int
+    """The BITS of the built-in components that were given."""
+    x: float
+    y: float
+    vx: float
+    vy: float
+    angle: float
+    spin: float
+    lift_x: float
+    lift_y: float
+    """From a centre that has sunk into a soft wall to a point on the side it came from; else 0."""
+    radius: float
+    mass: float
+    moment: float
+    """0 for that of the uniform shape."""
+    force_x: float
+    force_y: float
+    gravity_scale: float
+    linear_drag: float
+    quadratic_drag: float
+    dry_drag: float
+    angular_drag: float
+    restitution: float
+    friction: float
+    rolling: float
+    stiffness: float
+    damping: float
+    member: int
+    mask: int
+    push_only: bool
+
+
+ABSENT = {"mass": 1.0, "gravity_scale": 1.0, "member": 1, "mask": ALL_LAYERS}
+
+FIELDS: dict[type[Any], tuple[str, ...]] = {
+    Position: ("x", "y"),
+    Rotation: ("angle",),
+    Velocity: ("vx", "vy"),
+    Spin: ("spin",),
+    Mass: ("mass", "moment"),
+    Force: ("force_x", "force_y"),
+    GravityScale: ("gravity_scale",),
+    Drag: ("linear_drag", "quadratic_drag", "dry_drag", "angular_drag"),
+    Restitution: ("restitution",),
+    Friction: ("friction", "rolling"),
+    ContactSpring: ("stiffness", "damping", "push_only"),
+    Layers: ("member", "mask"),
+    Circle: ("radius",),
+}
+"""Where each component's fields lie in a Body, in their order. Other components have tables of their own."""
+
+BITS: dict[type[Any], int] = {
+    kind: 1 << place for place, kind in enumerate([*FIELDS, Box, Polygon, Capsule, Segment, Chain])
+}
+
+HAS_POSITION = BITS[Position]
+HAS_ROTATION = BITS[Rotation]
+HAS_VELOCITY = BITS[Velocity]
+HAS_SPIN = BITS[Spin]
+HAS_RESTITUTION = BITS[Restitution]
+HAS_FRICTION = BITS[Friction]
+HAS_SPRING = BITS[ContactSpring]
+HAS_CIRCLE = BITS[Circle]
+HAS_SHAPE = sum(BITS[kind] for kind in SHAPES)
+
+
+def check_combination(has: int) -> None:
+    """Raise unless one entity can have all the components in the bit set `has`."""
+    shapes = has & HAS_SHAPE
+    if shapes & (shapes - 1):
+        raise ValueError(f"an entity has at most one shape, not {_names(shapes)}: remove the old one first")
+    if has & HAS_VELOCITY and shapes & ~HAS_CIRCLE:
+        raise ValueError(
+            f"only a Circle can move: an entity with a {_names(shapes)} cannot have Velocity or Spin"
+        )
+    if has & HAS_SPIN and not has & HAS_VELOCITY:
+        raise ValueError("an entity with Spin needs its Velocity: remove Spin first, or both at once")
+
+
+def _names(bits: int) -> str:
+    return " and ".join(kind.__name__ for kind, bit in BITS.items() if bits & bit)

@@ -1,0 +1,74 @@
+"""The columns of one component type."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.components.declare import spec_of
+from carom.components.rules import Number
+from carom.engine.ecs.body import ABSENT, BITS, FIELDS
+from carom.engine.records import grown
+
+C = TypeVar("C")
+
+Rows = int | NDArray[np.intp]
+
+
+class Columns(Generic[C]):
+    """One array a field, with a row for every row of the store, and a mark on the rows that have it."""
+
+    def __init__(self, kind: type[C], bodies: Any) -> None:
+        self.kind = kind
+        self.spec = spec_of(kind)
+        self.built_in = kind in BITS
+        self.bit = BITS.get(kind, 1)
+        self.marks: NDArray[Any] = np.zeros(0, np.int8)
+        self.fields: dict[str, NDArray[Any]] = {
+            name: np.zeros(0, rule.kind if isinstance(rule, Number) else object)
+            for name, rule in self.spec.rules.items()
+        }
+        self._optional = [
+            name for name, rule in self.spec.rules.items() if isinstance(rule, Number) and rule.optional
+        ]
+        self._absent = [ABSENT.get(name, 0) for name in FIELDS.get(kind, ())] or [0] * len(self.fields)
+        self.fit(bodies)
+
+    def fit(self, bodies: Any) -> None:
+        """Follow the store's table of bodies, which has just been made or has grown."""
+        self.marks = bodies["has"] if self.built_in else grown(self.marks, len(bodies))
+        if self.kind in FIELDS:
+            self.fields = {name: bodies[at] for name, at in zip(self.fields, FIELDS[self.kind], strict=True)}
+        else:
+            self.fields = {name: grown(column, len(bodies)) for name, column in self.fields.items()}
+
+    def has(self, row: int) -> bool:
+        return bool(self.marks.item(row) & self.bit)
+
+    def read(self, row: int) -> C:
+        """The component in a row. Its values were checked on their way in, so it skips `__init__`."""
+        value = object.__new__(self.kind)
+        fields = value.__dict__
+        for name, column in self.fields.items():
+            fields[name] = column.item(row)
+        for name in self._optional:
+            fields[name] = fields[name] or None
+        return value
+
+    def write(self, rows: Rows, values: Mapping[str, Any]) -> None:
+        """Store checked values, which for many rows come from `carom.engine.ecs.bulk`."""
+        for name, value in values.items():
+            if name in self.fields:
+                self.fields[name][rows] = 0 if value is None and name in self._optional else value
+        if not self.built_in:
+            self.marks[rows] = 1
+
+    def clear(self, rows: Rows) -> None:
+        """Put back the values of an absent component, and let go of objects."""
+        for column, absent in zip(self.fields.values(), self._absent, strict=True):
+            column[rows] = absent
+        if not self.built_in:
+            self.marks[rows] = 0

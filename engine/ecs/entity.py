@@ -1,0 +1,108 @@
+"""The handle through which a game reads and writes one entity."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from carom.components import Velocity
+from carom.components.rules import check_point
+from carom.engine.ecs.store import ROW_MASK, parts_of
+
+if TYPE_CHECKING:
+    from carom.engine.state import State
+
+C = TypeVar("C")
+
+
+class Entity:
+    """A handle to an entity, made by `World.spawn`.
+
+    Handles to the same entity are equal. After a despawn a handle still hashes and compares, and
+    never stands for another entity; reading or writing through it raises `LookupError`.
+    """
+
+    __slots__ = ("_id", "_state")
+
+    def __init__(self, state: State, entity_id: int) -> None:
+        self._state = state
+        self._id = entity_id
+
+    @property
+    def id(self) -> int:
+        """A number that no other entity of this world has had or will have. Later entities' are larger."""
+        return self._id
+
+    @property
+    def alive(self) -> bool:
+        """False once the entity is despawned."""
+        return bool(self._state.store.ids.item(self._id & ROW_MASK) == self._id)
+
+    @property
+    def mass(self) -> float:
+        """The mass in effect: that of its `Mass`, or 1."""
+        return float(self._state.store.bodies["mass"][self._row()])
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the last step left the entity on a closed-form path: an arc, a slide or rest."""
+        row, workspace = self._row(), self._state.workspace
+        return workspace is not None and workspace.is_exact(row, self._id)
+
+    def __getitem__(self, kind: type[C]) -> C:
+        """The entity's component of a type. Raises `KeyError` if it was not given one."""
+        row, columns = self._row(), self._state.store.columns(kind)
+        if not columns.has(row):
+            raise KeyError(f"entity {self._id} has no {kind.__name__}")
+        return columns.read(row)
+
+    def __contains__(self, kind: type[Any]) -> bool:
+        return self._state.store.columns(kind).has(self._row())
+
+    __iter__ = None  # Python would otherwise iterate by calling entity[0], entity[1], ...
+
+    def set(self, *components: object) -> None:
+        """Add components, or replace those of the same types."""
+        self._state.store.set(self._row(), parts_of(components))
+
+    def remove(self, *kinds: type[Any]) -> None:
+        """Remove the components of these types, if the entity has them."""
+        self._state.store.remove(self._row(), kinds)
+
+    def apply_impulse(self, impulse: tuple[float, float]) -> None:
+        """Change the velocity at once, by `impulse / mass`."""
+        x, y = check_point("impulse", impulse)
+        if Velocity not in self:
+            raise ValueError(f"entity {self._id} is static: give it a Velocity before an impulse")
+        velocity, mass = self[Velocity], self.mass
+        self.set(Velocity(velocity.x + x / mass, velocity.y + y / mass))
+
+    def despawn(self) -> None:
+        """Remove the entity from its world."""
+        self._state.store.despawn(self._row())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Entity) and self._id == other._id and self._state is other._state
+
+    def __hash__(self) -> int:
+        return hash(self._id)
+
+    def __repr__(self) -> str:
+        if not self.alive:
+            return f"<Entity {self._id}, despawned>"
+        names = ", ".join(kind.__name__ for kind in self._state.store.kinds_in(self._row()))
+        return f"<Entity {self._id}: {names}>"
+
+    def _row(self) -> int:
+        row = self._id & ROW_MASK
+        if self._state.store.ids.item(row) != self._id:
+            raise LookupError(f"entity {self._id} has been despawned")
+        return row
+
+
+def id_in(state: State, entity: object) -> int:
+    """The id of an entity, alive or not, after checking that it belongs to the world of `state`."""
+    if not isinstance(entity, Entity):
+        raise TypeError(f"expected an Entity, not {entity!r}")
+    if entity._state is not state:
+        raise ValueError(f"{entity!r} belongs to another world")
+    return entity.id

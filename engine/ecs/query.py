@@ -1,0 +1,137 @@
+"""Many entities at once: their columns as arrays, and checked bulk writes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.components import Force, Position, Velocity
+from carom.engine.ecs import bulk
+from carom.engine.ecs.columns import Columns
+from carom.engine.ecs.entity import Entity
+from carom.engine.ecs.store import ROW_MASK, parts_of
+
+if TYPE_CHECKING:
+    from carom.engine.state import State
+
+
+class Query:
+    """A live selection of entities in the order of spawning, made by `World.query` or `World.spawn_many`.
+
+    Arrays read from it are read-only copies, with one row for each entity.
+    """
+
+    def __init__(
+        self,
+        state: State,
+        having: Sequence[type[Any]] = (),
+        without: Sequence[type[Any]] = (),
+        among: NDArray[np.int64] | None = None,
+    ) -> None:
+        self._state = state
+        self._having = [state.store.columns(kind) for kind in having]
+        self._without = [state.store.columns(kind) for kind in without]
+        self._among = among
+        self._version = -1
+        self._selected: NDArray[np.intp] = np.zeros(0, np.intp)
+        self._shared: set[type[Any]] = set()
+        """Component types that all selected entities are known to have."""
+
+    def __len__(self) -> int:
+        return len(self._rows())
+
+    def __iter__(self) -> Iterator[Entity]:
+        """The entities selected now. One that is despawned before its turn is passed over."""
+        entities = (Entity(self._state, entity_id) for entity_id in self.ids.tolist())
+        return (entity for entity in entities if entity.alive)
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """The id of each entity."""
+        return _read_only(self._state.store.ids[self._rows()])
+
+    @property
+    def mass(self) -> NDArray[np.float64]:
+        """The mass in effect of each entity."""
+        return _read_only(self._state.store.bodies["mass"][self._rows()])
+
+    @overload
+    def __getitem__(self, key: int) -> Entity: ...
+    @overload
+    def __getitem__(self, key: type[Position | Velocity | Force]) -> NDArray[np.float64]: ...
+    @overload
+    def __getitem__(self, key: type[Any]) -> Any: ...
+    def __getitem__(self, key: Any) -> Any:
+        """A component's values: an (n, 2) array if its fields are `x` and `y`, else columns by name.
+
+        With a number in place of the component type, the entity at that place.
+        """
+        rows = self._rows()
+        if isinstance(key, int | np.integer):
+            return Entity(self._state, self._state.store.ids.item(rows[key]))
+        columns = self._state.store.columns(key)
+        if not self._all_have(columns):
+            raise KeyError(f"not every entity here has {key.__name__}: name it in the query")
+        if columns.spec.is_pair:
+            pairs = np.empty((len(rows), 2))
+            pairs[:, 0] = columns.fields["x"][rows]
+            pairs[:, 1] = columns.fields["y"][rows]
+            return _read_only(pairs)
+        return SimpleNamespace(**{name: _read_only(column[rows]) for name, column in columns.fields.items()})
+
+    def set(self, kind: Any, values: Any = None, /, **fields: Any) -> None:
+        """Write a component to every entity, or on any bad value to none.
+
+        `set(Velocity, array)` takes what `World.spawn_many` takes, `set(Circle, radius=r)` takes
+        columns or single values by name, and `set(Drag(0.5))` gives all the same component. Fields
+        left out keep their values if every entity has the component, and else take their defaults.
+        """
+        if not isinstance(kind, type) and values is None and not fields:
+            parts_of([kind])
+            kind, values = type(kind), kind
+        rows, columns = self._rows(), self._state.store.columns(kind)
+        if values is not None and fields:
+            raise TypeError(f"give {kind.__name__} either as one array or by field names, not both")
+        given = bulk.split_fields(kind, fields if values is None else values)
+        if not self._all_have(columns):
+            given = bulk.with_defaults(kind, given, len(rows))
+        checked = bulk.check_fields(kind, given, len(rows))
+        kept = {name: column[rows] for name, column in columns.fields.items() if name not in checked}
+        bulk.run_own_check(kind, kept | checked, len(rows))
+        self._state.store.set(rows, {kind: checked})
+
+    def despawn(self) -> None:
+        """Remove every selected entity from the world."""
+        self._state.store.despawn(self._rows())
+
+    def _all_have(self, columns: Columns[Any]) -> bool:
+        rows = self._rows()
+        if columns.kind not in self._shared and np.all(columns.marks[rows] & columns.bit):
+            self._shared.add(columns.kind)
+        return columns.kind in self._shared
+
+    def _rows(self) -> NDArray[np.intp]:
+        store = self._state.store
+        if self._version != store.version:
+            if self._among is None:
+                chosen = store.ids != 0
+                for columns in self._having:
+                    chosen &= columns.marks & columns.bit != 0
+                for columns in self._without:
+                    chosen &= columns.marks & columns.bit == 0
+                ids = np.sort(store.ids[chosen], kind="stable")
+            else:
+                ids = self._among = self._among[store.ids[self._among & ROW_MASK] == self._among]
+            self._selected = ids & ROW_MASK
+            self._shared = {columns.kind for columns in self._having}
+            self._version = store.version
+        return self._selected
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,244 @@
+"""Rows for entities, the columns of their components, and the journal of rows that changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.components import Position
+from carom.components.declare import spec_of
+from carom.components.shape import SHAPES, Shape
+from carom.engine.ecs.body import (
+    ABSENT,
+    BITS,
+    FIELDS,
+    HAS_SPIN,
+    HAS_VELOCITY,
+    Body,
+    check_combination,
+)
+from carom.engine.ecs.columns import Columns, Rows
+from carom.engine.records import Index, Table, grown, table
+
+C = TypeVar("C")
+
+Parts = Mapping[type[Any], Mapping[str, Any]]
+"""Checked values to store, by component and field."""
+
+# An id is a serial number above a row number. The serial is the generation that tells a row's
+# present entity from earlier ones, and it makes ids sort in the order of spawning.
+ROW_BITS = 24
+MAX_ENTITIES = 1 << ROW_BITS
+ROW_MASK = MAX_ENTITIES - 1
+
+_FIRST_CAPACITY = 16
+
+
+def parts_of(components: Iterable[object]) -> dict[type[Any], Mapping[str, Any]]:
+    """The fields of each component, refusing what is not one and a type given twice."""
+    parts: dict[type[Any], Mapping[str, Any]] = {}
+    for value in components:
+        kind = type(value)
+        if "__carom__" not in kind.__dict__:
+            if isinstance(value, type):
+                spec_of(value)
+                raise TypeError(f"expected a component, not its class: write {value.__name__}(...)")
+            raise TypeError(f"{value!r} is not a component: declare its class with @carom.component")
+        if kind in parts:
+            raise ValueError(f"{kind.__name__} is given twice")
+        parts[kind] = value.__dict__
+    return parts
+
+
+class Store:
+    """All entities of a world. An entity keeps its row for life, and free rows are used again."""
+
+    def __init__(self) -> None:
+        self.bodies: Table[Body] = table(Body, 0)
+        self.count = 0
+        self.version = 0
+        """Rises whenever some entity gains or loses a component, so that queries know to look again."""
+        self._columns: dict[type[Any], Columns[Any]] = {}
+        self._apart: list[Columns[Any]] = []
+        self._free: list[int] = []
+        self._serial = 0
+        self._departed: list[tuple[Any, Any, dict[type[Any], Any]]] = []
+        """For each despawn since `forget_departed`: the ids, their bit sets, and users' marks."""
+        self._journal: Table[int] = table(Index, 0)
+        self._journalled: Table[bool] = table(bool, 0)
+        self._journal_length = 0
+        blank = table(Body, 1)
+        for name, value in ABSENT.items():
+            blank[name] = value
+        self._blank = blank.view(np.uint8)
+        self._grow(_FIRST_CAPACITY)
+
+    def columns(self, kind: type[C]) -> Columns[C]:
+        """The columns of a component type, made on first use."""
+        try:
+            return self._columns[kind]
+        except (KeyError, TypeError):
+            columns = self._columns[kind] = Columns(kind, self.bodies)
+        if kind not in FIELDS:
+            self._apart.append(columns)
+        return columns
+
+    def kinds_in(self, row: int) -> list[type[Any]]:
+        """The types of the components in a row."""
+        return [kind for kind in {**BITS, **self._columns} if self.columns(kind).has(row)]
+
+    def shape_in(self, row: int) -> Shape | None:
+        has = self.has.item(row)
+        return next((self.columns(kind).read(row) for kind in SHAPES if has & BITS[kind]), None)
+
+    def have(self, ids: NDArray[np.int64], kind: type[Any]) -> NDArray[np.bool_]:
+        """Which of these entities have a component, or had it when they were lately despawned."""
+        columns, rows = self.columns(kind), ids & ROW_MASK
+        alive = self.ids[rows] == ids
+        found: NDArray[np.bool_] = alive & (columns.marks[rows] & columns.bit != 0)
+        if self._departed and not alive.all():
+            had = [
+                np.where((has if columns.built_in else own.get(kind, 0)) & np.int64(columns.bit), gone, 0)
+                for gone, has, own in self._departed
+            ]
+            found |= np.isin(ids, np.hstack(had))
+        return found
+
+    def forget_departed(self) -> None:
+        self._departed.clear()
+
+    def spawn(self, parts: Parts) -> int:
+        """Make one entity and return its id."""
+        has = _with(0, parts)
+        self._reserve(1)
+        row = self._free.pop()
+        self._serial += 1
+        self.ids[row] = entity_id = self._serial << ROW_BITS | row
+        self.count += 1
+        self.version += 1
+        self._write(row, has, parts)
+        return entity_id
+
+    def spawn_many(self, count: int, parts: Parts) -> NDArray[np.int64]:
+        """Make `count` entities and return their ids."""
+        has = _with(0, parts)
+        self._reserve(count)
+        keep = len(self._free) - count
+        rows = np.array(self._free[keep:][::-1], np.intp)
+        del self._free[keep:]
+        ids: NDArray[np.int64] = np.arange(self._serial + 1, self._serial + 1 + count) << ROW_BITS | rows
+        self.ids[rows] = ids
+        self._serial += count
+        self.count += count
+        self.version += 1
+        self._write(rows, has, parts)
+        return ids
+
+    def despawn(self, rows: Rows) -> None:
+        own = {columns.kind: columns.marks[rows] for columns in self._apart if not columns.built_in}
+        self._departed.append((self.ids[rows], self.has[rows], own))
+        self._bytes[rows] = self._blank
+        for columns in self._apart:
+            columns.clear(rows)
+        freed = [rows] if isinstance(rows, int) else rows[::-1].tolist()
+        self._free.extend(freed)
+        self.count -= len(freed)
+        self.version += 1
+        self.note(rows)
+
+    def set(self, rows: Rows, parts: Parts) -> None:
+        """Add or replace components, in all the rows or, if any row cannot take them, in none."""
+        if isinstance(rows, int):
+            old = self.has.item(rows)
+            has: Any = _with(old, parts)
+            gained = has != old
+        else:
+            has = self.has[rows]
+            combinations = np.unique(has).tolist()
+            gained = any([_with(old, parts) != old for old in combinations])
+            has = has | _with(0, parts)
+        own = (self.columns(kind) for kind in parts if kind not in BITS)
+        if gained or not all(np.all(columns.marks[rows]) for columns in own):
+            self.version += 1
+        if Position in parts:
+            self._lift_x[rows] = self._lift_y[rows] = 0.0
+        self._write(rows, has, parts)
+
+    def remove(self, row: int, kinds: Iterable[type[Any]]) -> None:
+        """Take components from a row; those that it lacks are passed over."""
+        present = [columns for columns in map(self.columns, kinds) if columns.has(row)]
+        lost = sum({columns.bit for columns in present if columns.built_in})
+        has = self.has.item(row) & ~lost
+        check_combination(has)
+        for columns in present:
+            columns.clear(row)
+        self.has[row] = has
+        self.version += 1
+        if lost:
+            self.note(row)
+
+    def note(self, rows: Rows) -> None:
+        """Enter rows in the journal, once each, for the system to pick up at its next step."""
+        length = self._journal_length
+        if isinstance(rows, int):
+            if not self._journalled[rows]:
+                self._journal[length] = rows
+                self._journal_length += 1
+        else:
+            rows = rows[~self._journalled[rows]]
+            self._journal[length : length + len(rows)] = rows
+            self._journal_length += len(rows)
+        self._journalled[rows] = True
+
+    def note_all(self, having: int = 0) -> None:
+        """Enter every entity in the journal that has all the bits in `having`."""
+        self.note(np.flatnonzero((self.ids != 0) & (self.has & having == having)))
+
+    def changes(self) -> NDArray[np.int32]:
+        """The rows whose built-in components were written, spawned or despawned since `forget_changes`."""
+        return self._journal[: self._journal_length]
+
+    def forget_changes(self) -> None:
+        self._journalled[self.changes()] = False
+        self._journal_length = 0
+
+    def _write(self, rows: Rows, has: Any, parts: Parts) -> None:
+        self.has[rows] = has
+        for kind, values in parts.items():
+            self.columns(kind).write(rows, values)
+        if not BITS.keys().isdisjoint(parts):
+            self.note(rows)
+
+    def _reserve(self, count: int) -> None:
+        if count > len(self._free):
+            needed = self.count + count
+            if needed > MAX_ENTITIES:
+                raise ValueError(f"a world holds at most {MAX_ENTITIES} entities, not {needed}")
+            self._grow(min(max(needed, 2 * len(self.bodies)), MAX_ENTITIES))
+
+    def _grow(self, capacity: int) -> None:
+        old = len(self.bodies)
+        self.bodies = bodies = grown(self.bodies, capacity)
+        self.ids: NDArray[np.int64] = bodies["id"]
+        self.has: NDArray[np.int64] = bodies["has"]
+        self._lift_x, self._lift_y = bodies["lift_x"], bodies["lift_y"]
+        self._bytes = bodies.view(np.uint8).reshape(capacity, -1)
+        self._bytes[old:] = self._blank
+        self._journal = grown(self._journal, capacity)
+        self._journalled = grown(self._journalled, capacity)
+        self._free[:0] = range(capacity - 1, old - 1, -1)
+        for columns in self._columns.values():
+            columns.fit(bodies)
+
+
+def _with(has: int, parts: Parts) -> int:
+    """The checked bit set of an entity that had `has` and is given `parts`."""
+    for kind in parts:
+        has |= BITS.get(kind, 0)
+    if has & HAS_SPIN:
+        has |= HAS_VELOCITY
+    check_combination(has)
+    return has

@@ -1,0 +1,1 @@
+"""How kernels are typed, compiled and cached."""

@@ -1,0 +1,1 @@
+"""Paths and the one queue of events, on which all three compiled systems run."""

@@ -1,0 +1,232 @@
+"""The world: entities, the clock, and the step that drives the systems."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from carom.components.rules import FINITE, NON_NEGATIVE, POSITIVE, WHOLE, check_point
+from carom.engine.ecs import bulk
+from carom.engine.ecs.body import HAS_VELOCITY
+from carom.engine.ecs.entity import Entity, id_in
+from carom.engine.ecs.query import Query
+from carom.engine.ecs.store import ROW_MASK, parts_of
+from carom.engine.events import Contact, Events, Hits, select
+from carom.engine.state import ContactRow, HitRow, State
+from carom.engine.tolerances import DEFAULT_MAX_SPEED
+
+Vector = tuple[float, float]
+
+
+class System(Protocol):
+    """Anything that moves a world."""
+
+    def step(self, world: World, dt: float, /) -> None:
+        """Advance the bodies of `world` by `dt` seconds."""
+
+
+Stepper = Callable[["World", float], object]
+
+
+class World:
+    """Entities under gravity and wind, moved by a system.
+
+    Lengths and masses are in the game's own units, and time is in seconds.
+    """
+
+    def __init__(self, system: System, gravity: Vector = (0, 0), wind: Vector = (0, 0)) -> None:
+        self._state = State()
+        self._added: list[tuple[object, Stepper, bool]] = []
+        self._stepping = False
+        self._system = _check_system(system)
+        self.gravity = gravity
+        self.wind = wind
+        self.max_speed = DEFAULT_MAX_SPEED
+
+    @property
+    def time(self) -> float:
+        """The seconds simulated so far."""
+        return self._state.time
+
+    @property
+    def system(self) -> System:
+        """What moves the bodies. Another can be assigned at any time, and carries on from the same state."""
+        return self._system
+
+    @system.setter
+    def system(self, system: System) -> None:
+        if system is not self._system:
+            self._system = _check_system(system)
+            self._state.workspace = None
+
+    @property
+    def gravity(self) -> Vector:
+        """The acceleration of a free body, in units a second squared."""
+        return self._global("gravity_x"), self._global("gravity_y")
+
+    @gravity.setter
+    def gravity(self, value: Vector) -> None:
+        x, y = check_point("gravity", value)
+        self._set_globals(gravity_x=x, gravity_y=y)
+
+    @property
+    def wind(self) -> Vector:
+        """The velocity of the air, which bodies feel through their `Drag`."""
+        return self._global("wind_x"), self._global("wind_y")
+
+    @wind.setter
+    def wind(self, value: Vector) -> None:
+        x, y = check_point("wind", value)
+        self._set_globals(wind_x=x, wind_y=y)
+
+    @property
+    def max_speed(self) -> float:
+        """No write or bounce leaves a body faster than this. Bumpers would otherwise know no limit."""
+        return self._global("max_speed")
+
+    @max_speed.setter
+    def max_speed(self, value: float) -> None:
+        self._set_globals(max_speed=POSITIVE.check("max_speed", value))
+
+    def spawn(self, *components: object) -> Entity:
+        """Make an entity with these components."""
+        return Entity(self._state, self._state.store.spawn(parts_of(components)))
+
+    def spawn_many(self, columns: Mapping[type[Any], Any], *shared: object) -> Query:
+        """Make one entity for each row of `columns`, all with the `shared` components as well.
+
+        For each component type `columns` holds an (n, 2) array if its fields are `x` and `y`, a
+        mapping from field names to columns, the column of its first field, or a list of components.
+        """
+        if not isinstance(columns, Mapping):
+            raise TypeError(f"spawn_many takes a mapping from component classes to arrays, not {columns!r}")
+        given = {kind: bulk.split_fields(kind, values) for kind, values in columns.items()}
+        count = next((n for n in map(bulk.length_of, given.values()) if n is not None), None)
+        if count is None:
+            raise ValueError("spawn_many needs at least one array, to tell how many entities to make")
+        for kind, values in parts_of(shared).items():
+            if kind in given:
+                raise ValueError(f"{kind.__name__} is given twice")
+            given[kind] = bulk.shared_fields(kind, values)
+        parts = {}
+        for kind, fields in given.items():
+            parts[kind] = bulk.check_fields(kind, bulk.with_defaults(kind, fields, count), count)
+            bulk.run_own_check(kind, parts[kind], count)
+        return Query(self._state, among=self._state.store.spawn_many(count, parts))
+
+    def entity(self, entity_id: int) -> Entity:
+        """The living entity with this id. Raises `LookupError` if there is none."""
+        entity_id = WHOLE.check("an entity's id", entity_id)
+        ids, row = self._state.store.ids, entity_id & ROW_MASK
+        if entity_id <= 0 or row >= len(ids) or ids[row] != entity_id:
+            raise LookupError(f"this world has no entity {entity_id}")
+        return Entity(self._state, entity_id)
+
+    def query(self, *having: type[Any], without: Iterable[type[Any]] = ()) -> Query:
+        """A live selection of the entities that have all of some components and none of others."""
+        return Query(self._state, having, [without] if isinstance(without, type) else list(without))
+
+    def contacts(self, entity: Entity | None = None) -> list[Contact]:
+        """The contacts at the end of the last step: all, or those of `entity`, which is then `contact.a`."""
+        state = self._state
+        rows = np.zeros(0, ContactRow.dtype) if state.workspace is None else state.workspace.contacts()
+        if entity is not None:
+            rows = select(state, rows, self.entity(id_in(state, entity)), None)
+        contacts = (
+            Contact(Entity(state, a), Entity(state, b), (x, y), (nx, ny), depth, force)
+            for a, b, x, y, nx, ny, depth, force in np.sort(rows, order=("a", "b")).tolist()
+        )
+        return [contact for contact in contacts if contact.a.alive and contact.b.alive]
+
+    def add_system(self, system: System | Stepper, *, after: bool = False) -> None:
+        """Run a system, or a function `(world, dt)`, in every step: before the motion, or `after` it."""
+        step = getattr(system, "step", system)
+        if isinstance(system, type) or not callable(step):
+            raise TypeError(f"add_system takes an object with step(world, dt) or a function, not {system!r}")
+        self._added = [*self._added, (system, step, bool(after))]
+
+    def remove_system(self, system: System | Stepper) -> None:
+        """Stop running a system that was added."""
+        kept = [added for added in self._added if added[0] != system]
+        if len(kept) == len(self._added):
+            raise ValueError(f"{system!r} was not added to this world")
+        self._added = kept
+
+    def report_hit(
+        self,
+        a: Entity,
+        b: Entity,
+        *,
+        point: Vector,
+        normal: Vector,
+        speed: float,
+        impulse: float,
+        time: float | None = None,
+    ) -> None:
+        """Add a hit to this step's events: for systems. `normal` points from `a` to `b`."""
+        nx, ny = check_point("normal", normal)
+        if not (length := math.hypot(nx, ny)):
+            raise ValueError("a hit's normal needs a direction, not (0, 0)")
+        row = (
+            self.time if time is None else FINITE.check("time", time),
+            id_in(self._state, a),
+            id_in(self._state, b),
+            *check_point("point", point),
+            nx / length,
+            ny / length,
+            NON_NEGATIVE.check("speed", speed),
+            NON_NEGATIVE.check("impulse", impulse),
+        )
+        self._state.add_hits(np.array([row], HitRow.dtype))
+
+    def step(self, dt: float) -> Events:
+        """Advance `time` by `dt` seconds, whatever its size, and return what happened.
+
+        If this raises, the world is whole, `time` is the instant reached, and the next step
+        delivers the events not yet delivered.
+        """
+        dt = NON_NEGATIVE.check("dt", dt)
+        if self._stepping:
+            raise RuntimeError("World.step was called during a step of the same world")
+        state = self._state
+        end = state.time + dt
+        self._stepping = True
+        try:
+            state.store.forget_departed()
+            self._run_added(dt, after=False)
+            self._system.step(self, dt)
+            state.time = end
+            self._run_added(dt, after=True)
+        finally:
+            self._stepping = False
+        return Events(Hits(state, state.take_hits()))
+
+    def _run_added(self, dt: float, *, after: bool) -> None:
+        for _, step, runs_after in self._added:
+            if runs_after == after:
+                step(self, dt)
+
+    def _global(self, name: str) -> float:
+        return float(self._state.globals[name][0])
+
+    def _set_globals(self, **values: float) -> None:
+        if any(self._global(name) != value for name, value in values.items()):
+            for name, value in values.items():
+                self._state.globals[name][0] = value
+            self._state.store.note_all(HAS_VELOCITY)
+
+
+def state_of(world: World) -> State:
+    """The inside of a world, for the built-in systems and the plug-in."""
+    return world._state
+
+
+def _check_system(system: System) -> System:
+    if isinstance(system, type):
+        raise TypeError(f"expected a system, not its class: write {system.__name__}()")
+    if not callable(getattr(system, "step", None)):
+        raise TypeError(f"a system needs a method step(world, dt), which {system!r} lacks")
+    return system

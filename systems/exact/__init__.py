@@ -1,0 +1,1 @@
+"""Closed-form paths and exact times of impact."""
