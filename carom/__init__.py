@@ -25,6 +25,8 @@ from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.query import Query
 from carom.engine.events import Contact, Events, Hit, Hits
 from carom.engine.world import System, World
+from carom.systems import EulerSystem, ExactSystem, SpringContactSystem
+from carom.systems.loading import warm_up
 
 __all__ = [
     "Box",
@@ -35,7 +37,9 @@ __all__ = [
     "ContactSpring",
     "Drag",
     "Entity",
+    "EulerSystem",
     "Events",
+    "ExactSystem",
     "Force",
     "Friction",
     "GravityScale",
@@ -50,8 +54,10 @@ __all__ = [
     "Rotation",
     "Segment",
     "Spin",
+    "SpringContactSystem",
     "System",
     "Velocity",
     "World",
     "component",
+    "warm_up",
 ]

@@ -91,6 +91,8 @@ class Events:
     """The events of one step."""
 
     hits: Hits
+    entries: tuple[()] = ()
+    exits: tuple[()] = ()
 
 
 def select(state: State, rows: NDArray[Any], x: Side, y: Side | None) -> NDArray[Any]:

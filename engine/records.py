@@ -35,6 +35,10 @@ class Record:
 
     dtype: ClassVar[np.dtype[Any]]
 
+    if TYPE_CHECKING:
+        # Outside kernels a lone record is a table of one row, whose fields are read by name.
+        def __getitem__(self, field: str) -> NDArray[Any]: ...
+
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
         del hints["dtype"]

@@ -67,7 +67,7 @@ class State:
 
     def __init__(self) -> None:
         self.store = Store()
-        self.globals: Table[Globals] = table(Globals, 1)
+        self.globals: Globals = table(Globals, 1)
         self.hits: Table[HitRow] = table(HitRow, _FIRST_HIT_CAPACITY)
         self.workspace: Workspace | None = None
         self._time = self.globals["time"]

@@ -1,4 +1,123 @@
 """Every tolerance and limit of the engine, with its reason. None is in pixels or metres."""
 
-# Ten times the fastest shot that games are tested with, in the game's units a second.
+# --- Rounding ---
+
+# The error of a computed gap, as a share of the coordinates it came from: 32 units of the last place.
+GAP_ROUNDING = 2.0**-47
+# A speed or acceleration along a normal below this share of the whole is the normal's own error.
+DIRECTION_ROUNDING = 1e-12
+# An approach slower than this share of the bodies' speeds is a graze, and not reported as a hit.
+GRAZE = 1e-9
+# Static pieces this close, as a share of the ball's radius, are one surface.
+WELD = 1e-6
+# No event is looked for further ahead than this many seconds, so that no position overflows.
+FAR_FUTURE = 1e15
+# A search for a root takes a handful of steps, a graze some dozens. After this many it gives back
+# the time reached, and the search goes on from there.
+MAX_SEARCH_STEPS = 4096
+
+# --- Contact, in shares of the smaller radius ---
+
+# Bodies nearer than this are in reach of the rigid solver, or of a contact spring.
+SLOP = 0.01
+# A closed-form path that starts deeper than this in another body goes to a solver to be parted.
+OVERLAP = 2 * SLOP
+# Bouncing ends once a hop is lower than HOP / (1 - e). The divisor keeps the number of last,
+# invisible hops alike for all restitutions; it is at least LEAST_LOSS.
+HOP = 1e-9
+LEAST_LOSS = 1e-3
+# A ball this near a face, and not leaving it, is put on it exactly when it starts to slide.
+SNAP = 1e-4
+# The solver's rounding may sink a supported ball this far without causing an impact.
+SETTLING = 1e-6
+# However hard it is pressed, a ball's centre keeps this far from a rigid wall.
+CORE = 0.5
+
+# --- Collapse ---
+
+# Each impact that follows another on the spot, within a tick, adds the share of energy that it
+# takes, 1 - e^2, to the body's strain, and at least LEAST_STRAIN. Above MAX_STRAIN the impacts
+# are taken to be endless, and the rigid solver treats the body's contacts all at once.
+MAX_STRAIN = 4.0
+LEAST_STRAIN = 1 / 4096
+
+# --- The rigid solver ---
+
+# Seconds between its ticks under ExactSystem, and the longest step of flight that has no closed form.
+TICK = 1 / 240
+# Sweeps over an island's contacts, before and again after the conjugate-gradient stage.
+SWEEPS = 2
+# Sweeps alone need about as many rounds as the mass ratio. Islands up to this many contacts, and
+# any with a larger mass ratio than this, get conjugate gradients, for at most so many steps.
+SMALL_ISLAND = 64
+UNEVEN_MASSES = 8.0
+MAX_GRADIENT_STEPS = 48
+# They stop at this share of the island's speeds. Redundant contacts make the system singular, so
+# each is given this share of compliance.
+CONVERGED = 1e-9
+COMPLIANCE = 1e-10
+# Overlap is removed by this share a tick, but no faster than this many radii a second, and without
+# giving the bodies any velocity.
+PUSH_SHARE = 0.2
+PUSH_SPEED = 10.0
+# A body goes back to a closed-form path after this many ticks in which one would have served.
+PLAIN_TICKS = 3
+# An island rests once each body has stayed within CALM radii for CALM_TIME * sqrt(radius / gravity):
+# half a second for a ball of 10 px, long enough for one that is off balance to show it.
+CALM = 1e-3
+CALM_TIME = 5.0
+
+# --- Flight without a closed form ---
+
+# A step is at most this share of the time in which drag changes the velocity.
+GLIDE_STEP = 0.1
+# Drag that settles the velocity faster than this, per second, is stepped implicitly.
+STIFF_DRAG = 2000.0
+
+# --- The broad phase. These decide only the cost, never the result. ---
+
+# A body's box reaches at least this many radii ahead, and for a fast one grows up to LONG_LOOK
+# seconds of travel while it holds fewer than FEW_NEIGHBOURS. A slow one looks SHORT_LOOK ahead.
+LEAST_REACH = 3.0
+LONG_LOOK = 1 / 20
+SHORT_LOOK = 0.1
+FEW_NEIGHBOURS = 6
+# The margin all round, in radii.
+BOX_MARGIN = 0.5
+
+# --- Limits ---
+
+# Ten times a very fast shot in pixels a second.
 DEFAULT_MAX_SPEED = 1e7
+# Work is counted in events, planned paths and examined pairs. A kernel returns to Python after
+# this much, a small part of a second, so that Ctrl-C is heard.
+WORK_PER_CALL = 1_000_000
+# A step gives up beyond this much work for each simulated second (plus WORK_GRACE seconds).
+WORK_PER_SECOND = 2e8
+WORK_PER_BODY_SECOND = 2e6
+WORK_GRACE = 0.1
+
+# --- Contact springs ---
+
+# A spring hardens so steeply before its deepest point that no body gets there: its force grows by
+# exp(HARDENINGS) on the way. A derived spring is linear to DERIVED_LINEAR of the smaller radius and
+# ends at DERIVED_DEEPEST; one that the user gave ends at GIVEN_DEEPEST, and is linear to
+# GIVEN_LINEAR of that. Two balls' centres also stay CENTRES_APART of their radii's sum apart.
+HARDENINGS = 40.0
+DERIVED_LINEAR = 0.25
+DERIVED_DEEPEST = 0.5
+GIVEN_DEEPEST = 2.0
+GIVEN_LINEAR = 0.98
+CENTRES_APART = 0.1
+# Below this restitution a derived spring gets no stiffer to keep its contact time, which for 0 is endless.
+DEAD_RESTITUTION = 1e-3
+# Within a step a contact moves by at most this share of its radii's sum, so that it keeps its side.
+STEP_TRAVEL = 0.25
+# Steps are at most this many radians of the fastest oscillation, within the method's stable 1.73.
+STABLE_STEP = 1.5
+# With more contacts than this, one of them always starts or ends, and locating each would cost the
+# square of their number. They are then switched between steps, at a tolerance of at least CROWD_RTOL.
+CROWD = 32
+CROWD_RTOL = 1e-3
+# The longest step of a lone body under quadratic drag, in seconds.
+LONGEST_STEP = 0.1

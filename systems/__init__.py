@@ -1,1 +1,7 @@
 """The systems that move a world."""
+
+from carom.systems.euler import EulerSystem
+from carom.systems.exact import ExactSystem
+from carom.systems.spring import SpringContactSystem
+
+__all__ = ["EulerSystem", "ExactSystem", "SpringContactSystem"]

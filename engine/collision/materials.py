@@ -1,0 +1,66 @@
+"""The rules by which two entities' materials make those of their pair."""
+
+import math
+
+from carom.engine.ecs.body import HAS_FRICTION, HAS_RESTITUTION, HAS_SPRING, Body
+from carom.engine.jit.helper import helper
+
+
+@helper
+def _product(a: Body, of_a: float, b: Body, of_b: float, bit: int) -> float:
+    """Values multiply, an entity without the component has no say, and neither having it gives 0."""
+    if a.has & bit:
+        return of_a * of_b if b.has & bit else of_a
+    return of_b
+
+
+@helper
+def pair_friction(a: Body, b: Body) -> tuple[float, float]:
+    """Coulomb's coefficient and the rolling resistance."""
+    return _product(a, a.friction, b, b.friction, HAS_FRICTION), max(a.rolling, b.rolling)
+
+
+@helper
+def pair_spring(a: Body, b: Body) -> tuple[float, float]:
+    """Stiffness and damping of the two springs in series; zeros if neither has one."""
+    if not a.has & HAS_SPRING:
+        return b.stiffness, b.damping
+    if not b.has & HAS_SPRING:
+        return a.stiffness, a.damping
+    share_a, share_b = b.stiffness / (a.stiffness + b.stiffness), a.stiffness / (a.stiffness + b.stiffness)
+    return a.stiffness * share_a, a.damping * share_a * share_a + b.damping * share_b * share_b
+
+
+@helper
+def pair_restitution(a: Body, b: Body, reduced_mass: float) -> float:
+    """The pair's one restitution, the same under every system."""
+    if (a.has | b.has) & HAS_RESTITUTION:
+        return _product(a, a.restitution, b, b.restitution, HAS_RESTITUTION)
+    stiffness, damping = pair_spring(a, b)
+    if stiffness == 0.0:
+        return 0.0
+    return restitution_of(damping / math.sqrt(4.0 * reduced_mass * stiffness), a.push_only or b.push_only)
+
+
+@helper
+def restitution_of(z: float, push_only: bool) -> float:
+    """The restitution of a spring with the damping ratio z.
+
+    The speed falls as exp(-z w t). A contact that may pull lasts half a damped period, and from
+    z = 1 for ever. One that may not ends when its force does, at w t = 2 acos(z) / sqrt(1 - z^2).
+    """
+    if z < 1.0:
+        phase = 2.0 * math.acos(z) if push_only else math.pi
+        return math.exp(-z * phase / math.sqrt((1.0 - z) * (1.0 + z)))
+    if not push_only:
+        return 0.0
+    return math.exp(-2.0 * z * math.acosh(z) / math.sqrt((z - 1.0) * (z + 1.0)) if z > 1.0 else -2.0)
+
+
+@helper
+def damping_ratio_for(restitution: float) -> float:
+    """The damping ratio of a spring that may pull and has this restitution; negative for a bumper."""
+    if restitution == 0.0:
+        return 1.0
+    loss = -math.log(restitution)
+    return loss / math.sqrt(math.pi * math.pi + loss * loss)

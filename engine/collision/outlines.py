@@ -1,0 +1,68 @@
+"""Turns shape components into the convex outlines that kernels collide with."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.components import Box, Capsule, Chain, Polygon, Segment
+from carom.components.outline import Point, without_repeats
+from carom.engine.collision.convex import MAX_CORNERS, convex_parts
+from carom.engine.collision.piece import Outline
+from carom.engine.ecs.body import BITS, HAS_CIRCLE, HAS_SHAPE, HAS_VELOCITY
+from carom.engine.ecs.store import Store
+from carom.engine.records import table
+
+Part = tuple[Sequence[Point], float]
+
+
+def static_outlines(store: Store, rows: NDArray[np.int32]) -> Any:
+    """A table of the outlines of those `rows` that are static and have a shape."""
+    has = store.has[rows]
+    shapes = np.where(has & HAS_VELOCITY, 0, has & HAS_SHAPE)
+    circles, boxes = rows[shapes == HAS_CIRCLE], rows[shapes == BITS[Box]]
+    others = rows[shapes & ~(HAS_CIRCLE | BITS[Box]) != 0]
+    parts = _parts_in(store, others)
+    outlines = table(Outline, len(circles) + len(boxes) + len(parts))
+    discs, rectangles, rest = np.split(outlines, [len(circles), len(circles) + len(boxes)])
+
+    discs["row"], discs["count"], discs["radius"] = circles, 1, store.bodies["radius"][circles]
+
+    sizes = store.columns(Box).fields
+    rectangles["row"], rectangles["count"] = boxes, 4
+    rectangles["x"][:, :4] = np.outer(sizes["width"][boxes], (-0.5, 0.5, 0.5, -0.5))
+    rectangles["y"][:, :4] = np.outer(sizes["height"][boxes], (-0.5, -0.5, 0.5, 0.5))
+
+    rest[:] = np.array(parts, Outline.dtype)
+    return outlines
+
+
+def _parts_in(store: Store, rows: NDArray[np.int32]) -> list[tuple[Any, ...]]:
+    known: dict[object, list[Part]] = {}  # A tile map repeats a few shapes many times.
+    records = []
+    for row in rows.tolist():
+        shape = store.shape_in(row)
+        if shape not in known:
+            known[shape] = _parts_of(shape)
+        for part, (corners, radius) in enumerate(known[shape]):
+            x, y = zip(*corners, *[(0.0, 0.0)] * (MAX_CORNERS - len(corners)), strict=True)
+            records.append((row, part, len(corners), radius, x, y))
+    return records
+
+
+def _parts_of(shape: object) -> list[Part]:
+    match shape:
+        case Polygon():
+            return [(corners, 0.0) for corners in convex_parts(shape.points)]
+        case Capsule():
+            return [(without_repeats([shape.a, shape.b], closed=False), shape.radius)]
+        case Segment():
+            return [([shape.a, shape.b], 0.0)]
+        case Chain():
+            points = [*shape.points, shape.points[0]] if shape.loop else shape.points
+            return [(edge, 0.0) for edge in pairwise(without_repeats(points, closed=False))]
+    raise TypeError(f"{shape!r} has no list of parts")

@@ -1,0 +1,108 @@
+"""The one geometric primitive, a convex outline with a radius, and the distance from a point to it."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from carom.engine.collision.convex import MAX_CORNERS
+from carom.engine.flight.forces import length
+from carom.engine.jit.helper import helper
+from carom.engine.records import Index, Record, Table
+
+PerCorner = Annotated[Table[float], (np.float64, MAX_CORNERS)]
+
+POINT = 0
+"""The piece that is a bare point at the origin. It stands for the centre of another ball."""
+
+
+class Outline(Record):
+    """All within `radius` of a point (1 corner), a line (2) or a counter-clockwise convex polygon."""
+
+    row: Index
+    """Whose shape it is part of."""
+    part: Index
+    """Its place among that shape's parts."""
+    count: Index
+    radius: float
+    x: PerCorner
+    y: PerCorner
+
+
+class Piece(Record):
+    """An outline in world coordinates. Face i runs from corner i to the next; a line has two faces."""
+
+    row: Index
+    part: Index
+    count: Index
+    next: Index
+    """The next piece of the same entity, or the next free one; POINT ends the list."""
+    radius: float
+    extent: float
+    """The size of its coordinates, which sets the rounding of a distance to it."""
+    x: PerCorner
+    y: PerCorner
+    nx: PerCorner
+    ny: PerCorner
+
+
+@helper
+def place(piece: Piece, outline: Outline, x: float, y: float, angle: float) -> None:
+    """Make a piece of an outline that is turned by `angle` and moved to (x, y)."""
+    piece.row, piece.part, piece.count = outline.row, outline.part, outline.count
+    piece.radius = piece.extent = outline.radius
+    cos, sin = math.cos(angle), math.sin(angle)
+    for i in range(outline.count):
+        piece.x[i] = x + (cos * outline.x[i] - sin * outline.y[i])
+        piece.y[i] = y + (sin * outline.x[i] + cos * outline.y[i])
+        piece.extent = max(piece.extent, abs(piece.x[i]) + abs(piece.y[i]))
+        j = (i + 1) % outline.count
+        dx, dy = outline.x[j] - outline.x[i], outline.y[j] - outline.y[i]
+        size = math.hypot(dx, dy)
+        if size > 0.0:
+            piece.nx[i], piece.ny[i] = (cos * dy + sin * dx) / size, (sin * dy - cos * dx) / size
+
+
+@helper
+def bounds(piece: Piece) -> tuple[float, float, float, float]:
+    """Left, bottom, right and top."""
+    left = right = piece.x[0]
+    bottom = top = piece.y[0]
+    for i in range(1, piece.count):
+        left, right = min(left, piece.x[i]), max(right, piece.x[i])
+        bottom, top = min(bottom, piece.y[i]), max(top, piece.y[i])
+    return left - piece.radius, bottom - piece.radius, right + piece.radius, top + piece.radius
+
+
+@helper
+def on_face(piece: Piece, i: int, x: float, y: float) -> tuple[float, float, float]:
+    """How far a point is out from face i, along it from its start, and short of its end."""
+    j = i + 1 if i + 1 < piece.count else 0
+    nx, ny = piece.nx[i], piece.ny[i]
+    dx, dy = x - piece.x[i], y - piece.y[i]
+    return nx * dx + ny * dy, nx * dy - ny * dx, nx * (piece.y[j] - y) - ny * (piece.x[j] - x)
+
+
+@helper
+def nearest(piece: Piece, x: float, y: float) -> tuple[float, float, float, bool]:
+    """The distance of a point from a piece's core, the outward normal there, and whether that is a face.
+
+    The core is the piece without its radius. Inside a polygon the distance is negative.
+    """
+    corner = 0
+    if piece.count > 1:
+        # The face that the point is furthest out from is the nearest, or ends in the nearest corner.
+        face, furthest = 0, -math.inf
+        for i in range(piece.count):
+            out = piece.nx[i] * (x - piece.x[i]) + piece.ny[i] * (y - piece.y[i])
+            if out > furthest:
+                face, furthest = i, out
+        out, along, short = on_face(piece, face, x, y)
+        if (along >= 0.0 and short >= 0.0) or (out <= 0.0 and piece.count > 2):
+            return out, piece.nx[face], piece.ny[face], True
+        corner = face if along < 0.0 else (face + 1) % piece.count
+    dx, dy = x - piece.x[corner], y - piece.y[corner]
+    distance = length(dx, dy)
+    if distance == 0.0:
+        return 0.0, 0.0, 1.0, False
+    return distance, dx / distance, dy / distance, False

@@ -1,0 +1,113 @@
+"""Each ball's box in the broad phase: roomy enough to last a while, and renewed when the ball leaves it."""
+
+import math
+
+from carom.engine.collision.grid import Entry, insert, overlap, remove, search
+from carom.engine.collision.piece import POINT
+from carom.engine.flight.forces import length
+from carom.engine.flight.path import elapsed, follow
+from carom.engine.flight.roots import time_to_close
+from carom.engine.jit.helper import helper
+from carom.engine.timeline.pairs import add_pair, drop_pair, follow_link
+from carom.engine.timeline.tables import Mover, Timeline
+from carom.engine.tolerances import (
+    BOX_MARGIN,
+    FEW_NEIGHBOURS,
+    GAP_ROUNDING,
+    LEAST_REACH,
+    LONG_LOOK,
+    SHORT_LOOK,
+    SLOP,
+)
+
+
+@helper
+def _clearance(mover: Mover) -> float:
+    """How far inside its box the centre stays, so that whatever is near enough to touch is paired."""
+    return mover.radius * (1.0 + SLOP) + abs(mover.lift_x) + abs(mover.lift_y)
+
+
+@helper
+def time_in_box(mover: Mover, box: Entry, now: float) -> float:
+    """For how long a ball is sure to stay in its box; negative if it is outside."""
+    path = mover.path
+    s = elapsed(path, now)
+    x, y, vx, vy = follow(path, s)
+    clear = _clearance(mover)
+    left, right = x - clear - box.left, box.right - clear - x
+    below, above = y - clear - box.bottom, box.top - clear - y
+    if min(min(left, right), min(below, above)) < 0.0:
+        return -1.0
+    ax, ay = path.ax - path.k * vx, path.ay - path.k * vy
+    if ax == 0.0 and ay == 0.0 and path.span < math.inf:
+        dx, dy = vx * (path.span - s), vy * (path.span - s)
+        if (-left < dx) & (dx < right) & (-below < dy) & (dy < above):
+            return math.inf
+    return min(_time_between(left, right, vx, ax, path.k), _time_between(below, above, vy, ay, path.k))
+
+
+@helper
+def _time_between(low: float, high: float, v: float, a: float, k: float) -> float:
+    # Under drag the acceleration fades, so it cannot be counted on to turn the ball round.
+    up, down = (max(a, 0.0), min(a, 0.0)) if k > 0.0 else (a, a)
+    return min(time_to_close(low, v, down), time_to_close(high, -v, -up))
+
+
+@helper
+def renew_box(line: Timeline, row: int) -> bool:
+    """Give a ball a new box and the pairs that go with it. False, with nothing changed, if they do not fit."""
+    mover, box, clock = line.movers[row], line.clock.box, line.clock
+    x, y, vx, vy = follow(mover.path, elapsed(mover.path, line.world.time))
+    speed = length(vx, vy)
+    least = LEAST_REACH * mover.radius
+    reach = max(min(2.0 * mover.reach, speed * LONG_LOOK), least)
+    box.member, box.mask = line.bodies[row].member, line.bodies[row].mask
+    while True:
+        ahead = min(reach / speed, SHORT_LOOK)
+        margin = _clearance(mover) + max(BOX_MARGIN * mover.radius, reach / 16.0)
+        margin += GAP_ROUNDING * (abs(x) + abs(y) + speed * line.world.time)
+        box.left, box.right = x + min(vx * ahead, 0.0) - margin, x + max(vx * ahead, 0.0) + margin
+        box.bottom, box.top = y + min(vy * ahead, 0.0) - margin, y + max(vy * ahead, 0.0) + margin
+        balls = search(line.mover_grid, box, line.found, 0)
+        count = search(line.piece_grid, box, line.found, balls)
+        clock.work += 1 + count
+        if count <= 4 * FEW_NEIGHBOURS or reach == least:
+            break
+        reach = max(reach / 4.0, least)
+    clock.pairs_wanted = clock.pair_count + count
+    if clock.pairs_wanted >= len(line.pairs):
+        return False
+    mover.reach = reach if count <= FEW_NEIGHBOURS else reach / 4.0
+    mover.boxed = True
+    remove(line.mover_grid, row)
+    line.mover_grid.entries[row] = box
+    insert(line.mover_grid, row)
+    _renew_pairs(line, row, balls, count)
+    return True
+
+
+@helper
+def _renew_pairs(line: Timeline, row: int, balls: int, count: int) -> None:
+    """Keep the pairs that still overlap, and add those in `found` that are new: balls, then pieces."""
+    line.clock.stamp += 1
+    stamp, box = line.clock.stamp, line.mover_grid.entries[row]
+    line.mover_marks[row] = stamp
+    link = line.movers[row].first_link
+    while link:
+        index, other, link = follow_link(line, link)
+        pair = line.pairs[index]
+        is_ball = pair.piece == POINT
+        theirs = line.mover_grid.entries[other] if is_ball else line.piece_grid.entries[pair.piece]
+        if not pair.held and not overlap(box, theirs):
+            drop_pair(line, index)
+        elif is_ball:
+            line.mover_marks[other] = stamp
+        else:
+            line.piece_marks[pair.piece] = stamp
+    for place in range(count):
+        index = line.found[place]
+        if place < balls:
+            if line.mover_marks[index] != stamp:
+                add_pair(line, row, index, POINT)
+        elif line.piece_marks[index] != stamp:
+            add_pair(line, row, line.pieces[index].row, index)

@@ -1,0 +1,147 @@
+"""How a body goes from one kind of path to another."""
+
+import math
+
+from carom.engine.flight.forces import length, plan_flight
+from carom.engine.flight.path import elapsed, restart, straighten
+from carom.engine.jit.helper import helper
+from carom.engine.timeline.pairs import follow_link, release_pairs
+from carom.engine.timeline.tables import (
+    CARRIES_ON,
+    FLYING,
+    OPEN,
+    RESTING,
+    STATIC,
+    STEPPED,
+    STOPS,
+    STOPS_TURNING,
+    Mover,
+    Timeline,
+)
+from carom.engine.tolerances import TICK
+
+
+@helper
+def ask_for_event(line: Timeline, row: int) -> None:
+    """Have a body's next event found before time moves on."""
+    mover, clock = line.movers[row], line.clock
+    if not mover.pending:
+        mover.pending = True
+        line.pending[clock.pending_count] = row
+        clock.pending_count += 1
+
+
+@helper
+def path_changed(line: Timeline, row: int) -> None:
+    """Void all events that counted on a body's old path."""
+    line.movers[row].version += 1
+    ask_for_event(line, row)
+
+
+@helper
+def bring_to(mover: Mover, s: float, now: float) -> None:
+    """Restart a body's path from `s` seconds along it, with its true velocity."""
+    path = mover.path
+    restart(path, s, now)
+    path.vx -= mover.push_x
+    path.vy -= mover.push_y
+    mover.push_x = mover.push_y = 0.0
+
+
+@helper
+def bring_to_now(line: Timeline, row: int) -> None:
+    mover = line.movers[row]
+    bring_to(mover, elapsed(mover.path, line.world.time), line.world.time)
+
+
+@helper
+def bring_to_end(line: Timeline, row: int) -> None:
+    """Restart a path from its end, in exactly the state that it was to end in."""
+    mover = line.movers[row]
+    path = mover.path
+    bring_to(mover, path.span, line.world.time)
+    if mover.finish == STOPS:
+        path.vx = path.vy = 0.0
+    if mover.finish == STOPS_TURNING or (mover.finish == STOPS and mover.mode != FLYING):
+        path.spin = 0.0
+
+
+@helper
+def limit_speed(mover: Mover, most: float) -> None:
+    path = mover.path
+    if path.vx * path.vx + path.vy * path.vy > most * most:
+        share = most / length(path.vx, path.vy)
+        path.vx, path.vy = path.vx * share, path.vy * share
+
+
+@helper
+def launch(line: Timeline, row: int) -> None:
+    """Send a body, whose path starts now, into free flight."""
+    mover = line.movers[row]
+    release_pairs(line, row)
+    mover.mode = FLYING
+    mover.supported = mover.jammed = False
+    mover.lag_x = mover.lag_y = mover.sunk = 0.0
+    mover.exact, stops = plan_flight(mover.path, mover.forces)
+    mover.finish = OPEN if mover.path.span == math.inf else STOPS if stops else CARRIES_ON
+    path_changed(line, row)
+
+
+@helper
+def enlist(line: Timeline, row: int) -> None:
+    """Hand a body, whose path starts now, to the solver. It coasts until that plans its next step."""
+    mover, clock, now = line.movers[row], line.clock, line.world.time
+    if now > clock.tick_end and not clock.only_stepped:
+        number = math.ceil(now / TICK)
+        clock.tick_start, clock.tick_end = (number - 1) * TICK, max(number * TICK, now)
+    if mover.mode != STEPPED:
+        mover.mode, mover.finish, mover.exact = STEPPED, OPEN, False
+        mover.plain_ticks = 0
+        mover.lag_x = mover.lag_y = 0.0
+        mover.calm_since, mover.calm_x, mover.calm_y = now, mover.path.x, mover.path.y
+    straighten(mover.path, clock.tick_end - now)
+    if not mover.listed:
+        mover.listed = True
+        line.stepped[clock.stepped_count] = row
+        clock.stepped_count += 1
+    path_changed(line, row)
+
+
+@helper
+def wake(line: Timeline, row: int) -> None:
+    """If a body's path holds only together with its island's, hand the whole island to the solver."""
+    if line.movers[row].mode < RESTING:
+        return
+    # The rows yet to be visited are chained through Mover.member.
+    last = row
+    _wake_one(line, row)
+    while True:
+        link = line.movers[row].first_link
+        while link:
+            index, other, link = follow_link(line, link)
+            pair = line.pairs[index]
+            if pair.held and line.movers[other].mode >= RESTING:
+                _wake_one(line, other)
+                line.movers[last].member = other
+                last = other
+        if row == last:
+            return
+        row = line.movers[row].member
+
+
+@helper
+def _wake_one(line: Timeline, row: int) -> None:
+    bring_to_now(line, row)
+    enlist(line, row)
+
+
+@helper
+def bring_to_meeting(line: Timeline, row: int, other: int, delay: float) -> None:
+    """Restart two paths where they meet, `delay` seconds after the later one's start."""
+    start = max(line.movers[row].path.t0, line.movers[other].path.t0)
+    for each in (row, other):
+        mover = line.movers[each]
+        if mover.mode != STATIC:
+            bring_to(mover, (start - mover.path.t0) + delay, line.world.time)
+    for each in (row, other):
+        wake(line, each)

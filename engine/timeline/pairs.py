@@ -1,0 +1,75 @@
+"""The graph of pairs whose boxes overlap. A pair keeps its contact's memory for as long as it lasts."""
+
+from carom.engine.collision.piece import POINT
+from carom.engine.jit.helper import helper
+from carom.engine.timeline.tables import Timeline
+
+
+@helper
+def follow_link(line: Timeline, link: int) -> tuple[int, int, int]:
+    """The index of a link's pair, the row at its other end, and the next link of the same list."""
+    pair = line.pairs[link >> 1]
+    return link >> 1, pair.a if link & 1 else pair.b, pair.next[link & 1]
+
+
+@helper
+def find_pair(line: Timeline, row: int, other: int, piece: int) -> int:
+    """The index of a body's pair with a piece of another, or 0."""
+    link = line.movers[row].first_link
+    while link:
+        index, partner, link = follow_link(line, link)
+        if partner == other and line.pairs[index].piece == piece:
+            return index
+    return 0
+
+
+@helper
+def add_pair(line: Timeline, row: int, other: int, piece: int) -> None:
+    """Join two rows. Of two balls, the one with the lower id is `a`."""
+    clock = line.clock
+    index = clock.free_pair
+    if index:
+        clock.free_pair = line.pairs[index].next[0]
+    else:
+        clock.pairs_made += 1
+        index = clock.pairs_made
+    clock.pair_count += 1
+    pair = line.pairs[index]
+    swap = piece == POINT and line.movers[other].id < line.movers[row].id
+    pair.a, pair.b, pair.piece = other if swap else row, row if swap else other, piece
+    pair.held = pair.touching = False
+    pair.stamp = 0
+    pair.force = pair.friction_force = pair.rolling_torque = 0.0
+    for side in range(2):
+        mover = line.movers[pair.b if side else pair.a]
+        first = mover.first_link
+        pair.next[side], pair.previous[side] = first, 0
+        if first:
+            line.pairs[first >> 1].previous[first & 1] = 2 * index + side
+        mover.first_link = 2 * index + side
+
+
+@helper
+def drop_pair(line: Timeline, index: int) -> None:
+    pair = line.pairs[index]
+    for side in range(2):
+        after, before = pair.next[side], pair.previous[side]
+        if after:
+            line.pairs[after >> 1].previous[after & 1] = before
+        if before:
+            line.pairs[before >> 1].next[before & 1] = after
+        else:
+            line.movers[pair.b if side else pair.a].first_link = after
+    pair.held = False
+    pair.next[0] = line.clock.free_pair
+    line.clock.free_pair = index
+    line.clock.pair_count -= 1
+
+
+@helper
+def release_pairs(line: Timeline, row: int) -> None:
+    """Let impacts treat all of a body's pairs again."""
+    link = line.movers[row].first_link
+    while link:
+        index, _, link = follow_link(line, link)
+        line.pairs[index].held = False

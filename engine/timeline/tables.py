@@ -1,0 +1,201 @@
+"""The tables of a timeline: plain arrays that can always be built again from the world's columns."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from carom.engine.collision.grid import Entry, Grid
+from carom.engine.collision.piece import Piece
+from carom.engine.ecs.body import Body
+from carom.engine.flight.forces import Forces
+from carom.engine.flight.path import Path
+from carom.engine.records import Index, Record, Table
+from carom.engine.rigid.tables import Constraint, Member
+from carom.engine.state import Globals, HitRow
+
+# What kind of path a row is on.
+STATIC = 0  # None: a static entity, or an empty row.
+FLYING = 1  # An arc, or one step of flight that has no closed form.
+SLIDING = 2  # Sliding, rolling or lying on one face, in closed form.
+STEPPED = 3  # A straight segment, until a solver plans the next.
+RESTING = 4  # Still, for as long as nothing disturbs its island.
+COUPLED = 5  # One step of an island that is integrated as a whole, and holds only as a whole.
+
+# The kinds of event. At equal times they happen in this order.
+NO_EVENT = 0
+LEAVES_BOX = 1
+PATH_ENDS = 2
+MEETS = 3
+
+# What a path ends in. Rounding would miss these states, so they are set.
+OPEN = 0  # The path has no event at its end.
+CARRIES_ON = 1
+STOPS = 2
+GRIPS = 3  # Slipping turns to rolling.
+STOPS_TURNING = 4
+
+# What a kernel returns.
+DONE = 0
+SPENT = 1  # It has done its share of work, and can be called again.
+FULL = 2  # It needs room for more pairs or hits.
+
+TwoLinks = Annotated[Table[int], (np.int32, 2)]
+
+
+class Event(Record):
+    """The next thing to happen to a body."""
+
+    time: float
+    delay: float
+    """For MEETS, the seconds from the later path's start: `time` without the clock's rounding."""
+    first_id: int
+    second_id: int
+    version: int
+    """That of the other's path. If it has changed since, the event is void."""
+    kind: Index
+    other: Index
+    piece: Index
+    part: Index
+    place: Index
+    """Its place in the queue, counted from 1; 0 if it is not queued."""
+
+
+class Mover(Record):
+    """A row's working state. That of a static entity has no inverse mass and a path that stays at the origin."""
+
+    id: int
+    version: int
+    mode: Index
+    finish: Index
+    first_link: Index
+    """The first of its pairs; see Pair.next."""
+    first_piece: Index
+    place: Index
+    """Its place in Timeline.moving."""
+    plain_ticks: Index
+    """For how many ticks a closed-form path would have served."""
+    exact: bool
+    pending: bool
+    """It is in Timeline.pending: its event has yet to be found."""
+    listed: bool
+    """It is in Timeline.stepped."""
+    boxed: bool
+    """Its box and its pairs are up to date."""
+    struck: bool
+    """An impact or a write has changed its velocity since the last tick."""
+    jammed: bool
+    """Its impacts would not end, so it waits for the next tick."""
+    supported: bool
+    """A lasting contact pushes it."""
+    radius: float
+    inverse_mass: float
+    inverse_moment: float
+    path: Path
+    event: Event
+    forces: Forces
+    push_x: float
+    push_y: float
+    """The part of a segment's speed that parts overlapping bodies, and is not velocity."""
+    lag_x: float
+    lag_y: float
+    """The acceleration that a straight segment stands in for. Its velocity is that of mid-tick."""
+    sunk: float
+    """How deep the rigid solver has it in static pieces. No impact happens short of that."""
+    lift_x: float
+    lift_y: float
+    """As in Body. Static pieces are measured from the lifted centre."""
+    reach: float
+    """How far ahead its last box reached."""
+    stamp: int
+    member: Index
+    """Its place in the island that was gathered at `stamp`."""
+    strain: float
+    strain_since: float
+    strain_x: float
+    strain_y: float
+    strain_partner: int
+    calm_since: float
+    calm_x: float
+    calm_y: float
+    calm_angle: float
+
+
+class Pair(Record):
+    """A ball `a` and a ball or a static piece of `b`, whose boxes overlap."""
+
+    a: Index
+    b: Index
+    piece: Index
+    next: TwoLinks
+    """The next link in the list of a, and in that of b. A link is 2 * pair + side; 0 ends a list."""
+    previous: TwoLinks
+    held: bool
+    """A solver or a slide keeps the two apart, so they need no impacts."""
+    touching: bool
+    """Their last impact had no rebound, and they have not parted."""
+    flat: bool
+    stamp: int
+    gap: float
+    nx: float
+    ny: float
+    """From b to a. The gap, the normal and `flat` are as last measured."""
+    force: float
+    friction_force: float
+    rolling_torque: float
+
+
+class Clock(Record):
+    """A timeline's settings and counters."""
+
+    only_stepped: bool
+    """Whether free bodies, too, move on straight segments."""
+    swept: bool
+    """Whether impacts are looked for along paths, and not just at their starts."""
+    soft: bool
+    """Whether bodies may sink into each other."""
+    published: float
+    """The world time at which the columns were last written."""
+    tick_start: float
+    tick_end: float
+    stamp: int
+    work: int
+    moving_count: int
+    pending_count: int
+    stepped_count: int
+    queue_length: int
+    pair_count: int
+    pairs_made: int
+    free_pair: int
+    piece_count: int
+    pieces_made: int
+    free_piece: int
+    pairs_wanted: int
+    hits_wanted: int
+    """The pairs in all, and the free rows for hits, that a kernel needed when it returned FULL."""
+    box: Entry
+    rival: Event
+    """A box and an event that are being tried."""
+
+
+class Timeline(NamedTuple):
+    world: Globals
+    bodies: Table[Body]
+    hits: Table[HitRow]
+    clock: Clock
+    movers: Table[Mover]
+    blank: Mover
+    mover_grid: Grid
+    pieces: Table[Piece]
+    piece_grid: Grid
+    pairs: Table[Pair]
+    """Row 0 is never used."""
+    queue: Table[Index]
+    moving: Table[Index]
+    pending: Table[Index]
+    stepped: Table[Index]
+    # Scratch space, which holds nothing between two events.
+    found: Table[Index]
+    mover_marks: Table[int]
+    piece_marks: Table[int]
+    members: Table[Member]
+    constraints: Table[Constraint]

@@ -1,0 +1,20 @@
+"""Compiles every kernel ahead of time."""
+
+from carom.engine.jit.kernel import load
+from carom.engine.jit.progress import Progress
+from carom.engine.timeline.runner import KERNELS
+from carom.systems.euler import EulerRunner
+from carom.systems.exact import ExactRunner
+from carom.systems.spring import SpringRunner
+
+
+def warm_up(progress: Progress | None = None) -> None:
+    """Make all of Carom's machine code ready, so that nothing compiles in the middle of a game.
+
+    The first call after installing compiles it, and later ones load it from the disk.
+    `progress(done, total, label)` is called before each kernel, and at the end with `done == total`.
+    Without it, a bar shows on stderr while anything compiles. It may be called from a thread.
+    """
+    if progress is not None and not callable(progress):
+        raise TypeError(f"progress must be a function (done, total, label), not {progress!r}")
+    load(KERNELS + ExactRunner.kernels + EulerRunner.kernels + SpringRunner.kernels, progress)

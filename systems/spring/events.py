@@ -1,0 +1,151 @@
+"""The event loop of SpringContactSystem.
+
+Free bodies fly on the timeline's arcs, whose impacts locate the start of a contact. From there each
+island takes steps of its own size, and every step is laid as a path, so that the rest of the world
+can run into it at any moment.
+"""
+
+import math
+
+from carom.engine.flight.forces import drag_rate
+from carom.engine.flight.path import fit_axis, fit_step
+from carom.engine.jit.helper import helper
+from carom.engine.jit.kernel import kernel
+from carom.engine.records import NONE
+from carom.engine.rigid.islands import order_stepped
+from carom.engine.timeline.contact import depth_of, measure, reduced_mass, smaller_radius
+from carom.engine.timeline.modes import (
+    bring_to_end,
+    bring_to_meeting,
+    enlist,
+    launch,
+    limit_speed,
+    path_changed,
+    wake,
+)
+from carom.engine.timeline.pairs import find_pair
+from carom.engine.timeline.schedule import next_event
+from carom.engine.timeline.tables import CARRIES_ON, COUPLED, FULL, MEETS, OPEN, STATIC, Timeline
+from carom.engine.timeline.writes import publish
+from carom.engine.tolerances import PUSH_SPEED, SLOP, STIFF_DRAG
+from carom.systems.spring.integrate import integrate
+from carom.systems.spring.islands import gather_island
+from carom.systems.spring.law import normal_force, tune
+from carom.systems.spring.tables import Springs
+
+
+@kernel("SpringContactSystem")
+def advance(line: Timeline, soft: Springs, until: float) -> int:
+    while True:
+        row, status = NONE, FULL
+        if _plan_islands(line, soft):
+            row, status = next_event(line, until)
+        if row == NONE:
+            publish(line)
+            return status
+        if line.movers[row].event.kind == MEETS:
+            _engage(line, soft, row)
+        elif line.movers[row].mode == COUPLED:
+            wake(line, row)
+        else:
+            bring_to_end(line, row)
+            enlist(line, row)
+
+
+@kernel("contact forces")
+def update_forces(line: Timeline, soft: Springs) -> None:
+    """Set each held pair's force to what it is at this instant."""
+    for index in range(1, line.clock.pairs_made + 1):
+        pair, spring = line.pairs[index], soft.springs[index]
+        if pair.held:
+            rate = measure(line, pair)
+            depth = depth_of(pair, line.movers[pair.a]) - spring.offset
+            pair.force = normal_force(spring, depth, rate) if pair.touching else 0.0
+
+
+@helper
+def _engage(line: Timeline, soft: Springs, row: int) -> None:
+    """Put a spring between two that meet. Its contact starts when their island is next gathered."""
+    event = line.movers[row].event
+    index = find_pair(line, row, event.other, event.piece)
+    pair, spring = line.pairs[index], soft.springs[index]
+    bring_to_meeting(line, pair.a, pair.b, event.delay)
+    tune(line, pair, spring, measure(line, pair), soft.settings.contact_time)
+    pair.held, pair.touching = True, False
+    spring.offset, spring.fresh, spring.since = 0.0, True, line.world.time
+    for each in (pair.a, pair.b):
+        if line.movers[each].mode != STATIC:
+            enlist(line, each)
+
+
+@helper
+def _plan_islands(line: Timeline, soft: Springs) -> bool:
+    """Give every body that waits for one its next step. False if their hits might not fit."""
+    clock = line.clock
+    if clock.stepped_count == 0:
+        return True
+    clock.hits_wanted = clock.pair_count
+    if line.world.hit_count + clock.hits_wanted > len(line.hits):
+        return False
+    clock.stamp += 1
+    for i in range(order_stepped(line)):
+        row = line.stepped[i]
+        mover = line.movers[row]
+        mover.listed = False
+        if mover.stamp != clock.stamp:
+            size, count = gather_island(line, soft, row)
+            forces = mover.forces
+            smooth = forces.dry == 0.0 and drag_rate(forces, mover.path.vx, mover.path.vy) < STIFF_DRAG
+            if count or (forces.quadratic > 0.0 and smooth):
+                _step_island(line, soft, size, count)
+            else:
+                limit_speed(mover, line.world.max_speed)
+                launch(line, row)
+    clock.stepped_count = 0
+    return True
+
+
+@helper
+def _step_island(line: Timeline, soft: Springs, size: int, count: int) -> None:
+    step = math.inf
+    for i in range(1, size):
+        row = soft.particles[i].row
+        limit_speed(line.movers[row], line.world.max_speed)
+        if soft.paces[row].id == line.movers[row].id:
+            step = min(step, soft.paces[row].step)
+    step, suggested = integrate(line, soft, size, count, step)
+    for i in range(1, size):
+        particle = soft.particles[i]
+        mover, end, pace = line.movers[particle.row], particle.state, soft.paces[particle.row]
+        path = mover.path
+        fit_step(path, step, end.x, end.y, end.vx, end.vy)
+        path.spin_k = 0.0
+        path.spin_a, path.bend_spin = fit_axis(step, path.spin, end.angle, end.spin)
+        # The first member's event ends the step for all.
+        mover.mode, mover.finish = COUPLED, CARRIES_ON if i == 1 else OPEN
+        mover.supported = count > 0
+        pace.id, pace.step = mover.id, suggested
+        path_changed(line, particle.row)
+    for i in range(count):
+        touch = soft.touches[i]
+        spring = soft.springs[touch.pair]
+        spring.shear.rate = (touch.shear - spring.shear.stretch) / step
+        spring.twist.rate = (touch.twist - spring.twist.stretch) / step
+        _ease_overlap(line, soft, i, step)
+
+
+@helper
+def _ease_overlap(line: Timeline, soft: Springs, place: int, step: float) -> None:
+    """Move two bodies that were put into each other a little apart, without giving them any speed."""
+    touch = soft.touches[place]
+    pair, spring = line.pairs[touch.pair], soft.springs[touch.pair]
+    a, b = line.movers[pair.a], line.movers[pair.b]
+    radius = smaller_radius(a, b)
+    ease = min(spring.offset - 0.5 * SLOP * radius, PUSH_SPEED * radius * step)
+    if ease > 0.0 and touch.first_depth < SLOP * radius:
+        spring.offset -= ease
+        ease *= reduced_mass(a, b)
+        a.path.x += ease * a.inverse_mass * pair.nx
+        a.path.y += ease * a.inverse_mass * pair.ny
+        b.path.x -= ease * b.inverse_mass * pair.nx
+        b.path.y -= ease * b.inverse_mass * pair.ny

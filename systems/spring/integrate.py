@@ -1,0 +1,168 @@
+"""One step of Bogacki and Shampine's Runge-Kutta 2(3) pair for an island, with its own error control."""
+
+import math
+
+from carom.engine.flight.forces import drag_rate, length
+from carom.engine.flight.roots import time_to_close
+from carom.engine.jit.helper import helper
+from carom.engine.timeline.tables import Timeline
+from carom.engine.tolerances import CROWD, CROWD_RTOL, GRAZE, LONGEST_STEP, STABLE_STEP, STEP_TRAVEL
+from carom.systems.spring.forces import evaluate
+from carom.systems.spring.law import response
+from carom.systems.spring.tables import Phase, Springs, Touch
+
+# For each stage: its weight in the third-order result, and in that minus the second-order one.
+_RESULT = (2 / 9, 1 / 3, 4 / 9, 0.0)
+_ERROR = (-5 / 72, 1 / 12, 1 / 9, -1 / 8)
+# How far along the last stage's rate the next is taken. The fourth is taken at the result.
+_AHEAD = (1 / 2, 3 / 4)
+
+# The usual bounds on how the error control changes a step, and its margin.
+_SHRINK, _GROW, _SAFETY = 0.1, 5.0, 0.9
+_MAX_TRIES = 40
+
+
+@helper
+def integrate(line: Timeline, soft: Springs, size: int, count: int, step: float) -> tuple[float, float]:
+    """Leave each particle's `state` one step on, trying `step` first. Return the step taken, and the next."""
+    for i in range(1, size):
+        particle = soft.particles[i]
+        path, start = line.movers[particle.row].path, particle.start
+        start.vx, start.vy, start.spin = path.vx, path.vy, path.spin
+        _combine(particle.state, start, start, 0.0)
+    evaluate(line, soft, size, count)
+    for i in range(1, size):
+        _combine(soft.particles[i].first_rate, soft.particles[i].rate, soft.particles[i].rate, 0.0)
+    step = min(step, _stable_step(line, soft, size, count), _safe_step(line, soft, count))
+    suggested, located = step, False
+    for _ in range(_MAX_TRIES):
+        _try_step(line, soft, size, count, step)
+        error = _error(line, soft, size, count)
+        factor = min(max(_SAFETY * error ** (-1.0 / 3.0), _SHRINK), _GROW) if error == error else _SHRINK
+        if not error <= 1.0:
+            step *= factor
+            continue
+        if located:
+            break
+        suggested, share = step * factor, 1.0
+        for i in range(count if count <= CROWD else 0):
+            share = min(
+                share, _switch_share(soft.touches[i], line.pairs[soft.touches[i].pair].touching, step)
+            )
+        if share == 1.0:
+            break
+        step, located = step * share, True
+    return step, suggested
+
+
+@helper
+def _combine(out: Phase, base: Phase, rate: Phase, h: float) -> None:
+    out.x, out.y, out.angle = base.x + h * rate.x, base.y + h * rate.y, base.angle + h * rate.angle
+    out.vx, out.vy, out.spin = base.vx + h * rate.vx, base.vy + h * rate.vy, base.spin + h * rate.spin
+
+
+@helper
+def _try_step(line: Timeline, soft: Springs, size: int, count: int, h: float) -> None:
+    zero = soft.particles[0].start
+    for stage in range(4):
+        if stage:
+            evaluate(line, soft, size, count)
+        for i in range(1, size):
+            p = soft.particles[i]
+            rate = p.rate if stage else p.first_rate
+            _combine(p.result, p.result if stage else p.start, rate, h * _RESULT[stage])
+            _combine(p.error, p.error if stage else zero, rate, h * _ERROR[stage])
+            if stage < 2:
+                _combine(p.state, p.start, rate, h * _AHEAD[stage])
+            else:
+                _combine(p.state, p.result, zero, 0.0)
+
+
+@helper
+def _error(line: Timeline, soft: Springs, size: int, count: int) -> float:
+    """The step's error over what is allowed: the worst body's, or in a crowd their root mean square."""
+    worst = total = 0.0
+    for i in range(1, size):
+        p = soft.particles[i]
+        mover, error = line.movers[p.row], p.error
+        # All is measured as a speed. That of a spring at its turning point is in its acceleration.
+        pull = length(p.first_rate.vx, p.first_rate.vy) + length(mover.forces.ax, mover.forces.ay)
+        speed = max(length(p.start.vx, p.start.vy), length(p.state.vx, p.state.vy)) + pull / p.frequency
+        speed += mover.radius * (abs(p.start.spin) + GRAZE * p.frequency)
+        wrong = (
+            length(error.vx, error.vy)
+            + p.frequency * length(error.x, error.y)
+            + mover.radius * abs(error.spin)
+        )
+        share = wrong / speed if wrong != 0.0 else 0.0
+        worst, total = max(worst, share), total + share * share
+    if count > CROWD or total != total:
+        return math.sqrt(total / (size - 1)) / max(soft.settings.rtol, CROWD_RTOL)
+    return worst / soft.settings.rtol
+
+
+@helper
+def _stable_step(line: Timeline, soft: Springs, size: int, count: int) -> float:
+    """Bound each body's fastest mode by the sum over its springs (Gershgorin), and the step by the fastest."""
+    for i in range(1, size):
+        soft.particles[i].stiffness = soft.particles[i].damping = 0.0
+    for i in range(count):
+        touch = soft.touches[i]
+        pair, spring = line.pairs[touch.pair], soft.springs[touch.pair]
+        _, stiffness, damping = response(spring, touch.first_depth)
+        if touch.friction > 0.0 or touch.rolling > 0.0:
+            give = line.movers[pair.a].inverse_mass + line.movers[pair.b].inverse_mass
+            damping = max(abs(damping), 2.0 * math.sqrt(spring.stiffness / give))
+        # Contacts pull in different directions, so half of the bound for both ends is reached at most.
+        for end in (touch.a, touch.b):
+            soft.particles[end].stiffness += stiffness * (2.0 if touch.b else 1.0)
+            soft.particles[end].damping += abs(damping) * (2.0 if touch.b else 1.0)
+    fastest = 0.0
+    for i in range(1, size):
+        p = soft.particles[i]
+        mover = line.movers[p.row]
+        damping = p.damping * mover.inverse_mass + drag_rate(mover.forces, p.start.vx, p.start.vy)
+        if mover.forces.dry > 0.0:
+            damping += 1.0 / soft.settings.contact_time
+        p.frequency = max(math.sqrt(p.stiffness * mover.inverse_mass), damping, STABLE_STEP / LONGEST_STEP)
+        fastest = max(fastest, p.frequency, mover.forces.spin_k)
+    return min(STABLE_STEP / fastest, soft.settings.max_step)
+
+
+@helper
+def _safe_step(line: Timeline, soft: Springs, count: int) -> float:
+    """A step in which no contact changes its side or leaps into the hard end of its spring."""
+    step = math.inf
+    for i in range(count):
+        touch = soft.touches[i]
+        pair, spring = line.pairs[touch.pair], soft.springs[touch.pair]
+        p, q = soft.particles[touch.a], soft.particles[touch.b]
+        ax, ay = p.first_rate.vx - q.first_rate.vx, p.first_rate.vy - q.first_rate.vy
+        reach = line.movers[pair.a].radius + line.movers[pair.b].radius + line.pieces[pair.piece].radius
+        speed = length(p.start.vx - q.start.vx, p.start.vy - q.start.vy)
+        step = min(step, time_to_close(STEP_TRAVEL * reach, -speed, -length(ax, ay)))
+        room = max(spring.wall - touch.first_depth, 0.0) + spring.hardening
+        step = min(step, time_to_close(room, -touch.first_rate, min(pair.nx * ax + pair.ny * ay, 0.0)))
+    return step
+
+
+@helper
+def _switch_share(touch: Touch, touching: bool, h: float) -> float:
+    """The share of a step after which a contact starts or ends; 1 if it does neither.
+
+    It is a root of the cubic through the depths and their rates at both ends, found by bisection.
+    """
+    side = 1.0 if touching else -1.0
+    if side * touch.depth >= 0.0:
+        return 1.0
+    d0, d1, r0, r1 = touch.first_depth, touch.depth, touch.first_rate * h, touch.rate * h
+    c2, c3 = 3.0 * (d1 - d0) - 2.0 * r0 - r1, 2.0 * (d0 - d1) + r0 + r1
+    low, high = 0.0, 1.0
+    for _ in range(32):
+        s = 0.5 * (low + high)
+        if side * (d0 + s * (r0 + s * (c2 + s * c3))) >= 0.0:
+            low = s
+        else:
+            high = s
+    # One that is on the wrong side from the start, by rounding, is switched after a short step.
+    return high if low > 0.0 else 1.0 / 64.0

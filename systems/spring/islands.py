@@ -1,0 +1,155 @@
+"""Gathers the bodies that springs join, and starts and ends their contacts."""
+
+import math
+
+from carom.engine.collision.materials import pair_friction
+from carom.engine.collision.piece import POINT
+from carom.engine.jit.helper import helper
+from carom.engine.rigid.impact import restitution_between
+from carom.engine.rigid.islands import rolling_arm
+from carom.engine.rigid.tables import GROUND
+from carom.engine.timeline.contact import (
+    depth_of,
+    hidden_by,
+    insert_in_order,
+    measure,
+    pressing,
+    reduced_mass,
+    report_hit,
+    smaller_radius,
+)
+from carom.engine.timeline.pairs import follow_link
+from carom.engine.timeline.tables import STATIC, Mover, Pair, Timeline
+from carom.engine.tolerances import GAP_ROUNDING, GRAZE, SLOP, STEP_TRAVEL
+from carom.systems.spring.law import tune
+from carom.systems.spring.tables import Grip, Spring, Springs, Touch
+
+
+@helper
+def gather_island(line: Timeline, soft: Springs, root: int) -> tuple[int, int]:
+    """Fill the tables of particles and touches with a body's island, and return both lengths."""
+    size, count, visited = _join(line, soft, root, 1), 0, 1
+    while visited < size:
+        row = soft.particles[visited].row
+        visited += 1
+        near = _held_pairs(line, row)
+        first = count
+        for place in range(near):
+            index = line.found[place]
+            pair = line.pairs[index]
+            cover = hidden_by(line, line.found, near, place)
+            if cover:
+                _pass_on(line, soft, index, cover)
+            else:
+                size = _join(line, soft, pair.b, _join(line, soft, pair.a, size))
+                soft.touches[count].pair = index
+                count += 1
+        for i in range(first, count):
+            _lay_touch(line, soft, soft.touches[i])
+        _lift(line, soft, line.movers[row], first, count)
+    return size, count
+
+
+@helper
+def _join(line: Timeline, soft: Springs, row: int, size: int) -> int:
+    mover = line.movers[row]
+    if mover.stamp == line.clock.stamp or mover.mode == STATIC:
+        return size
+    mover.stamp, mover.member = line.clock.stamp, size
+    soft.particles[size].row = row
+    return size + 1
+
+
+@helper
+def _held_pairs(line: Timeline, row: int) -> int:
+    """List in `found` a body's springs that have not been seen yet, and let go of those that have parted."""
+    count = 0
+    link = line.movers[row].first_link
+    while link:
+        index, _, link = follow_link(line, link)
+        pair = line.pairs[index]
+        if pair.held and pair.stamp != line.clock.stamp:
+            pair.stamp = line.clock.stamp
+            measure(line, pair)
+            if pair.gap > SLOP * smaller_radius(line.movers[pair.a], line.movers[pair.b]):
+                pair.held = pair.touching = False
+            else:
+                count = insert_in_order(line, line.found, count, index)
+    return count
+
+
+@helper
+def _pass_on(line: Timeline, soft: Springs, index: int, cover: int) -> None:
+    """At a seam, the piece that now carries the ball takes over the spring as it is."""
+    if line.pairs[index].touching and not line.pairs[cover].touching:
+        soft.springs[cover] = soft.springs[index]
+        line.pairs[cover].touching = True
+    line.pairs[index].touching = False
+
+
+@helper
+def _lay_touch(line: Timeline, soft: Springs, touch: Touch) -> None:
+    pair, spring = line.pairs[touch.pair], soft.springs[touch.pair]
+    a, b = line.movers[pair.a], line.movers[pair.b]
+    touch.a, touch.b = a.member, b.member if pair.piece == POINT else GROUND
+    lifted = pair.piece != POINT and (a.lift_x != 0.0 or a.lift_y != 0.0)
+    touch.distance = pair.gap + a.radius + b.radius + line.pieces[pair.piece].radius
+    touch.plane = pair.flat or lifted or touch.distance == 0.0
+    touch.friction, rolling = pair_friction(line.bodies[pair.a], line.bodies[pair.b])
+    touch.rolling = rolling * rolling_arm(a, b)
+    touch.first_rate = pair.nx * (b.path.vx - a.path.vx) + pair.ny * (b.path.vy - a.path.vy)
+    depth = depth_of(pair, a)
+    _switch(line, soft, pair, spring, depth, touch.first_rate)
+    touch.first_depth = depth - spring.offset
+    _stretch(spring.shear, line.world.time - spring.since, pair.touching)
+    _stretch(spring.twist, line.world.time - spring.since, pair.touching)
+    spring.since, spring.fresh = line.world.time, False
+
+
+@helper
+def _stretch(grip: Grip, seconds: float, touching: bool) -> None:
+    grip.stretch = grip.stretch + grip.rate * seconds if touching else 0.0
+    grip.rate = 0.0
+
+
+@helper
+def _switch(line: Timeline, soft: Springs, pair: Pair, spring: Spring, depth: float, rate: float) -> None:
+    """Start or end a contact whose depth is zero, as nearly as a step can locate that, or has passed it."""
+    a, b = line.movers[pair.a], line.movers[pair.b]
+    mass = reduced_mass(a, b)
+    rounding = GAP_ROUNDING * (line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y) + a.radius)
+    near = rounding + soft.settings.rtol * abs(rate) * math.sqrt(mass / spring.stiffness)
+    if not pair.touching:
+        spring.offset = min(spring.offset, max(depth, 0.0))
+    pressed = depth - spring.offset
+    if pair.touching:
+        pair.touching = pressed > (near if rate < 0.0 else -near)
+    elif pressed > (near if rate < 0.0 else -near):
+        pair.touching = True
+        given = tune(line, pair, spring, rate, soft.settings.contact_time)
+        # A spring that the user gave is taken at its word when a body is put into it.
+        if pressed > near:
+            spring.offset = max(depth - spring.wall, 0.0) if given and spring.fresh else depth
+        speeds = abs(a.path.vx) + abs(a.path.vy) + abs(b.path.vx) + abs(b.path.vy)
+        hum = 0.5 * pressing(pair, a, b) * math.sqrt(mass / spring.stiffness)
+        if rate > max(hum, GRAZE * speeds) and not (spring.fresh and pressed > SLOP * a.radius):
+            report_hit(line, pair, rate, mass * (1.0 + restitution_between(line, pair)) * rate)
+
+
+@helper
+def _lift(line: Timeline, soft: Springs, ball: Mover, first: int, count: int) -> None:
+    """Find a point near a ball's centre that stays in front of its static contacts throughout the step.
+
+    A soft ball can sink deeper than its radius. Walls are measured from that point, so they keep their side.
+    """
+    x = y = 0.0
+    for _ in range(2):
+        for i in range(first, count):
+            touch = soft.touches[i]
+            pair = line.pairs[touch.pair]
+            if pair.piece != POINT:
+                reach = ball.radius + line.pieces[pair.piece].radius
+                short = 2.0 * STEP_TRAVEL * reach - (reach - touch.first_depth + pair.nx * x + pair.ny * y)
+                if short > 0.0:
+                    x, y, touch.plane = x + short * pair.nx, y + short * pair.ny, True
+    ball.lift_x, ball.lift_y = x, y

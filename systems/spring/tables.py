@@ -1,0 +1,102 @@
+"""The tables that SpringContactSystem keeps beside its timeline."""
+
+from typing import NamedTuple
+
+from carom.engine.records import Index, Record, Table
+
+
+class Settings(Record):
+    contact_time: float
+    rtol: float
+    max_step: float
+
+
+class Grip(Record):
+    """A sideways or twisting spring that slips at Coulomb's limit: static friction."""
+
+    stretch: float
+    rate: float
+    """How fast the stretch changes during the present step."""
+
+
+class Spring(Record):
+    """The spring of the pair with the same index, while that is held."""
+
+    stiffness: float
+    damping: float
+    wall: float
+    """The depth at which it starts to harden."""
+    hardening: float
+    """The further depth over which its force then grows by a factor of e."""
+    offset: float
+    """Overlap that it was found in and does not push against, lest the bodies be fired off."""
+    since: float
+    shear: Grip
+    twist: Grip
+    push_only: bool
+    fresh: bool
+    """It has yet to be part of a step."""
+
+
+class Pace(Record):
+    """The step that the error control suggests for the body in the same row."""
+
+    id: int
+    step: float
+
+
+class Phase(Record):
+    """A point of a body's phase space, or a rate of change in it."""
+
+    x: float
+    y: float
+    angle: float
+    vx: float
+    vy: float
+    spin: float
+
+
+class Particle(Record):
+    """A member of the island being integrated. Positions count from the step's start, to keep their digits."""
+
+    row: Index
+    frequency: float
+    """A bound on how fast anything happens to it, per second."""
+    stiffness: float
+    damping: float
+    start: Phase
+    first_rate: Phase
+    state: Phase
+    rate: Phase
+    result: Phase
+    error: Phase
+
+
+class Touch(Record):
+    """A spring in the island being integrated, between the particles `a` and `b`."""
+
+    pair: Index
+    a: Index
+    b: Index
+    plane: bool
+    """Whether its normal stays as it is for the step."""
+    distance: float
+    """If not, that between the two centres at the start."""
+    first_depth: float
+    first_rate: float
+    friction: float
+    rolling: float
+    # As last evaluated:
+    depth: float
+    rate: float
+    shear: float
+    twist: float
+
+
+class Springs(NamedTuple):
+    settings: Settings
+    springs: Table[Spring]
+    paces: Table[Pace]
+    particles: Table[Particle]
+    """Row 0 stands for everything static."""
+    touches: Table[Touch]
