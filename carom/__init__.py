@@ -10,20 +10,25 @@ from carom.components import (
     Force,
     Friction,
     GravityScale,
+    Kinematic,
     Layers,
     Mass,
+    OneWay,
     Polygon,
     Position,
     Restitution,
     Rotation,
     Segment,
+    Sensor,
     Spin,
     Velocity,
     component,
 )
 from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.query import Query
-from carom.engine.events import Contact, Events, Hit, Hits
+from carom.engine.events import Contact, Encounter, EventList, Events, Hit
+from carom.engine.handlers import Subscription
+from carom.engine.prediction.result import Prediction
 from carom.engine.world import System, World
 from carom.systems import EulerSystem, ExactSystem, SpringContactSystem
 from carom.systems.loading import warm_up
@@ -36,25 +41,31 @@ __all__ = [
     "Contact",
     "ContactSpring",
     "Drag",
+    "Encounter",
     "Entity",
     "EulerSystem",
+    "EventList",
     "Events",
     "ExactSystem",
     "Force",
     "Friction",
     "GravityScale",
     "Hit",
-    "Hits",
+    "Kinematic",
     "Layers",
     "Mass",
+    "OneWay",
     "Polygon",
     "Position",
+    "Prediction",
     "Query",
     "Restitution",
     "Rotation",
     "Segment",
+    "Sensor",
     "Spin",
     "SpringContactSystem",
+    "Subscription",
     "System",
     "Velocity",
     "World",

@@ -1,9 +1,19 @@
 """Components: immutable, typed values that are checked when made."""
 
 from carom.components.declare import component
-from carom.components.filtering import Layers
+from carom.components.filtering import Layers, OneWay, Sensor
 from carom.components.material import ContactSpring, Friction, Restitution
-from carom.components.motion import Drag, Force, GravityScale, Mass, Position, Rotation, Spin, Velocity
+from carom.components.motion import (
+    Drag,
+    Force,
+    GravityScale,
+    Kinematic,
+    Mass,
+    Position,
+    Rotation,
+    Spin,
+    Velocity,
+)
 from carom.components.shape import Box, Capsule, Chain, Circle, Polygon, Segment
 
 __all__ = [
@@ -16,13 +26,16 @@ __all__ = [
     "Force",
     "Friction",
     "GravityScale",
+    "Kinematic",
     "Layers",
     "Mass",
+    "OneWay",
     "Polygon",
     "Position",
     "Restitution",
     "Rotation",
     "Segment",
+    "Sensor",
     "Spin",
     "Velocity",
     "component",

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from carom.components.declare import component
-from carom.components.rules import Number
+from carom.components.rules import Number, Object, check_point
 
 ALL_LAYERS = 2**32 - 1
 
@@ -19,3 +19,22 @@ class Layers:
 
     member: Bits
     mask: Bits
+
+
+@component
+class Sensor:
+    """Blocks nothing. Overlaps with it are reported as entries and exits."""
+
+
+@component
+class OneWay:
+    """Makes a static or kinematic shape solid only from the side that `direction` points to.
+
+    The direction turns with the entity. A ball that has not wholly cleared the shape passes through.
+    """
+
+    direction: Annotated[tuple[float, float], Object(check_point)] = (0.0, 1.0)
+
+    def __post_init__(self) -> None:
+        if self.direction == (0, 0):
+            raise ValueError("OneWay.direction must point somewhere, not (0, 0)")

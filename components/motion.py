@@ -47,6 +47,14 @@ class Mass:
 
 
 @component
+class Kinematic:
+    """Moves as told, by `Velocity`, `Spin` or `Entity.move_to`, and nothing pushes it.
+
+    It may have any shape, and turns about its origin. Brings `Velocity(0, 0)` along.
+    """
+
+
+@component
 class Force(Pair):
     """A steady force on the centre of mass, in world axes."""
 

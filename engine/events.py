@@ -2,34 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, overload
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.ecs.entity import Entity, id_in
+from carom.engine.log import BOUNCE, ENTRY, EXIT, SEPARATION
 from carom.engine.state import State
 
 Side = Entity | type[Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
-    """One impact."""
+class Encounter:
+    """A separation, an entry or an exit."""
 
     time: float
-    """The world time at which the two met."""
+    """The world time at which it happened."""
     a: Entity
     b: Entity
     point: tuple[float, float]
     normal: tuple[float, float]
     """A unit vector from `a` to `b`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit(Encounter):
+    """One impact."""
+
     speed: float
-    """How fast they approached along the normal."""
+    """How fast the two approached along the normal."""
     impulse: float
     """The momentum passed along the normal."""
+    _undo: Callable[[], None] | None = field(default=None, repr=False, compare=False)
+
+    def pass_through(self) -> None:
+        """Undo the bounce and let the two cross. Only the hit's handler can call this."""
+        if self._undo is None:
+            raise RuntimeError("pass_through can only be called by the hit's handler; see World.on_hit")
+        self._undo()
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +61,11 @@ class Contact:
     """The force along the normal; negative while a damper pulls."""
 
 
-class Hits(Sequence[Hit]):
-    """Hits in order of time."""
+E = TypeVar("E", bound=Encounter)
+
+
+class EventList(Sequence[E]):
+    """Events of one kind, in order of time."""
 
     __slots__ = ("_rows", "_state")
 
@@ -59,68 +76,116 @@ class Hits(Sequence[Hit]):
     def __len__(self) -> int:
         return len(self._rows)
 
-    def __iter__(self) -> Iterator[Hit]:
-        return map(self._hit, self._rows.tolist())
+    def __iter__(self) -> Iterator[E]:
+        return map(self._make, self._rows.tolist())
 
     @overload
-    def __getitem__(self, index: int) -> Hit: ...
+    def __getitem__(self, index: int) -> E: ...
     @overload
-    def __getitem__(self, index: slice) -> Hits: ...
-    def __getitem__(self, index: int | slice) -> Hit | Hits:
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> E | Self:
         if isinstance(index, slice):
-            return Hits(self._state, self._rows[index])
-        return self._hit(self._rows[index].item())
+            return type(self)(self._state, self._rows[index])
+        event: E = self._make(self._rows[index].item())
+        return event
 
     def __repr__(self) -> str:
-        return f"<{len(self)} hits>"
+        return f"<{len(self)} events>"
 
-    def between(self, x: Side, y: Side | None = None) -> Hits:
-        """The hits of `x` with `y`, or with anything, turned so that `x` is `hit.a`.
+    def between(self, x: Side, y: Side | None = None) -> Self:
+        """The events of `x` with `y`, or with anything, turned so that `x` is `a`.
 
         Each side is an entity, or a component type that stands for all entities that have it.
         """
-        return Hits(self._state, select(self._state, self._rows, x, y))
+        return type(self)(self._state, select(self._state, self._rows, x, y))
 
-    def _hit(self, row: tuple[Any, ...]) -> Hit:
-        time, a, b, x, y, nx, ny, speed, impulse = row
-        return Hit(time, Entity(self._state, a), Entity(self._state, b), (x, y), (nx, ny), speed, impulse)
+    def _make(self, row: tuple[Any, ...]) -> Any:
+        return event_from(self._state, row)
 
 
-@dataclass(frozen=True, slots=True)
+class _Separations(EventList[Encounter]):
+    __slots__ = ()
+
+    def _make(self, row: tuple[Any, ...]) -> Any:
+        return event_from(self._state, (*row[:-1], SEPARATION))
+
+
 class Events:
     """The events of one step."""
 
-    hits: Hits
-    entries: tuple[()] = ()
-    exits: tuple[()] = ()
+    __slots__ = ("_rows", "_state")
+
+    def __init__(self, state: State, rows: NDArray[Any]) -> None:
+        self._state = state
+        self._rows = rows
+
+    @property
+    def hits(self) -> EventList[Hit]:
+        """Impacts. One touch gives one hit, and lying still gives none."""
+        return EventList(self._state, self._of(0, BOUNCE))
+
+    @property
+    def separations(self) -> EventList[Encounter]:
+        """The ends of touches. That of a rigid bounce comes at the time of its hit."""
+        return _Separations(self._state, self._of(BOUNCE, SEPARATION))
+
+    @property
+    def entries(self) -> EventList[Encounter]:
+        """The starts of overlaps in which either side is a `Sensor`."""
+        return EventList(self._state, self._of(ENTRY, ENTRY))
+
+    @property
+    def exits(self) -> EventList[Encounter]:
+        """The ends of those overlaps."""
+        return EventList(self._state, self._of(EXIT, EXIT))
+
+    def __repr__(self) -> str:
+        counts = (
+            f"{len(getattr(self, name))} {name}" for name in ("hits", "separations", "entries", "exits")
+        )
+        return f"<Events: {', '.join(counts)}>"
+
+    def _of(self, first_kind: int, last_kind: int) -> NDArray[Any]:
+        rows = self._rows
+        return (
+            rows.compress((rows["kind"] >= first_kind) & (rows["kind"] <= last_kind)) if len(rows) else rows
+        )
+
+
+def event_from(state: State, row: tuple[Any, ...], undo: Callable[[], None] | None = None) -> Encounter:
+    """The object for a row of the log."""
+    time, a, b, x, y, nx, ny, speed, impulse, kind = row
+    common = time, Entity(state, a), Entity(state, b), (x, y), (nx, ny)
+    return Hit(*common, speed, impulse, undo) if kind <= BOUNCE else Encounter(*common)
 
 
 def select(state: State, rows: NDArray[Any], x: Side, y: Side | None) -> NDArray[Any]:
-    """The rows of hits or contacts between `x` and `y`, turned so that `x` is side a."""
+    """The rows of events or contacts between `x` and `y`, turned so that `x` is side a."""
     a, b = rows["a"], rows["b"]
-    forward, backward = _matches(state, a, x), _matches(state, b, x)
+    forward, backward = matches(state, a, x), matches(state, b, x)
     if y is not None:
-        forward &= _matches(state, b, y)
-        backward &= _matches(state, a, y)
+        forward &= matches(state, b, y)
+        backward &= matches(state, a, y)
     either = forward | backward
-    chosen, turned = rows[either], ~forward[either]
-    chosen["a"][turned], chosen["b"][turned] = chosen["b"][turned], chosen["a"][turned]
-    chosen["nx"][turned] *= -1
-    chosen["ny"][turned] *= -1
+    chosen, turned = rows.compress(either), ~forward[either]
+    if turned.any():
+        chosen["a"][turned], chosen["b"][turned] = chosen["b"][turned], chosen["a"][turned]
+        chosen["nx"][turned], chosen["ny"][turned] = 0.0 - chosen["nx"][turned], 0.0 - chosen["ny"][turned]
     return chosen
 
 
-def joined(state: State, steps: Sequence[Events]) -> Events:
-    """The events of several steps in a row, or of none, as one."""
-    if len(steps) == 1:
-        return steps[0]
-    return Events(Hits(state, np.concatenate([state.hits[:0], *(step.hits._rows for step in steps)])))
-
-
-def _matches(state: State, ids: NDArray[np.int64], side: Side) -> NDArray[np.bool_]:
+def matches(state: State, ids: NDArray[np.int64], side: Side) -> NDArray[np.bool_]:
+    """Which of these entities a side stands for."""
     if isinstance(side, Entity):
         same: NDArray[np.bool_] = ids == id_in(state, side)
         return same
     if not isinstance(side, type):
         raise TypeError(f"each side must be an entity or a component class, not {side!r}")
     return state.store.have(ids, side)
+
+
+def joined(state: State, steps: Sequence[Events]) -> Events:
+    """The events of several steps in a row, or of none, as one."""
+    if len(steps) == 1:
+        return steps[0]
+    return Events(state, np.concatenate([state.log[:0], *(step._rows for step in steps)]))

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.ecs.store import Store
+from carom.engine.log import ENTRY, EXIT, MAYBE_EXIT, VOID, ContactRow, EventRow, Watch
 from carom.engine.records import Record, Table, grown, table
 
-_FIRST_HIT_CAPACITY = 64
+if TYPE_CHECKING:
+    from carom.engine.world import World
+
+_FIRST_LOG_CAPACITY = 64
 
 
 class Globals(Record):
@@ -22,56 +27,47 @@ class Globals(Record):
     wind_x: float
     wind_y: float
     max_speed: float
-    hit_count: int
+    logged: int
+    """How many rows of the log are in use."""
+    doubts: int
+    """How many of them are a MAYBE_EXIT."""
+    hit_watchers: int
+    entry_watchers: int
+    """The bits of a Watch that stand for subscriptions to hits, and to entries."""
 
 
-class HitRow(Record):
-    """An impact between the entities with ids `a` and `b`; the normal points from a to b."""
-
-    time: float
-    a: int
-    b: int
-    x: float
-    y: float
-    nx: float
-    ny: float
-    speed: float
-    impulse: float
-
-
-class ContactRow(Record):
-    """A lasting contact between the entities with ids `a` and `b`; the normal points from a to b."""
-
-    a: int
-    b: int
-    x: float
-    y: float
-    nx: float
-    ny: float
-    depth: float
-    force: float
-
-
-class Workspace(Protocol):
+class Workspace:
     """A system's working state, which it can always build again from the columns."""
 
     def contacts(self) -> NDArray[Any]:
         """The contacts at the end of the last step, as a table of ContactRow."""
+        return np.zeros(0, ContactRow.dtype)
 
     def is_exact(self, row: int, entity_id: int) -> bool:
         """Whether the entity is on a closed-form path."""
+        return False
+
+    def let_pass(self, a: int, b: int) -> None:
+        """Undo the hit just made between the entities with these ids, and let them cross."""
+        raise RuntimeError("this system runs handlers after its step, too late for pass_through")
+
+    def close(self) -> None:
+        """Log what would be forgotten with this workspace."""
 
 
 class State:
     """A world's columns, clock and undelivered events, and a slot for its system's workspace."""
 
-    def __init__(self) -> None:
-        self.store = Store()
+    def __init__(self, store: Store | None = None) -> None:
+        self.store = store or Store()
         self.globals: Globals = table(Globals, 1)
-        self.hits: Table[HitRow] = table(HitRow, _FIRST_HIT_CAPACITY)
+        self.log: Table[EventRow] = table(EventRow, _FIRST_LOG_CAPACITY)
+        self.watches: Table[Watch] = table(Watch, 0)
+        """A row for each of the store's, once any handler is subscribed."""
         self.workspace: Workspace | None = None
-        self._time = self.globals["time"]
-        self._hit_count = self.globals["hit_count"]
+        self.run_handlers: Callable[[], None] = lambda: None
+        """Runs the handlers of the events logged so far, and brings `watches` up to date."""
+        self._time, self._logged, self._doubts = (self.globals[name] for name in ("time", "logged", "doubts"))
 
     @property
     def time(self) -> float:
@@ -82,22 +78,50 @@ class State:
     def time(self, value: float) -> None:
         self._time[0] = value
 
-    def reserve_hits(self, more: int) -> int:
-        """Make room for `more` hits, and return how many there are."""
-        count: int = self._hit_count.item()
-        if count + more > len(self.hits):
-            self.hits = grown(self.hits, 2 * (count + more))
+    def discard_workspace(self) -> None:
+        if self.workspace is not None:
+            self.workspace.close()
+            self.workspace = None
+
+    def reserve_events(self, more: int) -> int:
+        """Make room in the log for `more` events, and return how many it holds."""
+        count: int = self._logged.item()
+        if count + more > len(self.log):
+            self.log = grown(self.log, 2 * (count + more))
         return count
 
-    def add_hits(self, rows: NDArray[Any]) -> None:
-        count = self.reserve_hits(len(rows))
-        self.hits[count : count + len(rows)] = rows
-        self._hit_count[0] = count + len(rows)
+    def add_events(self, rows: NDArray[Any]) -> None:
+        count = self.reserve_events(len(rows))
+        self.log[count : count + len(rows)] = rows
+        self._logged[0] = count + len(rows)
 
-    def take_hits(self) -> NDArray[Any]:
-        """Hand over the undelivered hits, in order of time."""
-        hits = self.hits[: self._hit_count.item()]
-        if len(hits):
-            hits = hits.take(np.argsort(hits["time"], kind="stable"))
-            self._hit_count[0] = 0
-        return hits
+    def logged(self) -> NDArray[Any]:
+        """The undelivered events. An overlap that was forgotten and found again at once is none."""
+        rows = self.log[: self._logged.item()]
+        if self._doubts.item():
+            kinds, doubted = rows["kind"], {}
+            for index in np.flatnonzero((kinds == MAYBE_EXIT) | (kinds == ENTRY)).tolist():
+                time, a, b, *_, kind = rows[index].item()
+                key = time, min(a, b), max(a, b)
+                if kind == MAYBE_EXIT:
+                    doubted[key] = index
+                elif key in doubted:
+                    kinds[[index, doubted.pop(key)]] = VOID
+        return rows
+
+    def take_events(self) -> NDArray[Any]:
+        """Hand over the undelivered events, in order of time."""
+        rows = self.logged()
+        if len(rows):
+            rows = rows.take(np.argsort(rows["time"], kind="stable"))
+            if self._doubts.item():
+                doubted = rows["kind"] == MAYBE_EXIT
+                alive = self.store.are_alive(rows["a"][doubted]) & self.store.are_alive(rows["b"][doubted])
+                rows["kind"][doubted] = np.where(alive, EXIT, VOID)
+            self._logged[0] = self._doubts[0] = 0
+        return rows
+
+
+def state_of(world: World) -> State:
+    """The inside of a world, for the built-in systems and the plug-in."""
+    return world._state

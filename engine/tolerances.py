@@ -15,6 +15,8 @@ FAR_FUTURE = 1e15
 # A search for a root takes a handful of steps, a graze some dozens. After this many it gives back
 # the time reached, and the search goes on from there.
 MAX_SEARCH_STEPS = 4096
+# Against a turning shape a step covers at most this angle, for which the bounds on it stay tight.
+TURN_STEP = 0.125
 
 # --- Contact, in shares of the smaller radius ---
 
@@ -32,6 +34,10 @@ SNAP = 1e-4
 SETTLING = 1e-6
 # However hard it is pressed, a ball's centre keeps this far from a rigid wall.
 CORE = 0.5
+# A one-way shape is solid where the cosine between its normal and its direction is above these: on a
+# face for slopes up to 84 degrees, and on a corner only for a ball that is all but over it.
+ONE_WAY_FACE = 0.1
+ONE_WAY_CORNER = 0.9
 
 # --- Collapse ---
 
@@ -40,6 +46,9 @@ CORE = 0.5
 # are taken to be endless, and the rigid solver treats the body's contacts all at once.
 MAX_STRAIN = 4.0
 LEAST_STRAIN = 1 / 4096
+# A jammed body waits for that tick, or is carried along by a kinematic one. If it goes on being
+# struck up to this strain it is being crushed, and stays where it is.
+CRUSHING_STRAIN = 16.0
 
 # --- The rigid solver ---
 
@@ -96,6 +105,8 @@ WORK_PER_CALL = 1_000_000
 WORK_PER_SECOND = 2e8
 WORK_PER_BODY_SECOND = 2e6
 WORK_GRACE = 0.1
+# What a return to Python counts as, so that handlers cannot keep one instant going for ever.
+WORK_PER_HANDLER = 300
 
 # --- Contact springs ---
 
@@ -113,6 +124,8 @@ CENTRES_APART = 0.1
 DEAD_RESTITUTION = 1e-3
 # Within a step a contact moves by at most this share of its radii's sum, so that it keeps its side.
 STEP_TRAVEL = 0.25
+# And a kinematic surface, whose normal is held for the step, turns by at most this angle.
+STEP_TURN = 0.002
 # Steps are at most this many radians of the fastest oscillation, within the method's stable 1.73.
 STABLE_STEP = 1.5
 # With more contacts than this, one of them always starts or ends, and locating each would cost the

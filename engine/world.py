@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,8 +14,12 @@ from carom.engine.ecs.body import HAS_VELOCITY
 from carom.engine.ecs.entity import Entity, id_in
 from carom.engine.ecs.query import Query
 from carom.engine.ecs.store import ROW_MASK, parts_of
-from carom.engine.events import Contact, Events, Hits, select
-from carom.engine.state import ContactRow, HitRow, State
+from carom.engine.events import Contact, Encounter, Events, Hit, Side, select
+from carom.engine.handlers import Handlers, Subscription
+from carom.engine.log import HIT, EventRow
+from carom.engine.prediction.request import Ignored, Others, predict
+from carom.engine.prediction.result import Prediction
+from carom.engine.state import State, Workspace
 from carom.engine.tolerances import DEFAULT_MAX_SPEED
 
 Vector = tuple[float, float]
@@ -39,9 +43,11 @@ class World:
 
     def __init__(self, system: System, gravity: Vector = (0, 0), wind: Vector = (0, 0)) -> None:
         self._state = State()
+        self._handlers = Handlers(self._state)
+        self._state.run_handlers = self._handlers.run
         self._added: list[tuple[object, Stepper, bool]] = []
         self._stepping = False
-        self._system = _check_system(system)
+        self._system = self._slot_owner = _check_system(system)
         self.gravity = gravity
         self.wind = wind
         self.max_speed = DEFAULT_MAX_SPEED
@@ -58,9 +64,7 @@ class World:
 
     @system.setter
     def system(self, system: System) -> None:
-        if system is not self._system:
-            self._system = _check_system(system)
-            self._state.workspace = None
+        self._system = _check_system(system)
 
     @property
     def gravity(self) -> Vector:
@@ -132,7 +136,7 @@ class World:
     def contacts(self, entity: Entity | None = None) -> list[Contact]:
         """The contacts at the end of the last step: all, or those of `entity`, which is then `contact.a`."""
         state = self._state
-        rows = np.zeros(0, ContactRow.dtype) if state.workspace is None else state.workspace.contacts()
+        rows = (state.workspace or Workspace()).contacts()
         if entity is not None:
             rows = select(state, rows, self.entity(id_in(state, entity)), None)
         contacts = (
@@ -140,6 +144,18 @@ class World:
             for a, b, x, y, nx, ny, depth, force in np.sort(rows, order=("a", "b")).tolist()
         )
         return [contact for contact in contacts if contact.a.alive and contact.b.alive]
+
+    def on_hit(self, a: Side, b: Side, handler: Callable[[Hit], object]) -> Subscription:
+        """Call `handler(hit)` for each hit between `a` and `b`: each an entity or a component type.
+
+        It runs just after the bounce, at that instant of world time, with `hit.a` on the side `a`.
+        It may spawn, despawn and set anything, and call `hit.pass_through()`.
+        """
+        return self._handlers.add(True, a, b, handler)
+
+    def on_enter(self, a: Side, b: Side, handler: Callable[[Encounter], object]) -> Subscription:
+        """Like `on_hit`, for the start of an overlap in which either side is a `Sensor`."""
+        return self._handlers.add(False, a, b, handler)
 
     def add_system(self, system: System | Stepper, *, after: bool = False) -> None:
         """Run a system, or a function `(world, dt)`, in every step: before the motion, or `after` it."""
@@ -179,8 +195,9 @@ class World:
             ny / length,
             NON_NEGATIVE.check("speed", speed),
             NON_NEGATIVE.check("impulse", impulse),
+            HIT,
         )
-        self._state.add_hits(np.array([row], HitRow.dtype))
+        self._state.add_events(np.array([row], EventRow.dtype))
 
     def step(self, dt: float) -> Events:
         """Advance `time` by `dt` seconds, whatever its size, and return what happened.
@@ -197,12 +214,43 @@ class World:
         try:
             state.store.forget_departed()
             self._run_added(dt, after=False)
-            self._system.step(self, dt)
+            self._current_system().step(self, dt)
             state.time = end
+            self._handlers.run()
             self._run_added(dt, after=True)
+            self._handlers.run()
         finally:
             self._stepping = False
-        return Events(Hits(state, state.take_hits()))
+        self._handlers.rewind()
+        return Events(state, state.take_events())
+
+    def predict(
+        self,
+        body: Entity | Sequence[object],
+        seconds: float,
+        *,
+        velocity: Vector | None = None,
+        others: Others = "frozen",
+        ignore: Iterable[Ignored] = (),
+        dt: float = 1 / 60,
+    ) -> Prediction:
+        """Where a body will go in the next `seconds`, under this world's own system. Changes nothing.
+
+        `body` is an entity, or the components of a shot not yet fired; `velocity` replaces its own.
+        Other dynamic bodies stand still as obstacles, or are `"absent"`, or `"moving"`. Kinematic ones
+        carry on. `ignore` leaves out entities, queries, and all that have a component type. No handlers
+        or added systems run. `dt` is the frame that stepping systems assume.
+        """
+        return predict(
+            self._state, self._current_system(), body, seconds, velocity, others, ignore, dt, _around
+        )
+
+    def _current_system(self) -> System:
+        """The system, with the slot cleared of any other's working state."""
+        if self._slot_owner is not self._system:
+            self._state.discard_workspace()
+            self._slot_owner = self._system
+        return self._system
 
     def _run_added(self, dt: float, *, after: bool) -> None:
         for _, step, runs_after in self._added:
@@ -219,9 +267,11 @@ class World:
             self._state.store.note_all(HAS_VELOCITY)
 
 
-def state_of(world: World) -> State:
-    """The inside of a world, for the built-in systems and the plug-in."""
-    return world._state
+def _around(state: State, system: System) -> World:
+    """A world without handlers or added systems around a state that is already filled."""
+    world = World(system)
+    world._state, world._handlers = state, Handlers(state)
+    return world
 
 
 def _check_system(system: System) -> System:

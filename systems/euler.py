@@ -12,20 +12,21 @@ from carom.engine.rigid.impact import absorbed_speed, add_strain, carry_on, rest
 from carom.engine.rigid.islands import gather_island
 from carom.engine.rigid.tick import begin_tick, plan_island
 from carom.engine.state import State
-from carom.engine.timeline.contact import measure
+from carom.engine.timeline.contact import in_reach, measure
 from carom.engine.timeline.modes import bring_to_meeting
-from carom.engine.timeline.pairs import find_pair
+from carom.engine.timeline.pairs import event_pair
+from carom.engine.timeline.reads import publish
+from carom.engine.timeline.report import has_room_for_events
 from carom.engine.timeline.runner import Runner
 from carom.engine.timeline.schedule import next_event
-from carom.engine.timeline.tables import DONE, STATIC, Timeline
-from carom.engine.timeline.writes import publish
+from carom.engine.timeline.system import TimelineSystem
+from carom.engine.timeline.tables import AGAIN, DONE, DRIVEN, FULL, Timeline
 from carom.engine.tolerances import GAP_ROUNDING
-from carom.engine.world import World, state_of
 from carom.systems.settings import check_settings
 
 
 @dataclass(frozen=True, kw_only=True)
-class EulerSystem:
+class EulerSystem(TimelineSystem):
     """`v += a h`, then `x += v h`, in equal substeps of at most `max_step` seconds.
 
     Each substep's segment is swept for impacts, so nothing tunnels. `continuous=False` looks for
@@ -38,9 +39,8 @@ class EulerSystem:
     def __post_init__(self) -> None:
         check_settings(self, max_step=POSITIVE, continuous=FLAG)
 
-    def step(self, world: World, dt: float, /) -> None:
-        """Advance the bodies of `world` by `dt` seconds."""
-        EulerRunner.of(state_of(world), self).step(dt)
+    def _new_runner(self, state: State) -> Runner:
+        return EulerRunner(state, self)
 
 
 @kernel("EulerSystem")
@@ -49,10 +49,11 @@ def advance(line: Timeline, until: float, max_step: float) -> int:
         row, status = next_event(line, min(until, line.clock.tick_end))
         if row != NONE:
             _collide(line, row)
-        elif status != DONE or line.world.time >= until:
-            publish(line)
-            return status
-        else:
+        elif status != AGAIN:
+            substep_is_due = status == DONE and line.world.time < until
+            if not (substep_is_due and has_room_for_events(line, line.clock.pair_count)):
+                publish(line)
+                return FULL if substep_is_due else status
             _substep(line, _substep_end(line.world.time, until, max_step))
 
 
@@ -75,19 +76,19 @@ def _substep(line: Timeline, end: float) -> None:
 
 @helper
 def _collide(line: Timeline, row: int) -> None:
-    event = line.movers[row].event
-    pair = line.pairs[find_pair(line, row, event.other, event.piece)]
-    bring_to_meeting(line, pair.a, pair.b, event.delay)
+    pair = line.pairs[event_pair(line, row)]
+    bring_to_meeting(line, pair, line.movers[row].event.delay)
     approach, restitution = measure(line, pair), restitution_between(line, pair)
-    strike(line, pair, approach, restitution, absorbed_speed(line, pair), pair.touching)
+    parts = in_reach(line, pair) and strike(line, pair, approach, restitution, absorbed_speed(line, pair))
     for each in (pair.a, pair.b):
-        if line.movers[each].mode != STATIC:
-            add_strain(line.movers[each], restitution, line.world.time)
-            carry_on(line, each)
+        if line.movers[each].mode > DRIVEN:
+            add_strain(line.movers[each], restitution if parts else 0.0, line.world.time)
+            carry_on(line, pair, each)
 
 
 class EulerRunner(Runner):
     kernels = (advance,)
+    sees_frames = True
 
     def __init__(self, state: State, settings: EulerSystem) -> None:
         super().__init__(state, settings, only_stepped=True, swept=settings.continuous)

@@ -9,21 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.components import Box, Capsule, Chain, Polygon, Segment
+from carom.components import Box, Capsule, Chain, OneWay, Polygon, Segment
 from carom.components.outline import Point, without_repeats
 from carom.engine.collision.convex import MAX_CORNERS, convex_parts
 from carom.engine.collision.piece import Outline
-from carom.engine.ecs.body import BITS, HAS_CIRCLE, HAS_SHAPE, HAS_VELOCITY
+from carom.engine.ecs.body import BITS, HAS_CIRCLE, HAS_ONE_WAY, HAS_SHAPE
 from carom.engine.ecs.store import Store
 from carom.engine.records import table
 
 Part = tuple[Sequence[Point], float]
 
 
-def static_outlines(store: Store, rows: NDArray[np.int32]) -> Any:
-    """A table of the outlines of those `rows` that are static and have a shape."""
-    has = store.has[rows]
-    shapes = np.where(has & HAS_VELOCITY, 0, has & HAS_SHAPE)
+def outlines_of(store: Store, rows: NDArray[np.int32]) -> Any:
+    """A table of the outlines of the shapes in `rows`."""
+    shapes = store.has[rows] & HAS_SHAPE
     circles, boxes = rows[shapes == HAS_CIRCLE], rows[shapes == BITS[Box]]
     others = rows[shapes & ~(HAS_CIRCLE | BITS[Box]) != 0]
     parts = _parts_in(store, others)
@@ -38,6 +37,11 @@ def static_outlines(store: Store, rows: NDArray[np.int32]) -> Any:
     rectangles["y"][:, :4] = np.outer(sizes["height"][boxes], (-0.5, -0.5, 0.5, 0.5))
 
     rest[:] = np.array(parts, Outline.dtype)
+
+    one_way = store.has[outlines["row"]] & HAS_ONE_WAY != 0
+    if one_way.any():
+        x, y = np.array(store.columns(OneWay).fields["direction"][outlines["row"][one_way]].tolist()).T
+        outlines["way_x"][one_way], outlines["way_y"][one_way] = x / np.hypot(x, y), y / np.hypot(x, y)
     return outlines
 
 
@@ -50,7 +54,7 @@ def _parts_in(store: Store, rows: NDArray[np.int32]) -> list[tuple[Any, ...]]:
             known[shape] = _parts_of(shape)
         for part, (corners, radius) in enumerate(known[shape]):
             x, y = zip(*corners, *[(0.0, 0.0)] * (MAX_CORNERS - len(corners)), strict=True)
-            records.append((row, part, len(corners), radius, x, y))
+            records.append((row, part, len(corners), radius, 0.0, 0.0, x, y))
     return records
 
 

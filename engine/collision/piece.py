@@ -25,19 +25,26 @@ class Outline(Record):
     """Its place among that shape's parts."""
     count: Index
     radius: float
+    way_x: float
+    way_y: float
+    """The unit direction of its OneWay, or 0."""
     x: PerCorner
     y: PerCorner
 
 
 class Piece(Record):
-    """An outline in world coordinates. Face i runs from corner i to the next; a line has two faces."""
+    """A placed outline. Face i runs from corner i to the next; a line has two faces."""
 
     row: Index
     part: Index
     count: Index
     next: Index
     """The next piece of the same entity, or the next free one; POINT ends the list."""
+    driven: bool
+    """Whether it is in the coordinates of a kinematic body, and not in the world's."""
     radius: float
+    way_x: float
+    way_y: float
     extent: float
     """The size of its coordinates, which sets the rounding of a distance to it."""
     x: PerCorner
@@ -47,30 +54,36 @@ class Piece(Record):
 
 
 @helper
+def turned(x: float, y: float, cos: float, sin: float) -> tuple[float, float]:
+    return cos * x - sin * y, sin * x + cos * y
+
+
+@helper
 def place(piece: Piece, outline: Outline, x: float, y: float, angle: float) -> None:
     """Make a piece of an outline that is turned by `angle` and moved to (x, y)."""
     piece.row, piece.part, piece.count = outline.row, outline.part, outline.count
     piece.radius = piece.extent = outline.radius
     cos, sin = math.cos(angle), math.sin(angle)
+    piece.way_x, piece.way_y = turned(outline.way_x, outline.way_y, cos, sin)
     for i in range(outline.count):
-        piece.x[i] = x + (cos * outline.x[i] - sin * outline.y[i])
-        piece.y[i] = y + (sin * outline.x[i] + cos * outline.y[i])
-        piece.extent = max(piece.extent, abs(piece.x[i]) + abs(piece.y[i]))
+        corner_x, corner_y = turned(outline.x[i], outline.y[i], cos, sin)
+        piece.x[i], piece.y[i] = x + corner_x, y + corner_y
+        piece.extent = max(piece.extent, abs(piece.x[i]) + abs(piece.y[i]) + piece.radius)
         j = (i + 1) % outline.count
         dx, dy = outline.x[j] - outline.x[i], outline.y[j] - outline.y[i]
         size = math.hypot(dx, dy)
         if size > 0.0:
-            piece.nx[i], piece.ny[i] = (cos * dy + sin * dx) / size, (sin * dy - cos * dx) / size
+            piece.nx[i], piece.ny[i] = turned(dy / size, -dx / size, cos, sin)
 
 
 @helper
-def bounds(piece: Piece) -> tuple[float, float, float, float]:
-    """Left, bottom, right and top."""
-    left = right = piece.x[0]
-    bottom = top = piece.y[0]
-    for i in range(1, piece.count):
-        left, right = min(left, piece.x[i]), max(right, piece.x[i])
-        bottom, top = min(bottom, piece.y[i]), max(top, piece.y[i])
+def bounds(piece: Piece, angle: float) -> tuple[float, float, float, float]:
+    """Left, bottom, right and top of a piece that is turned about the origin."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    left, bottom, right, top = math.inf, math.inf, -math.inf, -math.inf
+    for i in range(piece.count):
+        x, y = turned(piece.x[i], piece.y[i], cos, sin)
+        left, bottom, right, top = min(left, x), min(bottom, y), max(right, x), max(top, y)
     return left - piece.radius, bottom - piece.radius, right + piece.radius, top + piece.radius
 
 
@@ -84,10 +97,11 @@ def on_face(piece: Piece, i: int, x: float, y: float) -> tuple[float, float, flo
 
 
 @helper
-def nearest(piece: Piece, x: float, y: float) -> tuple[float, float, float, bool]:
-    """The distance of a point from a piece's core, the outward normal there, and whether that is a face.
+def nearest(piece: Piece, x: float, y: float) -> tuple[float, float, float, float]:
+    """The distance of a point from a piece's core, the outward normal there, and the room on that face.
 
-    The core is the piece without its radius. Inside a polygon the distance is negative.
+    The core is the piece without its radius. Inside a polygon the distance is negative. The room
+    is the way to the nearer end of the face, and -1 if a corner is nearest.
     """
     corner = 0
     if piece.count > 1:
@@ -99,10 +113,22 @@ def nearest(piece: Piece, x: float, y: float) -> tuple[float, float, float, bool
                 face, furthest = i, out
         out, along, short = on_face(piece, face, x, y)
         if (along >= 0.0 and short >= 0.0) or (out <= 0.0 and piece.count > 2):
-            return out, piece.nx[face], piece.ny[face], True
+            return out, piece.nx[face], piece.ny[face], max(min(along, short), 0.0)
         corner = face if along < 0.0 else (face + 1) % piece.count
     dx, dy = x - piece.x[corner], y - piece.y[corner]
     distance = length(dx, dy)
     if distance == 0.0:
-        return 0.0, 0.0, 1.0, False
-    return distance, dx / distance, dy / distance, False
+        return 0.0, 0.0, 1.0, -1.0
+    return distance, dx / distance, dy / distance, -1.0
+
+
+@helper
+def nearest_turned(piece: Piece, angle: float, x: float, y: float) -> tuple[float, float, float, float]:
+    """`nearest` for a piece that is turned about the origin."""
+    if angle == 0.0:
+        return nearest(piece, x, y)
+    cos, sin = math.cos(angle), math.sin(angle)
+    x, y = turned(x, y, cos, -sin)
+    distance, nx, ny, room = nearest(piece, x, y)
+    nx, ny = turned(nx, ny, cos, sin)
+    return distance, nx, ny, room

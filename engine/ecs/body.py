@@ -12,13 +12,16 @@ from carom.components import (
     Force,
     Friction,
     GravityScale,
+    Kinematic,
     Layers,
     Mass,
+    OneWay,
     Polygon,
     Position,
     Restitution,
     Rotation,
     Segment,
+    Sensor,
     Spin,
     Velocity,
 )
@@ -61,6 +64,13 @@ class Body(Record):
     damping: float
     member: int
     mask: int
+    outline: int
+    """Counts the writes of the shape and of OneWay, whose fields lie elsewhere."""
+    arrival: float
+    """The world time at which `move_to` reaches the goal below; 0 if it is not under way."""
+    goal_x: float
+    goal_y: float
+    goal_angle: float
     push_only: bool
 
 
@@ -84,7 +94,8 @@ FIELDS: dict[type[Any], tuple[str, ...]] = {
 """Where each component's fields lie in a Body, in their order. Other components have tables of their own."""
 
 BITS: dict[type[Any], int] = {
-    kind: 1 << place for place, kind in enumerate([*FIELDS, Box, Polygon, Capsule, Segment, Chain])
+    kind: 1 << place
+    for place, kind in enumerate([*FIELDS, Box, Polygon, Capsule, Segment, Chain, Kinematic, Sensor, OneWay])
 }
 
 HAS_POSITION = BITS[Position]
@@ -95,7 +106,19 @@ HAS_RESTITUTION = BITS[Restitution]
 HAS_FRICTION = BITS[Friction]
 HAS_SPRING = BITS[ContactSpring]
 HAS_CIRCLE = BITS[Circle]
+HAS_KINEMATIC = BITS[Kinematic]
+HAS_SENSOR = BITS[Sensor]
+HAS_ONE_WAY = BITS[OneWay]
 HAS_SHAPE = sum(BITS[kind] for kind in SHAPES)
+HAS_MOTION = HAS_POSITION | HAS_ROTATION | HAS_VELOCITY | HAS_SPIN
+HAS_OUTLINE = HAS_SHAPE & ~HAS_CIRCLE | HAS_ONE_WAY
+HAS_FORM = HAS_SHAPE | HAS_VELOCITY | HAS_KINEMATIC | HAS_SENSOR | HAS_ONE_WAY
+"""The components that decide how an entity takes part in collisions."""
+
+
+def is_dynamic(has: Any) -> Any:
+    """Whether a bit set, or each of an array of them, is that of a body which forces move."""
+    return has & (HAS_VELOCITY | HAS_KINEMATIC) == HAS_VELOCITY
 
 
 def check_combination(has: int) -> None:
@@ -103,12 +126,14 @@ def check_combination(has: int) -> None:
     shapes = has & HAS_SHAPE
     if shapes & (shapes - 1):
         raise ValueError(f"an entity has at most one shape, not {_names(shapes)}: remove the old one first")
-    if has & HAS_VELOCITY and shapes & ~HAS_CIRCLE:
+    if has & HAS_OUTLINE and is_dynamic(has):
         raise ValueError(
-            f"only a Circle can move: an entity with a {_names(shapes)} cannot have Velocity or Spin"
+            f"a dynamic body can only be a plain Circle: with {_names(has & HAS_OUTLINE)}, "
+            "add Kinematic() or leave out Velocity and Spin"
         )
-    if has & HAS_SPIN and not has & HAS_VELOCITY:
-        raise ValueError("an entity with Spin needs its Velocity: remove Spin first, or both at once")
+    if has & (HAS_SPIN | HAS_KINEMATIC) and not has & HAS_VELOCITY:
+        needy = _names(has & (HAS_SPIN | HAS_KINEMATIC))
+        raise ValueError(f"an entity with {needy} needs its Velocity: remove {needy} first, or all at once")
 
 
 def _names(bits: int) -> str:

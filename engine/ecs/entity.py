@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from carom.components import Velocity
-from carom.components.rules import check_point
+from carom.components import Kinematic, Position, Rotation, Spin, Velocity
+from carom.components.rules import FINITE, POSITIVE, check_point
 from carom.engine.ecs.store import ROW_MASK, parts_of
 
 if TYPE_CHECKING:
@@ -71,10 +71,33 @@ class Entity:
     def apply_impulse(self, impulse: tuple[float, float]) -> None:
         """Change the velocity at once, by `impulse / mass`."""
         x, y = check_point("impulse", impulse)
-        if Velocity not in self:
-            raise ValueError(f"entity {self._id} is static: give it a Velocity before an impulse")
+        if Velocity not in self or Kinematic in self:
+            raise ValueError(f"entity {self._id} is static or Kinematic, so no impulse can move it")
         velocity, mass = self[Velocity], self.mass
         self.set(Velocity(velocity.x + x / mass, velocity.y + y / mass))
+
+    def move_to(self, position: tuple[float, float], angle: float | None = None, *, seconds: float) -> None:
+        """Send a `Kinematic` body to a position, and to an angle if one is given, where it stops.
+
+        It travels at the steady `Velocity` and `Spin` that get it there in `seconds`. Writing its
+        position, rotation, velocity or spin on the way ends the trip.
+        """
+        x, y = check_point("position", position)
+        seconds = POSITIVE.check("seconds", seconds)
+        if Kinematic not in self:
+            raise ValueError(f"only a Kinematic body can be told where to move, and entity {self._id} is not")
+        row, bodies = self._row(), self._state.store.bodies
+        here_x, here_y, turned = (bodies[name].item(row) for name in ("x", "y", "angle"))
+        motion: list[object] = [
+            Position(here_x, here_y),
+            Velocity((x - here_x) / seconds, (y - here_y) / seconds),
+        ]
+        goal_angle = turned if angle is None else FINITE.check("angle", angle)
+        if angle is not None or Spin in self:
+            motion += [Rotation(turned), Spin((goal_angle - turned) / seconds)]
+        self.set(*motion)
+        bodies["goal_x"][row], bodies["goal_y"][row], bodies["goal_angle"][row] = x, y, goal_angle
+        bodies["arrival"][row] = self._state.time + seconds
 
     def despawn(self) -> None:
         """Remove the entity from its world."""

@@ -125,7 +125,7 @@ class Query:
                     chosen &= columns.marks & columns.bit == 0
                 ids = np.sort(store.ids[chosen], kind="stable")
             else:
-                ids = self._among = self._among[store.ids[self._among & ROW_MASK] == self._among]
+                ids = self._among = self._among[store.are_alive(self._among)]
             self._selected = ids & ROW_MASK
             self._shared = {columns.kind for columns in self._having}
             self._version = store.version

@@ -15,6 +15,9 @@ from carom.engine.ecs.body import (
     ABSENT,
     BITS,
     FIELDS,
+    HAS_KINEMATIC,
+    HAS_MOTION,
+    HAS_OUTLINE,
     HAS_SPIN,
     HAS_VELOCITY,
     Body,
@@ -76,6 +79,19 @@ class Store:
         self._blank = blank.view(np.uint8)
         self._grow(_FIRST_CAPACITY)
 
+    def copy(self) -> Store:
+        """A store with the same entities under the same ids. Objects in columns are shared."""
+        twin = Store()
+        twin._grow(len(self.bodies))
+        twin._bytes[:] = self._bytes
+        twin.count, twin._serial, twin._free = self.count, self._serial, list(self._free)
+        for columns in self._apart:
+            copied = twin.columns(columns.kind)
+            copied.marks[:] = columns.marks
+            for name, column in columns.fields.items():
+                copied.fields[name][:] = column
+        return twin
+
     def columns(self, kind: type[C]) -> Columns[C]:
         """The columns of a component type, made on first use."""
         try:
@@ -94,10 +110,14 @@ class Store:
         has = self.has.item(row)
         return next((self.columns(kind).read(row) for kind in SHAPES if has & BITS[kind]), None)
 
+    def are_alive(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
+        alive: NDArray[np.bool_] = self.ids[ids & ROW_MASK] == ids
+        return alive
+
     def have(self, ids: NDArray[np.int64], kind: type[Any]) -> NDArray[np.bool_]:
         """Which of these entities have a component, or had it when they were lately despawned."""
         columns, rows = self.columns(kind), ids & ROW_MASK
-        alive = self.ids[rows] == ids
+        alive = self.are_alive(ids)
         found: NDArray[np.bool_] = alive & (columns.marks[rows] & columns.bit != 0)
         if self._departed and not alive.all():
             had = [
@@ -113,7 +133,7 @@ class Store:
     def spawn(self, parts: Parts) -> int:
         """Make one entity and return its id."""
         has = _with(0, parts)
-        self._reserve(1)
+        self.reserve(1)
         row = self._free.pop()
         self._serial += 1
         self.ids[row] = entity_id = self._serial << ROW_BITS | row
@@ -125,7 +145,7 @@ class Store:
     def spawn_many(self, count: int, parts: Parts) -> NDArray[np.int64]:
         """Make `count` entities and return their ids."""
         has = _with(0, parts)
-        self._reserve(count)
+        self.reserve(count)
         keep = len(self._free) - count
         rows = np.array(self._free[keep:][::-1], np.intp)
         del self._free[keep:]
@@ -136,6 +156,13 @@ class Store:
         self.version += 1
         self._write(rows, has, parts)
         return ids
+
+    def overwrite(self, row: int, entity_id: int, parts: Parts) -> None:
+        """Put an entity in a row of a scratch store, whose rows a kernel hands out."""
+        has = _with(0, parts)
+        self._bytes[row] = self._blank
+        self.ids[row] = entity_id
+        self._write(row, has, parts)
 
     def despawn(self, rows: Rows) -> None:
         own = {columns.kind: columns.marks[rows] for columns in self._apart if not columns.built_in}
@@ -159,12 +186,16 @@ class Store:
             has = self.has[rows]
             combinations = np.unique(has).tolist()
             gained = any([_with(old, parts) != old for old in combinations])
-            has = has | _with(0, parts)
+            has = has | _implied(_bits(parts))
         own = (self.columns(kind) for kind in parts if kind not in BITS)
         if gained or not all(np.all(columns.marks[rows]) for columns in own):
             self.version += 1
         if Position in parts:
             self._lift_x[rows] = self._lift_y[rows] = 0.0
+        if (written := _bits(parts)) & HAS_MOTION:
+            self._arrival[rows] = 0.0
+        if written & HAS_OUTLINE:
+            self.bodies["outline"][rows] += 1
         self._write(rows, has, parts)
 
     def remove(self, row: int, kinds: Iterable[type[Any]]) -> None:
@@ -177,6 +208,8 @@ class Store:
             columns.clear(row)
         self.has[row] = has
         self.version += 1
+        if lost & (HAS_MOTION | HAS_KINEMATIC):
+            self._arrival[row] = 0.0
         if lost:
             self.note(row)
 
@@ -212,7 +245,8 @@ class Store:
         if not BITS.keys().isdisjoint(parts):
             self.note(rows)
 
-    def _reserve(self, count: int) -> None:
+    def reserve(self, count: int) -> None:
+        """Make room for `count` more entities."""
         if count > len(self._free):
             needed = self.count + count
             if needed > MAX_ENTITIES:
@@ -224,7 +258,7 @@ class Store:
         self.bodies = bodies = grown(self.bodies, capacity)
         self.ids: NDArray[np.int64] = bodies["id"]
         self.has: NDArray[np.int64] = bodies["has"]
-        self._lift_x, self._lift_y = bodies["lift_x"], bodies["lift_y"]
+        self._lift_x, self._lift_y, self._arrival = bodies["lift_x"], bodies["lift_y"], bodies["arrival"]
         self._bytes = bodies.view(np.uint8).reshape(capacity, -1)
         self._bytes[old:] = self._blank
         self._journal = grown(self._journal, capacity)
@@ -234,11 +268,19 @@ class Store:
             columns.fit(bodies)
 
 
+def _bits(parts: Parts) -> int:
+    bits = 0
+    for kind in parts:
+        bits |= BITS.get(kind, 0)
+    return bits
+
+
+def _implied(has: int) -> int:
+    return has | HAS_VELOCITY if has & (HAS_SPIN | HAS_KINEMATIC) else has
+
+
 def _with(has: int, parts: Parts) -> int:
     """The checked bit set of an entity that had `has` and is given `parts`."""
-    for kind in parts:
-        has |= BITS.get(kind, 0)
-    if has & HAS_SPIN:
-        has |= HAS_VELOCITY
+    has = _implied(has | _bits(parts))
     check_combination(has)
     return has

@@ -13,14 +13,16 @@ def lay_axis(axis: Axis, a: Member, b: Member, x: float, y: float, arm_a: float,
 
 
 @helper
-def speed_along(axis: Axis, a: Member, b: Member) -> float:
-    return axis.x * (a.vx - b.vx) + axis.y * (a.vy - b.vy) + (axis.arm_a * a.spin - axis.arm_b * b.spin)
+def shortfall(axis: Axis, a: Member, b: Member) -> float:
+    """How far the speed along an axis is below its target."""
+    speed = axis.x * (a.vx - b.vx) + axis.y * (a.vy - b.vy) + (axis.arm_a * a.spin - axis.arm_b * b.spin)
+    return axis.target - speed
 
 
 @helper
-def hold(axis: Axis, a: Member, b: Member, target: float, least: float, most: float) -> None:
-    """Bring the speed along an axis to `target`, as far as a total impulse within the limits can."""
-    total = min(max(axis.impulse + (target - speed_along(axis, a, b)) * axis.mass, least), most)
+def hold(axis: Axis, a: Member, b: Member, least: float, most: float) -> None:
+    """Bring the speed along an axis to its target, as far as a total impulse within the limits can."""
+    total = min(max(axis.impulse + shortfall(axis, a, b) * axis.mass, least), most)
     change = total - axis.impulse
     axis.impulse = total
     a.vx += change * a.inverse_mass * axis.x
@@ -32,14 +34,15 @@ def hold(axis: Axis, a: Member, b: Member, target: float, least: float, most: fl
 
 
 @helper
-def try_impulse(axis: Axis, a: Member, b: Member, impulse: float) -> None:
-    """Add what an impulse would do to the members' trial velocities."""
+def try_impulse(axis: Axis, a: Member, b: Member, impulse: float) -> float:
+    """Add what an impulse would do to the trial velocities; return the energy it takes to first order."""
     a.trial_vx += impulse * a.inverse_mass * axis.x
     a.trial_vy += impulse * a.inverse_mass * axis.y
     a.trial_spin += impulse * a.inverse_moment * axis.arm_a
     b.trial_vx -= impulse * b.inverse_mass * axis.x
     b.trial_vy -= impulse * b.inverse_mass * axis.y
     b.trial_spin -= impulse * b.inverse_moment * axis.arm_b
+    return impulse * shortfall(axis, a, b)
 
 
 @helper

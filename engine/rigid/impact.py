@@ -1,12 +1,23 @@
 """An impact between two rigid bodies, treated apart from lasting contact so that it keeps its energy."""
 
 from carom.engine.collision.materials import pair_friction, pair_restitution
+from carom.engine.collision.sweep import turning_jerk
 from carom.engine.flight.forces import length
 from carom.engine.jit.helper import helper
-from carom.engine.timeline.contact import pressing, reduced_mass, report_hit, smaller_radius
+from carom.engine.log import BOUNCE, HIT
+from carom.engine.timeline.contact import (
+    measure,
+    motion_now,
+    pressing,
+    reduced_mass,
+    smaller_radius,
+    speeds_of,
+    tangent_give,
+)
 from carom.engine.timeline.modes import enlist, limit_speed
-from carom.engine.timeline.tables import STATIC, Mover, Pair, Timeline
-from carom.engine.tolerances import GRAZE, LEAST_STRAIN, MAX_STRAIN, SLOP, TICK
+from carom.engine.timeline.report import other_parts, report
+from carom.engine.timeline.tables import CARRIED, CRUSHED, DRIVEN, FREE, JAMMED, STATIC, Mover, Pair, Timeline
+from carom.engine.tolerances import CRUSHING_STRAIN, GRAZE, LEAST_STRAIN, MAX_STRAIN, SLOP, TICK
 
 
 @helper
@@ -30,12 +41,10 @@ def restitution_between(line: Timeline, pair: Pair) -> float:
 
 
 @helper
-def strike(
-    line: Timeline, pair: Pair, approach: float, restitution: float, feeble: float, again: bool
-) -> bool:
+def strike(line: Timeline, pair: Pair, approach: float, restitution: float, feeble: float) -> bool:
     """Bounce a measured pair whose paths start now, and tell whether it parts.
 
-    A rebound no faster than `feeble` is none. `again` says that the two were touching already.
+    A rebound no faster than `feeble` is none.
     """
     a, b, clock = line.movers[pair.a], line.movers[pair.b], line.clock
     # A straight segment's velocity is that of mid-tick. What is reflected is the velocity at the
@@ -44,16 +53,16 @@ def strike(
     speed = approach + late * (pair.nx * (b.lag_x - a.lag_x) + pair.ny * (b.lag_y - a.lag_y))
     parts = restitution * speed > feeble
     impulse = reduced_mass(a, b) * max((1.0 + restitution) * speed if parts else 0.0, max(approach, 0.0))
-    speeds = abs(a.path.vx) + abs(a.path.vy) + abs(b.path.vx) + abs(b.path.vy)
-    if speed > GRAZE * speeds and (parts or (speed > feeble and not again)):
-        report_hit(line, pair, speed, impulse)
-    pair.touching = not parts
+    if speed > max(GRAZE * speeds_of(pair, a), 0.0 if parts else feeble) and (parts or not pair.touching):
+        report(line, pair, BOUNCE if parts and not other_parts(line, pair)[0] else HIT, speed, impulse)
+        pair.touching = not parts
+    elif not parts:
+        pair.touching = True
 
-    slip = pair.nx * (a.path.vy - b.path.vy) - pair.ny * (a.path.vx - b.path.vx)
+    slip = pair.nx * (a.path.vy - pair.vy) - pair.ny * (a.path.vx - pair.vx)
     slip -= a.path.spin * a.radius + b.path.spin * b.radius
-    give = a.inverse_mass + b.inverse_mass + a.inverse_moment * a.radius**2 + b.inverse_moment * b.radius**2
     most = pair_friction(line.bodies[pair.a], line.bodies[pair.b])[0] * impulse
-    rub = min(max(-slip / give, -most), most)
+    rub = min(max(-slip / tangent_give(a, b), -most), most)
     jx, jy = pair.nx * impulse - pair.ny * rub, pair.ny * impulse + pair.nx * rub
     _kick(a, jx, jy, rub, line.world.max_speed)
     _kick(b, -jx, -jy, rub, line.world.max_speed)
@@ -62,10 +71,12 @@ def strike(
 
 @helper
 def _kick(mover: Mover, jx: float, jy: float, rub: float, max_speed: float) -> None:
-    if mover.mode != STATIC:
-        mover.path.vx += jx * mover.inverse_mass
-        mover.path.vy += jy * mover.inverse_mass
-        mover.path.spin -= rub * mover.radius * mover.inverse_moment
+    if mover.mode > DRIVEN:
+        path = mover.path
+        mover.before_vx, mover.before_vy, mover.before_spin = path.vx, path.vy, path.spin
+        path.vx += jx * mover.inverse_mass
+        path.vy += jy * mover.inverse_mass
+        path.spin -= rub * mover.radius * mover.inverse_moment
         mover.struck = True
         limit_speed(mover, max_speed)
 
@@ -74,19 +85,61 @@ def _kick(mover: Mover, jx: float, jy: float, rub: float, max_speed: float) -> N
 def add_strain(mover: Mover, restitution: float, now: float) -> None:
     """Count an impact against a body, and jam it if its impacts seem endless."""
     moved = length(mover.path.x - mover.strain_x, mover.path.y - mover.strain_y)
-    if moved > SLOP * mover.radius or now - mover.strain_since > TICK:
+    if mover.jam == FREE and (moved > SLOP * mover.radius or now - mover.strain_since > TICK):
         mover.strain, mover.strain_since = 0.0, now
     mover.strain_x, mover.strain_y = mover.path.x, mover.path.y
-    mover.strain += max(1.0 - restitution * restitution, LEAST_STRAIN)
-    if mover.strain > MAX_STRAIN:
-        mover.jammed = True
+    mover.strain += max(1.0 - restitution * restitution, LEAST_STRAIN) if mover.jam == FREE else 1.0
+    if mover.strain > MAX_STRAIN and mover.jam == FREE:
+        mover.jam, mover.carried_x, mover.carried_y = JAMMED, 0.0, 0.0
 
 
 @helper
-def carry_on(line: Timeline, row: int) -> None:
-    """Put a body on a segment for the rest of the tick. A jammed one keeps its velocity, but waits."""
-    mover = line.movers[row]
+def waits_for_tick(a: Mover, b: Mover) -> bool:
+    """Whether two bodies are so jammed that another impact between them would change nothing."""
+    if b.mode == DRIVEN:
+        return a.jam == CRUSHED
+    return min(a.jam, b.jam) != FREE and a.jam + b.jam != JAMMED + CARRIED
+
+
+@helper
+def carry_on(line: Timeline, pair: Pair, row: int) -> None:
+    """After an impact, put one of the pair on a segment for the rest of the tick."""
+    mover, other = line.movers[row], line.movers[pair.b if row == pair.a else pair.a]
+    path = mover.path
     enlist(line, row)
-    if mover.jammed:
-        path = mover.path
-        mover.push_x, mover.push_y, path.vx, path.vy = -path.vx, -path.vy, 0.0, 0.0
+    if mover.jam != FREE:
+        # It keeps its velocity for the next tick's solver, and until then goes where it must.
+        _give_way(pair, mover, other)
+        mover.push_x, mover.push_y = mover.carried_x - path.vx, mover.carried_y - path.vy
+        path.vx, path.vy = mover.carried_x, mover.carried_y
+    if other.mode == DRIVEN and other.path.spin != 0.0 and mover.jam != CRUSHED:
+        _outrun_turning(line, pair)
+
+
+@helper
+def _give_way(pair: Pair, mover: Mover, other: Mover) -> None:
+    """Choose the motion of a jammed body that has met another."""
+    if mover.jam == CRUSHED or (mover.jam == CARRIED and mover.strain > CRUSHING_STRAIN):
+        mover.jam, mover.carried_x, mover.carried_y = CRUSHED, 0.0, 0.0
+    elif other.mode == DRIVEN:
+        mover.jam, mover.carried_x, mover.carried_y = CARRIED, pair.vx, pair.vy
+    elif other.jam == CARRIED and mover.jam == JAMMED:
+        mover.jam, mover.carried_x, mover.carried_y = CARRIED, other.carried_x, other.carried_y
+        mover.strain = MAX_STRAIN
+    elif other.mode == STATIC:
+        into = min(pair.nx * mover.carried_x + pair.ny * mover.carried_y, 0.0)
+        mover.carried_x, mover.carried_y = mover.carried_x - into * pair.nx, mover.carried_y - into * pair.ny
+
+
+@helper
+def _outrun_turning(line: Timeline, pair: Pair) -> None:
+    """Tilt a ball's segment so that a turning surface, which curves towards it, stays behind it."""
+    ball, shape = line.movers[pair.a], line.movers[pair.b]
+    path, approach = ball.path, measure(line, pair)
+    x, y, vx, vy = motion_now(shape, line.world.time)
+    arm, speed = length(path.x - x, path.y - y), length(path.vx - vx, path.vy - vy)
+    jerk = turning_jerk(shape.path.spin, arm, speed, 0.0, path.span)
+    short = approach + 0.5 * path.span * (jerk * path.span - min(pair.whirl, 0.0))
+    if short > 0.0:
+        path.vx, path.vy = path.vx + short * pair.nx, path.vy + short * pair.ny
+        ball.push_x, ball.push_y = ball.push_x + short * pair.nx, ball.push_y + short * pair.ny

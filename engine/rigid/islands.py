@@ -6,11 +6,19 @@ from carom.engine.jit.helper import helper
 from carom.engine.rigid.axes import lay_axis
 from carom.engine.rigid.impact import absorbed_speed
 from carom.engine.rigid.tables import GROUND, Constraint
-from carom.engine.timeline.contact import hidden_by, insert_in_order, measure, smaller_radius
+from carom.engine.timeline.contact import (
+    hidden_by,
+    in_reach,
+    insert_in_order,
+    measure,
+    speeds_of,
+)
+from carom.engine.timeline.crossing import is_solid
 from carom.engine.timeline.modes import bring_to_now, enlist, wake
 from carom.engine.timeline.pairs import follow_link
-from carom.engine.timeline.tables import STATIC, STEPPED, Mover, Pair, Timeline
-from carom.engine.tolerances import DIRECTION_ROUNDING, SLOP
+from carom.engine.timeline.report import separate
+from carom.engine.timeline.tables import DRIVEN, FREE, STEPPED, Mover, Pair, Timeline
+from carom.engine.tolerances import DIRECTION_ROUNDING
 
 
 @helper
@@ -54,7 +62,6 @@ def gather_island(line: Timeline, root: int) -> tuple[int, int]:
             if not pair.held:
                 pair.force = pair.friction_force = pair.rolling_torque = 0.0
                 continue
-            pair.touching = pair.touching or pair.force > 0.0
             size = _join(line, pair.b, _join(line, pair.a, size))
             _lay_constraint(line, line.constraints[count], line.found[place])
             count += 1
@@ -69,16 +76,17 @@ def _near_pairs(line: Timeline, row: int) -> int:
     while link:
         index, _, link = follow_link(line, link)
         pair = line.pairs[index]
-        if pair.stamp == stamp:
+        if pair.stamp == stamp or pair.sensor or pair.inside:
             continue
         pair.stamp = stamp
         a, b = line.movers[pair.a], line.movers[pair.b]
         approach = measure(line, pair)
-        if pair.gap < SLOP * smaller_radius(a, b):
+        if in_reach(line, pair) and is_solid(line, pair):
             pair.held = _is_lasting(line, pair, approach, a, b)
             count = insert_in_order(line, line.found, count, index)
         else:
-            pair.held = pair.touching = False
+            separate(line, pair)
+            pair.held = False
             pair.force = pair.friction_force = pair.rolling_torque = 0.0
     return count
 
@@ -86,11 +94,10 @@ def _near_pairs(line: Timeline, row: int) -> int:
 @helper
 def _is_lasting(line: Timeline, pair: Pair, approach: float, a: Mover, b: Mover) -> bool:
     """Whether a near pair is the solver's. Otherwise it is about to collide, or merely passes by."""
-    if a.jammed or b.jammed or (pair.held and not (a.struck or b.struck)):
+    if a.jam != FREE or b.jam != FREE or (pair.held and not (a.struck or b.struck)):
         return True
-    speeds = abs(a.path.vx) + abs(a.path.vy) + abs(b.path.vx) + abs(b.path.vy)
-    slow = absorbed_speed(line, pair) + DIRECTION_ROUNDING * speeds
-    passing = a.mode != STEPPED or (b.mode != STEPPED and b.mode != STATIC)
+    slow = absorbed_speed(line, pair) + DIRECTION_ROUNDING * speeds_of(pair, a)
+    passing = a.mode != STEPPED or (b.mode != STEPPED and b.mode > DRIVEN)
     return approach <= slow and not (passing and approach < -slow)
 
 
@@ -98,7 +105,7 @@ def _is_lasting(line: Timeline, pair: Pair, approach: float, a: Mover, b: Mover)
 def _join(line: Timeline, row: int, size: int) -> int:
     """Make a body a member, unless it is one or is static, and return the new size."""
     mover = line.movers[row]
-    if mover.stamp == line.clock.stamp or mover.mode == STATIC:
+    if mover.stamp == line.clock.stamp or mover.mode <= DRIVEN:
         return size
     if mover.mode != STEPPED:
         wake(line, row)
@@ -117,7 +124,10 @@ def _lay_constraint(line: Timeline, contact: Constraint, index: int) -> None:
     ours, theirs = line.movers[pair.a], line.movers[pair.b]
     contact.pair, contact.a, contact.b = index, ours.member, theirs.member if pair.piece == POINT else GROUND
     a, b = line.members[contact.a], line.members[contact.b]
-    contact.target, contact.direction = -max(pair.gap, 0.0) / h, 0.0
+    # The ground is still, so the motion of a kinematic surface goes into the targets.
+    vx, vy, spin = (0.0, 0.0, 0.0) if pair.piece == POINT else (pair.vx, pair.vy, theirs.path.spin)
+    contact.normal.target = pair.nx * vx + pair.ny * vy - max(pair.gap, 0.0) / h
+    contact.tangent.target, contact.roll.target, contact.direction = pair.nx * vy - pair.ny * vx, spin, 0.0
     contact.friction, rolling = pair_friction(line.bodies[pair.a], line.bodies[pair.b])
     contact.rolling = rolling * rolling_arm(ours, theirs)
     lay_axis(contact.normal, a, b, pair.nx, pair.ny, 0.0, 0.0)

@@ -8,7 +8,7 @@ import math
 
 from carom.engine.jit.helper import helper
 from carom.engine.records import Table
-from carom.engine.rigid.axes import hold, speed_along, take_trial, trial_energy, try_impulse
+from carom.engine.rigid.axes import hold, shortfall, take_trial, trial_energy, try_impulse
 from carom.engine.rigid.tables import Constraint, Member
 from carom.engine.tolerances import (
     COMPLIANCE,
@@ -33,13 +33,13 @@ def solve(members: Table[Member], size: int, constraints: Table[Constraint], cou
 
 @helper
 def _relax(contact: Constraint, a: Member, b: Member) -> None:
-    hold(contact.normal, a, b, contact.target, 0.0, math.inf)
+    hold(contact.normal, a, b, 0.0, math.inf)
     if contact.rolling > 0.0:
         most = contact.rolling * contact.normal.impulse
-        hold(contact.roll, a, b, 0.0, -most, most)
+        hold(contact.roll, a, b, -most, most)
     if contact.friction > 0.0:
         most = contact.friction * contact.normal.impulse
-        hold(contact.tangent, a, b, 0.0, -most, most)
+        hold(contact.tangent, a, b, -most, most)
 
 
 @helper
@@ -50,19 +50,14 @@ def _warm_start(members: Table[Member], size: int, constraints: Table[Constraint
         contact = constraints[i]
         a, b = members[contact.a], members[contact.b]
         if contact.normal.impulse > 0.0:
-            slope += contact.normal.impulse * contact.target
-            try_impulse(contact.normal, a, b, contact.normal.impulse)
+            slope += try_impulse(contact.normal, a, b, contact.normal.impulse)
             if contact.friction > 0.0:
-                try_impulse(contact.tangent, a, b, contact.tangent.impulse)
+                slope += try_impulse(contact.tangent, a, b, contact.tangent.impulse)
             if contact.rolling > 0.0:
-                try_impulse(contact.roll, a, b, contact.roll.impulse)
+                slope += try_impulse(contact.roll, a, b, contact.roll.impulse)
     curvature = 0.0
     for i in range(1, size):
-        member = members[i]
-        curvature += trial_energy(member)
-        slope -= (member.vx * member.trial_vx + member.vy * member.trial_vy) / member.inverse_mass
-        if member.inverse_moment > 0.0:
-            slope -= member.spin * member.trial_spin / member.inverse_moment
+        curvature += trial_energy(members[i])
     # A share s of the impulses changes the energy by s^2 curvature / 2 - s slope.
     share = 1.0
     if 2.0 * slope < curvature:
@@ -85,7 +80,7 @@ def _is_uneven(members: Table[Member], size: int) -> bool:
 
 @helper
 def _shortfall(contact: Constraint, members: Table[Member]) -> float:
-    return contact.target - speed_along(contact.normal, members[contact.a], members[contact.b])
+    return shortfall(contact.normal, members[contact.a], members[contact.b])
 
 
 @helper
@@ -98,9 +93,9 @@ def _conjugate_gradients(
         error = scale = 0.0
         for i in range(count):
             contact = constraints[i]
-            shortfall = _shortfall(contact, members)
-            if contact.normal.impulse > 0.0 or shortfall > 0.0:
-                error += shortfall * shortfall * contact.normal.mass
+            lack = _shortfall(contact, members)
+            if contact.normal.impulse > 0.0 or lack > 0.0:
+                error += lack * lack * contact.normal.mass
             scale = max(scale, contact.normal.impulse**2 / contact.normal.mass)
         if error <= CONVERGED * CONVERGED * scale:
             return
@@ -108,15 +103,14 @@ def _conjugate_gradients(
         room = math.inf
         for i in range(count):
             contact = constraints[i]
-            axis, shortfall = contact.normal, _shortfall(contact, members)
-            contact.direction = shortfall * axis.mass + error / last * contact.direction
-            if axis.impulse <= 0.0 and (contact.direction < 0.0 or shortfall < 0.0):
+            axis, lack = contact.normal, _shortfall(contact, members)
+            contact.direction = lack * axis.mass + error / last * contact.direction
+            if axis.impulse <= 0.0 and (contact.direction < 0.0 or lack < 0.0):
                 contact.direction = 0.0
             if contact.direction < 0.0:
                 room = min(room, axis.impulse / -contact.direction)
-            slope += contact.direction * shortfall
             curvature += COMPLIANCE * contact.direction**2 / axis.mass
-            try_impulse(axis, members[contact.a], members[contact.b], contact.direction)
+            slope += try_impulse(axis, members[contact.a], members[contact.b], contact.direction)
         for i in range(1, size):
             curvature += trial_energy(members[i])
         best = slope / curvature if slope > 0.0 else 0.0

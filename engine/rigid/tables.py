@@ -28,6 +28,8 @@ class Axis(Record):
     arm_b: float
     mass: float
     """The impulse that changes that speed by 1."""
+    target: float
+    """The speed to hold; along a normal, the least that is allowed."""
     impulse: float
 
 
@@ -37,8 +39,6 @@ class Constraint(Record):
     a: Index
     b: Index
     pair: Index
-    target: float
-    """The least speed along the normal that is allowed."""
     normal: Axis
     friction: float
     rolling: float

@@ -3,12 +3,13 @@
 from carom.engine.flight.forces import euler_velocity, length
 from carom.engine.flight.path import straighten
 from carom.engine.jit.helper import helper
+from carom.engine.rigid.axes import shortfall
 from carom.engine.rigid.islands import order_stepped
 from carom.engine.rigid.solver import solve
 from carom.engine.rigid.tables import GROUND
 from carom.engine.timeline.contact import smaller_radius
 from carom.engine.timeline.modes import bring_to_now, limit_speed, path_changed
-from carom.engine.timeline.tables import Timeline
+from carom.engine.timeline.tables import FREE, Timeline
 from carom.engine.tolerances import CORE, PUSH_SHARE, PUSH_SPEED, SETTLING
 
 
@@ -53,7 +54,7 @@ def _keep_forces(line: Timeline, count: int, h: float) -> None:
         pair.force = contact.normal.impulse / h
         pair.friction_force, pair.rolling_torque = contact.tangent.impulse / h, contact.roll.impulse / h
         if pair.force > 0.0:
-            line.movers[pair.a].supported = True
+            pair.touching = line.movers[pair.a].supported = True
             line.movers[pair.b].supported = contact.b != GROUND
 
 
@@ -70,8 +71,7 @@ def _lay_segment(line: Timeline, place: int, h: float) -> None:
     path.vx, path.vy, path.spin = member.vx, member.vy, member.spin
     limit_speed(mover, line.world.max_speed)
     straighten(path, h)
-    mover.struck = mover.jammed = False
-    mover.strain = 0.0
+    mover.struck, mover.jam, mover.strain = False, FREE, 0.0
     path_changed(line, member.row)
 
 
@@ -85,11 +85,11 @@ def _part_overlaps(line: Timeline, size: int, count: int, h: float) -> None:
         a, b = line.movers[pair.a], line.movers[pair.b]
         radius = smaller_radius(a, b)
         if pair.gap < 0.0:
-            contact.target = min(-pair.gap * PUSH_SHARE / h, PUSH_SPEED * radius)
+            contact.normal.target = min(-pair.gap * PUSH_SHARE / h, PUSH_SPEED * radius)
             needed = needed or pair.gap < -SETTLING * radius
         else:
-            contact.target -= pair.nx * (a.path.vx - b.path.vx) + pair.ny * (a.path.vy - b.path.vy)
-            contact.target = min(contact.target, 0.0)
+            spare = shortfall(contact.normal, line.members[contact.a], line.members[contact.b])
+            contact.normal.target = min(spare, 0.0)
         contact.normal.impulse = contact.friction = contact.rolling = 0.0
     if not needed:
         return
@@ -115,7 +115,9 @@ def _note_sinking(line: Timeline, count: int, h: float) -> None:
         if line.constraints[i].b == GROUND:
             pair = line.pairs[line.constraints[i].pair]
             ball = line.movers[pair.a]
-            least = pair.gap + min(h * (pair.nx * ball.path.vx + pair.ny * ball.path.vy), 0.0)
+            least = pair.gap + min(
+                h * (pair.nx * (ball.path.vx - pair.vx) + pair.ny * (ball.path.vy - pair.vy)), 0.0
+            )
             if pair.force > 0.0 or least < 0.0:
                 sunk = max(-least, 0.0) + SETTLING * ball.radius
                 ball.sunk = min(max(ball.sunk, sunk), (1.0 - CORE) * ball.radius)

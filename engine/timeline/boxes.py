@@ -8,6 +8,7 @@ from carom.engine.flight.forces import length
 from carom.engine.flight.path import elapsed, follow
 from carom.engine.flight.roots import time_to_close
 from carom.engine.jit.helper import helper
+from carom.engine.timeline.borrow import borrow_near
 from carom.engine.timeline.pairs import add_pair, drop_pair, follow_link
 from carom.engine.timeline.tables import Mover, Timeline
 from carom.engine.tolerances import (
@@ -55,7 +56,7 @@ def _time_between(low: float, high: float, v: float, a: float, k: float) -> floa
 
 @helper
 def renew_box(line: Timeline, row: int) -> bool:
-    """Give a ball a new box and the pairs that go with it. False, with nothing changed, if they do not fit."""
+    """Give a ball a new box and the pairs that go with it. False, and no change, if they do not fit."""
     mover, box, clock = line.movers[row], line.clock.box, line.clock
     x, y, vx, vy = follow(mover.path, elapsed(mover.path, line.world.time))
     speed = length(vx, vy)
@@ -68,6 +69,8 @@ def renew_box(line: Timeline, row: int) -> bool:
         margin += GAP_ROUNDING * (abs(x) + abs(y) + speed * line.world.time)
         box.left, box.right = x + min(vx * ahead, 0.0) - margin, x + max(vx * ahead, 0.0) + margin
         box.bottom, box.top = y + min(vy * ahead, 0.0) - margin, y + max(vy * ahead, 0.0) + margin
+        if clock.borrows and not borrow_near(line, box):
+            return False
         balls = search(line.mover_grid, box, line.found, 0)
         count = search(line.piece_grid, box, line.found, balls)
         clock.work += 1 + count
@@ -98,7 +101,7 @@ def _renew_pairs(line: Timeline, row: int, balls: int, count: int) -> None:
         pair = line.pairs[index]
         is_ball = pair.piece == POINT
         theirs = line.mover_grid.entries[other] if is_ball else line.piece_grid.entries[pair.piece]
-        if not pair.held and not overlap(box, theirs):
+        if not (pair.held or pair.touching or pair.inside) and not overlap(box, theirs):
             drop_pair(line, index)
         elif is_ball:
             line.mover_marks[other] = stamp

@@ -1,11 +1,12 @@
 """How two paired bodies stand to each other now, and which of a ball's contacts are real."""
 
-from carom.engine.collision.piece import POINT, nearest
+from carom.engine.collision.piece import POINT, Piece, nearest_turned
+from carom.engine.collision.sweep import whirl
 from carom.engine.flight.path import elapsed, follow
 from carom.engine.jit.helper import helper
 from carom.engine.records import Index, Table
-from carom.engine.timeline.tables import Mover, Pair, Timeline
-from carom.engine.tolerances import WELD
+from carom.engine.timeline.tables import STATIC, Mover, Pair, Timeline
+from carom.engine.tolerances import SLOP, WELD
 
 
 @helper
@@ -20,25 +21,61 @@ def reduced_mass(a: Mover, b: Mover) -> float:
 
 
 @helper
+def search_start(a: Mover, b: Mover, pushes_nothing: bool) -> float:
+    """From when a pair's next event is looked for. Sensors have no say in when a solid one is."""
+    crossed = max(a.sensed, b.sensed) if pushes_nothing else max(a.passed, b.passed)
+    return max(max(a.path.t0, b.path.t0), crossed)
+
+
+@helper
 def motion_now(mover: Mover, now: float) -> tuple[float, float, float, float]:
     """Position and velocity."""
     path = mover.path
-    if path.t0 == now or mover.inverse_mass == 0.0:
+    if path.t0 == now or mover.mode == STATIC:
         return path.x, path.y, path.vx, path.vy
     return follow(path, elapsed(path, now))
 
 
 @helper
+def angle_now(mover: Mover, piece: Piece, now: float) -> float:
+    """By how much a piece is turned from its own coordinates."""
+    return mover.path.angle + mover.path.spin * elapsed(mover.path, now) if piece.driven else 0.0
+
+
+@helper
 def measure(line: Timeline, pair: Pair) -> float:
-    """Bring a pair's gap and normal up to date, and return how fast the two approach."""
-    a, b, piece = line.movers[pair.a], line.movers[pair.b], line.pieces[pair.piece]
-    x, y, vx, vy = motion_now(a, line.world.time)
-    other_x, other_y, other_vx, other_vy = motion_now(b, line.world.time)
+    """Bring a pair's gap, normal and surface up to date, and return how fast the two approach."""
+    a, b, piece, now = line.movers[pair.a], line.movers[pair.b], line.pieces[pair.piece], line.world.time
+    x, y, vx, vy = motion_now(a, now)
+    other_x, other_y, pair.vx, pair.vy = motion_now(b, now)
+    x, y = x - other_x, y - other_y
     if pair.piece != POINT:
         x, y = x + a.lift_x, y + a.lift_y
-    distance, pair.nx, pair.ny, pair.flat = nearest(piece, x - other_x, y - other_y)
-    pair.gap = distance - (a.radius + b.radius + piece.radius)
-    return pair.nx * (other_vx - vx) + pair.ny * (other_vy - vy)
+    distance, pair.nx, pair.ny, room = nearest_turned(piece, angle_now(b, piece, now), x, y)
+    pair.gap, pair.flat = distance - (a.radius + b.radius + piece.radius), room >= 0.0
+    if piece.driven:
+        spin, arm = b.path.spin, a.radius + pair.gap
+        pair.whirl = whirl(spin, pair.nx, pair.ny, x, y, vx - pair.vx, vy - pair.vy)
+        pair.vx, pair.vy = pair.vx - spin * (y - pair.ny * arm), pair.vy + spin * (x - pair.nx * arm)
+    return pair.nx * (pair.vx - vx) + pair.ny * (pair.vy - vy)
+
+
+@helper
+def in_reach(line: Timeline, pair: Pair) -> bool:
+    """Whether a measured pair is near enough to touch. At a meeting that is not, the search only paused."""
+    return pair.gap < SLOP * smaller_radius(line.movers[pair.a], line.movers[pair.b])
+
+
+@helper
+def speeds_of(pair: Pair, a: Mover) -> float:
+    """The size that the rounding of a measured pair's approach is a share of."""
+    return abs(a.path.vx) + abs(a.path.vy) + abs(pair.vx) + abs(pair.vy)
+
+
+@helper
+def tangent_give(a: Mover, b: Mover) -> float:
+    """How much a unit of impulse along the tangent changes the slip."""
+    return a.inverse_mass + b.inverse_mass + a.inverse_moment * a.radius**2 + b.inverse_moment * b.radius**2
 
 
 @helper
@@ -53,23 +90,12 @@ def pressing(pair: Pair, a: Mover, b: Mover) -> float:
     ours = -(pair.nx * a.forces.ax + pair.ny * a.forces.ay)
     theirs = pair.nx * b.forces.ax + pair.ny * b.forces.ay
     observed = pair.nx * (b.lag_x - a.lag_x) + pair.ny * (b.lag_y - a.lag_y)
-    most = max(max(ours + theirs, observed), 0.0)
+    most = max(max(ours + theirs, observed) - min(pair.whirl, 0.0), 0.0)
     if b.supported:
         most = max(most, ours)
     if a.supported:
         most = max(most, theirs)
     return most
-
-
-@helper
-def report_hit(line: Timeline, pair: Pair, speed: float, impulse: float) -> None:
-    """Record the hit of a measured pair whose paths start now. The caller has seen to the room."""
-    a, hit = line.movers[pair.a], line.hits[line.world.hit_count]
-    line.world.hit_count += 1
-    hit.time, hit.a, hit.b = line.world.time, a.id, line.movers[pair.b].id
-    hit.nx, hit.ny = 0.0 - pair.nx, 0.0 - pair.ny
-    hit.x, hit.y = a.path.x + hit.nx * a.radius, a.path.y + hit.ny * a.radius
-    hit.speed, hit.impulse = speed, impulse
 
 
 @helper
@@ -111,7 +137,11 @@ def hidden_by(line: Timeline, near: Table[Index], count: int, place: int) -> int
         other = line.pairs[near[other_place]]
         nearer = other.gap < pair.gap or (other.gap == pair.gap and other_place < place)
         if nearer and other.piece != POINT:
-            piece = line.pieces[other.piece]
-            if nearest(piece, x, y)[0] <= piece.radius + WELD * ball.radius:
+            piece, owner, now = line.pieces[other.piece], line.movers[other.b], line.world.time
+            at_x, at_y, _, _ = motion_now(owner, now)
+            distance = nearest_turned(piece, angle_now(owner, piece, now), x - at_x, y - at_y)[0]
+            # Pieces that move apart from each other are never one surface.
+            together = other.b == pair.b or (other.vx == pair.vx and other.vy == pair.vy)
+            if together and distance <= piece.radius + WELD * ball.radius:
                 return near[other_place]
     return 0

@@ -5,17 +5,21 @@ import math
 from carom.engine.flight.forces import length, plan_flight
 from carom.engine.flight.path import elapsed, restart, straighten
 from carom.engine.jit.helper import helper
+from carom.engine.timeline.contact import search_start
 from carom.engine.timeline.pairs import follow_link, release_pairs
 from carom.engine.timeline.tables import (
     CARRIES_ON,
+    DRIVEN,
     FLYING,
+    FREE,
     OPEN,
     RESTING,
-    STATIC,
+    SLIDING,
     STEPPED,
     STOPS,
     STOPS_TURNING,
     Mover,
+    Pair,
     Timeline,
 )
 from carom.engine.tolerances import TICK
@@ -80,7 +84,7 @@ def launch(line: Timeline, row: int) -> None:
     mover = line.movers[row]
     release_pairs(line, row)
     mover.mode = FLYING
-    mover.supported = mover.jammed = False
+    mover.supported, mover.jam = False, FREE
     mover.lag_x = mover.lag_y = mover.sunk = 0.0
     mover.exact, stops = plan_flight(mover.path, mover.forces)
     mover.finish = OPEN if mover.path.span == math.inf else STOPS if stops else CARRIES_ON
@@ -100,11 +104,35 @@ def enlist(line: Timeline, row: int) -> None:
         mover.lag_x = mover.lag_y = 0.0
         mover.calm_since, mover.calm_x, mover.calm_y = now, mover.path.x, mover.path.y
     straighten(mover.path, clock.tick_end - now)
-    if not mover.listed:
-        mover.listed = True
-        line.stepped[clock.stepped_count] = row
-        clock.stepped_count += 1
+    list_as_stepped(line, row)
     path_changed(line, row)
+
+
+@helper
+def list_as_stepped(line: Timeline, row: int) -> None:
+    if not line.movers[row].listed:
+        line.movers[row].listed = True
+        line.stepped[line.clock.stepped_count] = row
+        line.clock.stepped_count += 1
+
+
+@helper
+def join_moving(line: Timeline, row: int) -> None:
+    """Add a body to those whose columns a step writes."""
+    mover, clock = line.movers[row], line.clock
+    mover.place = clock.moving_count
+    line.moving[mover.place] = row
+    clock.moving_count += 1
+    clock.driven_count += mover.mode == DRIVEN
+
+
+@helper
+def lose_support(line: Timeline, row: int) -> None:
+    """Set a body going again, now that something which held it is gone."""
+    wake(line, row)
+    if line.movers[row].mode == SLIDING:
+        bring_to_now(line, row)
+        launch(line, row)
 
 
 @helper
@@ -136,12 +164,12 @@ def _wake_one(line: Timeline, row: int) -> None:
 
 
 @helper
-def bring_to_meeting(line: Timeline, row: int, other: int, delay: float) -> None:
-    """Restart two paths where they meet, `delay` seconds after the later one's start."""
-    start = max(line.movers[row].path.t0, line.movers[other].path.t0)
-    for each in (row, other):
-        mover = line.movers[each]
-        if mover.mode != STATIC:
+def bring_to_meeting(line: Timeline, pair: Pair, delay: float) -> None:
+    """Restart a pair's paths where they meet, `delay` seconds after the start of the search."""
+    start = search_start(line.movers[pair.a], line.movers[pair.b], False)
+    for row in (pair.a, pair.b):
+        mover = line.movers[row]
+        if mover.mode > DRIVEN:
             bring_to(mover, (start - mover.path.t0) + delay, line.world.time)
-    for each in (row, other):
-        wake(line, each)
+    for row in (pair.a, pair.b):
+        wake(line, row)

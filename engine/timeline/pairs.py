@@ -1,6 +1,7 @@
 """The graph of pairs whose boxes overlap. A pair keeps its contact's memory for as long as it lasts."""
 
 from carom.engine.collision.piece import POINT
+from carom.engine.ecs.body import HAS_SENSOR
 from carom.engine.jit.helper import helper
 from carom.engine.timeline.tables import Timeline
 
@@ -13,8 +14,9 @@ def follow_link(line: Timeline, link: int) -> tuple[int, int, int]:
 
 
 @helper
-def find_pair(line: Timeline, row: int, other: int, piece: int) -> int:
-    """The index of a body's pair with a piece of another, or 0."""
+def event_pair(line: Timeline, row: int) -> int:
+    """The index of the pair that a body's event is about. It may have been dropped and made anew since."""
+    other, piece = line.movers[row].event.other, line.movers[row].event.piece
     link = line.movers[row].first_link
     while link:
         index, partner, link = follow_link(line, link)
@@ -24,8 +26,8 @@ def find_pair(line: Timeline, row: int, other: int, piece: int) -> int:
 
 
 @helper
-def add_pair(line: Timeline, row: int, other: int, piece: int) -> None:
-    """Join two rows. Of two balls, the one with the lower id is `a`."""
+def add_pair(line: Timeline, row: int, other: int, piece: int) -> int:
+    """Join two rows, and return the pair's index. Of two balls, the one with the lower id is `a`."""
     clock = line.clock
     index = clock.free_pair
     if index:
@@ -37,9 +39,10 @@ def add_pair(line: Timeline, row: int, other: int, piece: int) -> None:
     pair = line.pairs[index]
     swap = piece == POINT and line.movers[other].id < line.movers[row].id
     pair.a, pair.b, pair.piece = other if swap else row, row if swap else other, piece
-    pair.held = pair.touching = False
+    pair.held = pair.touching = pair.inside = False
+    pair.sensor = (line.bodies[row].has | line.bodies[other].has) & HAS_SENSOR != 0
     pair.stamp = 0
-    pair.force = pair.friction_force = pair.rolling_torque = 0.0
+    pair.force = pair.friction_force = pair.rolling_torque = pair.whirl = 0.0
     for side in range(2):
         mover = line.movers[pair.b if side else pair.a]
         first = mover.first_link
@@ -47,6 +50,7 @@ def add_pair(line: Timeline, row: int, other: int, piece: int) -> None:
         if first:
             line.pairs[first >> 1].previous[first & 1] = 2 * index + side
         mover.first_link = 2 * index + side
+    return index
 
 
 @helper
@@ -60,7 +64,7 @@ def drop_pair(line: Timeline, index: int) -> None:
             line.pairs[before >> 1].next[before & 1] = after
         else:
             line.movers[pair.b if side else pair.a].first_link = after
-    pair.held = False
+    pair.held = pair.inside = False
     pair.next[0] = line.clock.free_pair
     line.clock.free_pair = index
     line.clock.pair_count -= 1

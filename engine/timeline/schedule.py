@@ -2,46 +2,57 @@
 
 import math
 
-from carom.engine.collision.piece import POINT, nearest
-from carom.engine.collision.sweep import time_of_impact
-from carom.engine.flight.path import follow
+from carom.engine.collision.piece import POINT
+from carom.engine.collision.sweep import look, time_of_impact, time_of_parting
 from carom.engine.jit.helper import helper
 from carom.engine.records import NONE
-from carom.engine.rigid.impact import absorbed_speed
+from carom.engine.rigid.impact import absorbed_speed, waits_for_tick
 from carom.engine.timeline.boxes import renew_box, time_in_box
-from carom.engine.timeline.contact import smaller_radius
+from carom.engine.timeline.contact import search_start, smaller_radius
+from carom.engine.timeline.crossing import leave, try_to_enter
 from carom.engine.timeline.modes import ask_for_event
-from carom.engine.timeline.pairs import follow_link
+from carom.engine.timeline.pairs import event_pair, follow_link
 from carom.engine.timeline.queue import comes_before, requeue
+from carom.engine.timeline.report import has_room_for_events
+from carom.engine.timeline.scenery import arrive, renew_driven_boxes
 from carom.engine.timeline.tables import (
+    AGAIN,
     DONE,
+    DRIVEN,
     FULL,
     LEAVES_BOX,
     MEETS,
     NO_EVENT,
     OPEN,
+    PARTS,
     PATH_ENDS,
+    RESTING,
+    SLIDING,
     SPENT,
     STATIC,
     STEPPED,
+    WATCHED,
     Event,
     Mover,
     Pair,
     Timeline,
 )
-from carom.engine.tolerances import GAP_ROUNDING, OVERLAP, WORK_PER_CALL
+from carom.engine.tolerances import GAP_ROUNDING, OVERLAP, SNAP, WELD, WORK_PER_CALL
 
 
 @helper
 def next_event(line: Timeline, until: float) -> tuple[int, int]:
     """Move the world's time to the next event that a system must handle, and return its body.
 
-    That is a meeting or the end of a path. Without one the body is NONE, and the status tells
-    whether `until` was reached.
+    That is a solid meeting or the end of a path. Without one the body is NONE, and the status is
+    DONE if `until` was reached.
     """
     clock, world = line.clock, line.world
     while True:
-        if not _find_pending_events(line) or world.hit_count == len(line.hits):
+        if clock.watched:
+            clock.watched = False
+            return NONE, WATCHED
+        if not (_find_pending_events(line) and has_room_for_events(line, 2)):
             return NONE, FULL
         if clock.work > WORK_PER_CALL:
             return NONE, SPENT
@@ -56,20 +67,41 @@ def next_event(line: Timeline, until: float) -> tuple[int, int]:
         ask_for_event(line, row)
         if event.kind == LEAVES_BOX:
             mover.boxed = False
-        elif event.kind == PATH_ENDS or event.version == line.movers[event.other].version:
-            return row, DONE
+        elif event.kind == PATH_ENDS:
+            if mover.mode != DRIVEN:
+                return row, DONE
+            arrive(line, row)
+            return NONE, AGAIN
+        elif event.version == line.movers[event.other].version:
+            pair = line.pairs[event_pair(line, row)]
+            if event.kind == PARTS:
+                leave(line, pair)
+            elif not try_to_enter(line, pair):
+                return row, DONE
 
 
 @helper
 def _find_pending_events(line: Timeline) -> bool:
     clock = line.clock
     while clock.pending_count:
-        row = line.pending[clock.pending_count - 1]
-        mover = line.movers[row]
-        if mover.mode != STATIC and not _find_event(line, row):
-            return False
-        mover.pending = False
         clock.pending_count -= 1
+        row = line.pending[clock.pending_count]
+        line.movers[row].pending = False
+        if line.movers[row].mode != STATIC and not (_trace(line, row) and _find_event(line, row)):
+            ask_for_event(line, row)
+            return False
+    return True
+
+
+@helper
+def _trace(line: Timeline, row: int) -> bool:
+    """In a prediction, keep each path of the body in row 0. False if there is no room."""
+    clock, mover = line.clock, line.movers[row]
+    if row == 0 and clock.borrows and clock.traced_version != mover.version:
+        if clock.traced == len(line.trace):
+            return False
+        line.trace[clock.traced] = mover.path
+        clock.traced, clock.traced_version = clock.traced + 1, mover.version
     return True
 
 
@@ -77,32 +109,28 @@ def _find_pending_events(line: Timeline) -> bool:
 def _find_event(line: Timeline, row: int) -> bool:
     """Queue a body's next event. False if its pairs do not fit."""
     mover, now = line.movers[row], line.world.time
-    stay = math.inf
-    if mover.radius > 0.0:
-        while True:
-            if not mover.boxed and not renew_box(line, row):
-                return False
-            stay = time_in_box(mover, line.mover_grid.entries[row], now)
-            if stay >= 0.0:
-                break
-            mover.boxed = False
+    stay = renew_driven_boxes(line, row) if mover.mode == DRIVEN else math.inf
+    while mover.radius > 0.0:
+        if not mover.boxed and not renew_box(line, row):
+            return False
+        stay = time_in_box(mover, line.mover_grid.entries[row], now)
+        if stay >= 0.0:
+            break
+        mover.boxed = False
     event = mover.event
-    event.time = mover.path.t0 + mover.path.span
+    event.time = max(mover.path.t0 + mover.path.span, now)
     event.kind = NO_EVENT if mover.finish == OPEN else PATH_ENDS
     event.first_id, event.second_id, event.part = mover.id, 0, 0
     leaves = max(now + stay, now * (1.0 + GAP_ROUNDING / 32.0))
     if leaves < event.time:
         event.time, event.kind = leaves, LEAVES_BOX
-    link = mover.first_link
+    link = 0 if mover.mode == DRIVEN else mover.first_link
     while link:
         index, other, link = follow_link(line, link)
-        pair = line.pairs[index]
         line.clock.work += 1
-        # A body that is still pending will look at this pair itself.
+        # A body that is still pending will have this pair looked at.
         if not line.movers[other].pending:
-            delay = _meeting_delay(line, pair, event.time)
-            if delay < math.inf:
-                _consider(line, event, pair, other, delay)
+            _examine(line, event, line.pairs[index], other)
     line.clock.work += 1
     if event.kind != NO_EVENT or event.place:
         requeue(line, row)
@@ -110,23 +138,43 @@ def _find_event(line: Timeline, row: int) -> bool:
 
 
 @helper
-def _meeting_delay(line: Timeline, pair: Pair, horizon: float) -> float:
-    a, b, piece = line.movers[pair.a], line.movers[pair.b], line.pieces[pair.piece]
-    if pair.held and _stays_held(line, pair, a, b):
-        return math.inf
-    reach, shift = a.radius + b.radius + piece.radius, (0.0, 0.0)
-    if pair.piece != POINT:
-        reach, shift = reach - a.sunk, (a.lift_x, a.lift_y)
-    start = max(a.path.t0, b.path.t0)
-    if a.mode != STEPPED or (b.mode != STEPPED and b.mode != STATIC):
-        x, y, _, _ = follow(a.path, start - a.path.t0)
-        other_x, other_y, _, _ = follow(b.path, start - b.path.t0)
-        distance = nearest(piece, x - other_x + shift[0], y - other_y + shift[1])[0]
-        if distance < reach - OVERLAP * smaller_radius(a, b) and not (a.supported and a.mode == b.mode):
-            return 0.0
-    horizon = min(horizon, min(a.path.t0 + a.path.span, b.path.t0 + b.path.span))
-    delay = time_of_impact(a.path, b.path, piece, reach, shift, horizon if line.clock.swept else start)
-    return delay if start + delay <= horizon else math.inf
+def _examine(line: Timeline, event: Event, pair: Pair, other: int) -> None:
+    """Make a pair's next meeting or parting the body's event, if it comes before the one found so far."""
+    a, b, piece, sweep = line.movers[pair.a], line.movers[pair.b], line.pieces[pair.piece], line.clock.sweep
+    if (pair.held and _stays_held(line, pair, a, b)) or waits_for_tick(a, b):
+        return
+    horizon = min(event.time, min(a.path.t0 + a.path.span, b.path.t0 + b.path.span))
+    reach = a.radius + b.radius + piece.radius
+    is_piece = pair.piece != POINT
+    sweep.shift_x, sweep.shift_y = (a.lift_x, a.lift_y) if is_piece else (0.0, 0.0)
+    # The solvers look after the touches of their own bodies.
+    if pair.inside or (pair.touching and max(a.mode, b.mode) < STEPPED):
+        sweep.start = search_start(a, b, True)
+        sweep.reach = reach if pair.inside else reach + WELD * smaller_radius(a, b)
+        look(sweep, a.path, b.path, piece, 0.0)
+        _consider(
+            line, event, pair, other, PARTS, time_of_parting(sweep, a.path, b.path, piece, horizon), horizon
+        )
+        if pair.inside:
+            return
+    sweep.start = search_start(a, b, pair.sensor)
+    sweep.reach = reach - a.sunk if is_piece and not pair.sensor else reach
+    sweep.graze = WELD * a.radius if is_piece and a.mode == SLIDING else 0.0
+    look(sweep, a.path, b.path, piece, 0.0)
+    delay = 0.0
+    if sweep.reach - sweep.distance <= _tolerated_overlap(pair, a, b) + sweep.rounding:
+        delay = time_of_impact(sweep, a.path, b.path, piece, horizon if line.clock.swept else sweep.start)
+    _consider(line, event, pair, other, MEETS, delay, horizon)
+
+
+@helper
+def _tolerated_overlap(pair: Pair, a: Mover, b: Mover) -> float:
+    """How deep in each other two may start their paths without that being a meeting in itself."""
+    if pair.sensor:
+        return 0.0
+    if (a.mode == STEPPED or a.mode == RESTING) and (b.mode == a.mode or b.mode <= DRIVEN):
+        return math.inf  # The rigid solver parts them, or has done what it can.
+    return (OVERLAP if pair.piece == POINT else SNAP) * smaller_radius(a, b)
 
 
 @helper
@@ -143,13 +191,15 @@ def _stays_held(line: Timeline, pair: Pair, a: Mover, b: Mover) -> bool:
 
 
 @helper
-def _consider(line: Timeline, event: Event, pair: Pair, other: int, delay: float) -> None:
-    """Make a meeting the body's event if it comes before the one found so far."""
-    a, b, rival = line.movers[pair.a], line.movers[pair.b], line.clock.rival
-    rival.time = max(max(a.path.t0, b.path.t0) + delay, line.world.time)
-    rival.kind = MEETS
-    rival.first_id, rival.second_id, rival.part = a.id, b.id, line.pieces[pair.piece].part
+def _consider(
+    line: Timeline, event: Event, pair: Pair, other: int, kind: int, delay: float, horizon: float
+) -> None:
+    time, rival = line.clock.sweep.start + delay, line.clock.rival
+    if time > horizon or delay == math.inf:
+        return
+    rival.time, rival.kind, rival.part = max(time, line.world.time), kind, line.pieces[pair.piece].part
+    rival.first_id, rival.second_id = line.movers[pair.a].id, line.movers[pair.b].id
     if event.kind == NO_EVENT or comes_before(rival, event):
-        event.time, event.kind, event.delay = rival.time, MEETS, delay
-        event.first_id, event.second_id, event.part = a.id, b.id, rival.part
+        event.time, event.kind, event.delay = rival.time, kind, delay
+        event.first_id, event.second_id, event.part = rival.first_id, rival.second_id, rival.part
         event.other, event.piece, event.version = other, pair.piece, line.movers[other].version

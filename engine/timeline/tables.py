@@ -6,26 +6,36 @@ import numpy as np
 
 from carom.engine.collision.grid import Entry, Grid
 from carom.engine.collision.piece import Piece
+from carom.engine.collision.sweep import Sweep
 from carom.engine.ecs.body import Body
 from carom.engine.flight.forces import Forces
 from carom.engine.flight.path import Path
+from carom.engine.log import EventRow, Watch
 from carom.engine.records import Index, Record, Table
 from carom.engine.rigid.tables import Constraint, Member
-from carom.engine.state import Globals, HitRow
+from carom.engine.state import Globals
 
 # What kind of path a row is on.
 STATIC = 0  # None: a static entity, or an empty row.
-FLYING = 1  # An arc, or one step of flight that has no closed form.
-SLIDING = 2  # Sliding, rolling or lying on one face, in closed form.
-STEPPED = 3  # A straight segment, until a solver plans the next.
-RESTING = 4  # Still, for as long as nothing disturbs its island.
-COUPLED = 5  # One step of an island that is integrated as a whole, and holds only as a whole.
+DRIVEN = 1  # The steady motion of a kinematic body. All modes after this are those of dynamic bodies.
+FLYING = 2  # An arc, or one step of flight that has no closed form.
+SLIDING = 3  # Sliding, rolling or lying on one face, in closed form.
+STEPPED = 4  # A straight segment, until a solver plans the next.
+RESTING = 5  # Still, for as long as nothing disturbs its island.
+COUPLED = 6  # One step of an island that is integrated as a whole, and holds only as a whole.
+
+# How a stepped body spends the rest of a tick in which its impacts would not end.
+FREE = 0  # They do end.
+JAMMED = 1  # It stays where it is.
+CARRIED = 2  # It goes along with the kinematic body that pushes it.
+CRUSHED = 3  # It stays where it is, whatever runs into it.
 
 # The kinds of event. At equal times they happen in this order.
 NO_EVENT = 0
 LEAVES_BOX = 1
 PATH_ENDS = 2
-MEETS = 3
+PARTS = 3
+MEETS = 4
 
 # What a path ends in. Rounding would miss these states, so they are set.
 OPEN = 0  # The path has no event at its end.
@@ -37,7 +47,9 @@ STOPS_TURNING = 4
 # What a kernel returns.
 DONE = 0
 SPENT = 1  # It has done its share of work, and can be called again.
-FULL = 2  # It needs room for more pairs or hits.
+FULL = 2  # It needs more room in some table.
+WATCHED = 3  # A handler waits for the last event.
+AGAIN = 4  # Within a kernel only: bodies may have been handed to a solver.
 
 TwoLinks = Annotated[Table[int], (np.int32, 2)]
 
@@ -47,7 +59,7 @@ class Event(Record):
 
     time: float
     delay: float
-    """For MEETS, the seconds from the later path's start: `time` without the clock's rounding."""
+    """For MEETS, the seconds from the start of the search: `time` without the clock's rounding."""
     first_id: int
     second_id: int
     version: int
@@ -61,7 +73,7 @@ class Event(Record):
 
 
 class Mover(Record):
-    """A row's working state. That of a static entity has no inverse mass and a path that stays at the origin."""
+    """A row's working state. A static entity has no inverse mass, and its path stays at the origin."""
 
     id: int
     version: int
@@ -72,6 +84,7 @@ class Mover(Record):
     first_piece: Index
     place: Index
     """Its place in Timeline.moving."""
+    jam: Index
     plain_ticks: Index
     """For how many ticks a closed-form path would have served."""
     exact: bool
@@ -83,8 +96,10 @@ class Mover(Record):
     """Its box and its pairs are up to date."""
     struck: bool
     """An impact or a write has changed its velocity since the last tick."""
-    jammed: bool
-    """Its impacts would not end, so it waits for the next tick."""
+    has_crossed: bool
+    """It may be on its way through something solid."""
+    bereft: bool
+    """In a prediction: something that it leans on is left out."""
     supported: bool
     """A lasting contact pushes it."""
     radius: float
@@ -104,6 +119,9 @@ class Mover(Record):
     lift_x: float
     lift_y: float
     """As in Body. Static pieces are measured from the lifted centre."""
+    passed: float
+    sensed: float
+    """When it last entered or left something solid, and anything at all. Searches start no earlier."""
     reach: float
     """How far ahead its last box reached."""
     stamp: int
@@ -118,6 +136,19 @@ class Mover(Record):
     calm_x: float
     calm_y: float
     calm_angle: float
+    carried_x: float
+    carried_y: float
+    before_vx: float
+    before_vy: float
+    before_spin: float
+    """Its velocity before its last impact."""
+    form: int
+    outline: int
+    layers: int
+    size: float
+    """What its pairs and pieces were made for: see Body."""
+    origin: Index
+    """In a prediction, its row in the real timeline."""
 
 
 class Pair(Record):
@@ -133,15 +164,25 @@ class Pair(Record):
     """A solver or a slide keeps the two apart, so they need no impacts."""
     touching: bool
     """Their last impact had no rebound, and they have not parted."""
+    sensor: bool
+    inside: bool
+    """They overlap without pushing: one is a sensor, or the ball is on its way through."""
     flat: bool
     stamp: int
     gap: float
     nx: float
     ny: float
-    """From b to a. The gap, the normal and `flat` are as last measured."""
+    """From b to a. These, the gap and `flat` are as last measured, and so are the next three."""
+    vx: float
+    vy: float
+    """The velocity of b where they touch, apart from a ball's spin."""
+    whirl: float
+    """What the turning of a kinematic b adds to the gap's acceleration."""
     force: float
     friction_force: float
     rolling_torque: float
+    origin: Index
+    """In a prediction, its index in the real timeline."""
 
 
 class Clock(Record):
@@ -153,6 +194,8 @@ class Clock(Record):
     """Whether impacts are looked for along paths, and not just at their starts."""
     soft: bool
     """Whether bodies may sink into each other."""
+    watched: bool
+    """Whether a handler waits for an event that has just been logged."""
     published: float
     """The world time at which the columns were last written."""
     tick_start: float
@@ -160,6 +203,7 @@ class Clock(Record):
     stamp: int
     work: int
     moving_count: int
+    driven_count: int
     pending_count: int
     stepped_count: int
     queue_length: int
@@ -170,17 +214,49 @@ class Clock(Record):
     pieces_made: int
     free_piece: int
     pairs_wanted: int
-    hits_wanted: int
-    """The pairs in all, and the free rows for hits, that a kernel needed when it returned FULL."""
+    events_wanted: int
+    """The pairs in all, and the free rows of the log, that a kernel needed when it returned FULL."""
     box: Entry
     rival: Event
-    """A box and an event that are being tried."""
+    sweep: Sweep
+    """A box, an event and a search that are being tried."""
+    # For the scratch timeline of a prediction:
+    borrows: bool
+    freezes: bool
+    """Whether the real world's other balls stand in the way."""
+    borrowed_at: float
+    loan_stamp: int
+    rows_made: int
+    loans_wanted: int
+    traced: int
+    traced_version: int
+
+
+class Loan(Record):
+    """Where a real row or piece has been copied to, in the prediction with this stamp; NONE if left out."""
+
+    stamp: int
+    copy: int
+
+
+class Lender(NamedTuple):
+    """What a prediction's timeline reads of the real one. In that, these tables are empty."""
+
+    bodies: Table[Body]
+    movers: Table[Mover]
+    mover_grid: Grid
+    pieces: Table[Piece]
+    piece_grid: Grid
+    found: Table[Index]
+    row_loans: Table[Loan]
+    piece_loans: Table[Loan]
 
 
 class Timeline(NamedTuple):
     world: Globals
     bodies: Table[Body]
-    hits: Table[HitRow]
+    log: Table[EventRow]
+    watches: Table[Watch]
     clock: Clock
     movers: Table[Mover]
     blank: Mover
@@ -193,6 +269,9 @@ class Timeline(NamedTuple):
     moving: Table[Index]
     pending: Table[Index]
     stepped: Table[Index]
+    lender: Lender
+    trace: Table[Path]
+    """The paths that the subject of a prediction has been on."""
     # Scratch space, which holds nothing between two events.
     found: Table[Index]
     mover_marks: Table[int]

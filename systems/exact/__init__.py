@@ -6,21 +6,20 @@ from dataclasses import dataclass
 
 from carom.engine.state import State
 from carom.engine.timeline.runner import Runner
-from carom.engine.world import World, state_of
+from carom.engine.timeline.system import TimelineSystem
 from carom.systems.exact.events import advance
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExactSystem:
+class ExactSystem(TimelineSystem):
     """Bodies follow closed-form arcs and slides from one exact impact to the next.
 
     Frames only look at these paths, so the result is the same to the bit at any frame rate. What
     has no closed form, such as a heap, is stepped on a clock of its own until it has one again.
     """
 
-    def step(self, world: World, dt: float, /) -> None:
-        """Advance the bodies of `world` by `dt` seconds."""
-        ExactRunner.of(state_of(world), self).step(dt)
+    def _new_runner(self, state: State) -> Runner:
+        return ExactRunner(state, self)
 
 
 class ExactRunner(Runner):

@@ -2,18 +2,31 @@
 
 import math
 
-from carom.engine.collision.piece import POINT
 from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
 from carom.engine.records import NONE
 from carom.engine.rigid.impact import absorbed_speed, add_strain, carry_on, restitution_between, strike
-from carom.engine.timeline.contact import measure, smaller_radius
+from carom.engine.timeline.contact import in_reach, measure, smaller_radius, speeds_of
 from carom.engine.timeline.modes import bring_to_end, bring_to_meeting, launch
-from carom.engine.timeline.pairs import find_pair
+from carom.engine.timeline.pairs import event_pair
+from carom.engine.timeline.reads import publish
+from carom.engine.timeline.report import has_room_for_events
 from carom.engine.timeline.schedule import next_event
-from carom.engine.timeline.tables import DONE, MEETS, SLIDING, STATIC, STEPPED, Mover, Pair, Timeline
-from carom.engine.timeline.writes import publish
-from carom.engine.tolerances import GAP_ROUNDING, HOP, LEAST_LOSS, SLOP
+from carom.engine.timeline.tables import (
+    AGAIN,
+    DONE,
+    DRIVEN,
+    FREE,
+    FULL,
+    MEETS,
+    SLIDING,
+    STATIC,
+    STEPPED,
+    Mover,
+    Pair,
+    Timeline,
+)
+from carom.engine.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING, HOP, LEAST_LOSS
 from carom.systems.exact.handover import tick
 from carom.systems.exact.slide import slide_on, try_slide
 
@@ -25,10 +38,12 @@ def advance(line: Timeline, until: float) -> int:
         # A tick at `until` waits for the next step, so that it comes after the game's writes.
         row, status = next_event(line, min(until, clock.tick_end) if clock.stepped_count else until)
         if row == NONE:
-            if status != DONE or line.world.time >= until:
+            tick_is_due = status == DONE and line.world.time < until
+            if tick_is_due and has_room_for_events(line, clock.pair_count):
+                tick(line)
+            elif status != AGAIN:
                 publish(line)
-                return status
-            tick(line)
+                return FULL if tick_is_due else status
         elif line.movers[row].event.kind == MEETS:
             _meet(line, row)
         else:
@@ -39,41 +54,39 @@ def advance(line: Timeline, until: float) -> int:
 
 @helper
 def _meet(line: Timeline, row: int) -> None:
-    event = line.movers[row].event
-    pair = line.pairs[find_pair(line, row, event.other, event.piece)]
+    pair, delay = line.pairs[event_pair(line, row)], line.movers[row].event.delay
     a, b = line.movers[pair.a], line.movers[pair.b]
-    bring_to_meeting(line, pair.a, pair.b, event.delay)
+    bring_to_meeting(line, pair, delay)
     approach, restitution = measure(line, pair), restitution_between(line, pair)
     stepped = a.mode == STEPPED or b.mode == STEPPED
-    leans = False
-    if pair.gap < SLOP * smaller_radius(a, b):  # If not, the search for the impact only paused.
+    leans = parts = False
+    if in_reach(line, pair):
         feeble = absorbed_speed(line, pair) if stepped else _last_hop_speed(line, pair, restitution)
-        parts = strike(
-            line, pair, approach, restitution, feeble, pair.touching and (stepped or event.delay == 0.0)
-        )
-        leans = approach <= feeble or (stepped and not parts and feeble > 0.0)
+        leans = approach <= feeble + 0.5 * DIRECTION_ROUNDING * speeds_of(pair, a)
+        parts = strike(line, pair, approach, restitution, feeble)
+        leans = leans or (stepped and not parts and feeble > 0.0)
     for each in (pair.a, pair.b):
         mover = line.movers[each]
-        if mover.mode == STATIC:
+        if mover.mode <= DRIVEN:
             continue
         # Ever lower hops on one surface end by themselves; a collapse takes several.
-        partner = (pair.b if each == pair.a else pair.a) + (pair.piece << 32)
-        if stepped or event.delay == 0.0 or partner != mover.strain_partner:
-            add_strain(mover, restitution, line.world.time)
+        partner = (b.id if each == pair.a else a.id) ^ line.pieces[pair.piece].part
+        if stepped or delay == 0.0 or partner != mover.strain_partner:
+            add_strain(mover, restitution if parts else 0.0, line.world.time)
         mover.strain_partner = partner
-        if mover.mode == STEPPED or mover.jammed:
-            carry_on(line, each)
+        if mover.mode == STEPPED or mover.jam != FREE:
+            carry_on(line, pair, each)
         elif not leans:
             launch(line, each)
-        elif pair.piece == POINT or not try_slide(line, each, pair.nx, pair.ny):
-            carry_on(line, each)
+        elif b.mode != STATIC or not try_slide(line, each, pair.nx, pair.ny):
+            carry_on(line, pair, each)
 
 
 @helper
 def _last_hop_speed(line: Timeline, pair: Pair, restitution: float) -> float:
     """The rebound speed at which a pair's bouncing ends; 0 if nothing presses it together."""
     a, b = line.movers[pair.a], line.movers[pair.b]
-    press = _acceleration_along(b, pair) - _acceleration_along(a, pair)
+    press = _acceleration_along(b, pair) - _acceleration_along(a, pair) - pair.whirl
     size = line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y)
     hop = max(HOP * smaller_radius(a, b) / max(1.0 - restitution, LEAST_LOSS), 16.0 * GAP_ROUNDING * size)
     return math.sqrt(2.0 * max(press, 0.0) * hop)

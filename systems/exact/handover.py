@@ -9,7 +9,7 @@ from carom.engine.rigid.islands import gather_island
 from carom.engine.rigid.tables import GROUND
 from carom.engine.rigid.tick import begin_tick, plan_island
 from carom.engine.timeline.modes import launch, path_changed
-from carom.engine.timeline.tables import RESTING, Timeline
+from carom.engine.timeline.tables import FREE, RESTING, Timeline
 from carom.engine.tolerances import CALM, CALM_TIME, PLAIN_TICKS, TICK
 from carom.systems.exact.slide import try_slide
 
@@ -68,14 +68,17 @@ def _come_to_rest(line: Timeline, size: int, count: int) -> bool:
     grounded = False
     for i in range(count):
         contact = line.constraints[i]
-        grounded = grounded or (contact.b == GROUND and contact.normal.impulse > 0.0)
+        if contact.b == GROUND:
+            ground = line.movers[line.pairs[contact.pair].b].path
+            calm = calm and ground.vx == 0.0 and ground.vy == 0.0 and ground.spin == 0.0
+            grounded = grounded or contact.normal.impulse > 0.0
     if not (calm and grounded):
         return False
     for i in range(1, size):
         mover = line.movers[line.members[i].row]
         mover.mode, mover.exact = RESTING, True
         mover.path.vx = mover.path.vy = mover.path.spin = mover.lag_x = mover.lag_y = 0.0
-        mover.struck = mover.jammed = False
+        mover.struck, mover.jam = False, FREE
         straighten(mover.path, math.inf)
         path_changed(line, line.members[i].row)
     return True

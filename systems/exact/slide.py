@@ -13,7 +13,7 @@ A path ends where one of them changes, or at the face's edge.
 import math
 
 from carom.engine.collision.materials import pair_friction
-from carom.engine.collision.piece import POINT, on_face
+from carom.engine.collision.piece import on_face
 from carom.engine.flight.roots import time_to_zero
 from carom.engine.jit.helper import helper
 from carom.engine.timeline.contact import pair_precedes
@@ -24,13 +24,14 @@ from carom.engine.timeline.tables import (
     GRIPS,
     OPEN,
     SLIDING,
+    STATIC,
     STOPS,
     STOPS_TURNING,
     Mover,
     Pair,
     Timeline,
 )
-from carom.engine.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING, SNAP
+from carom.engine.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING, ONE_WAY_FACE, SNAP
 
 Phase = tuple[float, float, float, float, float, float, int]
 """The `a` and `k` of the speed, those of the rim speed, the friction f, the span, and the finish."""
@@ -69,11 +70,14 @@ def try_slide(line: Timeline, row: int, nx: float, ny: float) -> bool:
     while link:
         index, _, link = follow_link(line, link)
         pair = line.pairs[index]
-        if pair.piece == POINT or (chosen and pair_precedes(line, line.pairs[chosen], pair)):
+        is_floor = line.movers[pair.b].mode == STATIC and not (pair.sensor or pair.inside)
+        if not is_floor or (chosen and pair_precedes(line, line.pairs[chosen], pair)):
             continue
         piece = line.pieces[pair.piece]
         for face in range(piece.count if piece.count > 1 else 0):
             faces_up = piece.nx[face] * nx + piece.ny[face] * ny > 1.0 - DIRECTION_ROUNDING
+            one_way = piece.way_x != 0.0 or piece.way_y != 0.0
+            faces_up = faces_up and (not one_way or piece.way_x * nx + piece.way_y * ny > ONE_WAY_FACE)
             if faces_up and _plan(line, pair, face, False):
                 chosen, chosen_face = index, face
     if chosen:
@@ -140,7 +144,7 @@ def _phase(mover: Mover, v: float, w: float, pull: float, grip: float, rolling: 
             stop = (
                 time_to_zero(abs(v), way * (a - rate * v), 0.0, rate, 0.0, 0.0) if way * a < 0.0 else math.inf
             )
-            # Under drag f moves with the speed, and if it would come to pass its limit there is no closed form.
+            # Under drag f moves with the speed, and there is no closed form if it comes to pass its limit.
             last = 0.0 if stop < math.inf or rate == 0.0 else a / rate
             return a, rate, a, rate, f, stop if abs(a - pull + (k - rate) * last) <= grip else 0.0, STOPS
         slip = -f

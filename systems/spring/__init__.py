@@ -13,7 +13,7 @@ from carom.engine.jit.bundle import check_layout
 from carom.engine.records import grown, table
 from carom.engine.state import State
 from carom.engine.timeline.runner import Runner
-from carom.engine.world import World, state_of
+from carom.engine.timeline.system import TimelineSystem
 from carom.systems.settings import check_settings
 from carom.systems.spring.events import advance, update_forces
 from carom.systems.spring.tables import Pace, Particle, Settings, Spring, Springs, Touch
@@ -22,7 +22,7 @@ _TOLERANCE = Number(float, 1e-12, 0.1, "a number from 1e-12 to 0.1")
 
 
 @dataclass(frozen=True, kw_only=True)
-class SpringContactSystem:
+class SpringContactSystem(TimelineSystem):
     """Bodies sink into each other, and a spring with a damper pushes them apart.
 
     A pair without a `ContactSpring` gets one that gives its restitution within `contact_time`
@@ -39,9 +39,8 @@ class SpringContactSystem:
             self, contact_time=POSITIVE, rtol=_TOLERANCE, max_step=replace(POSITIVE, optional=True)
         )
 
-    def step(self, world: World, dt: float, /) -> None:
-        """Advance the bodies of `world` by `dt` seconds."""
-        SpringRunner.of(state_of(world), self).step(dt)
+    def _new_runner(self, state: State) -> Runner:
+        return SpringRunner(state, self)
 
 
 class SpringRunner(Runner):
@@ -60,6 +59,13 @@ class SpringRunner(Runner):
     def contacts(self) -> NDArray[Any]:
         update_forces(self.line, self._fitted())
         return super().contacts()
+
+    def take_over(self, real: Runner) -> None:
+        assert isinstance(real, SpringRunner)
+        soft, theirs = self._fitted(), real._fitted()
+        pairs, rows = self.count("pairs_made") + 1, self.count("rows_made")
+        soft.springs[:pairs] = theirs.springs[self.line.pairs["origin"][:pairs]]
+        soft.paces[:rows] = theirs.paces[self.line.movers["origin"][:rows]]
 
     def _fitted(self) -> Springs:
         """The tables of springs, grown to match the timeline's."""

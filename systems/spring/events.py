@@ -23,10 +23,20 @@ from carom.engine.timeline.modes import (
     path_changed,
     wake,
 )
-from carom.engine.timeline.pairs import find_pair
+from carom.engine.timeline.pairs import event_pair
+from carom.engine.timeline.reads import publish
+from carom.engine.timeline.report import has_room_for_events
 from carom.engine.timeline.schedule import next_event
-from carom.engine.timeline.tables import CARRIES_ON, COUPLED, FULL, MEETS, OPEN, STATIC, Timeline
-from carom.engine.timeline.writes import publish
+from carom.engine.timeline.tables import (
+    AGAIN,
+    CARRIES_ON,
+    COUPLED,
+    DRIVEN,
+    FULL,
+    MEETS,
+    OPEN,
+    Timeline,
+)
 from carom.engine.tolerances import PUSH_SPEED, SLOP, STIFF_DRAG
 from carom.systems.spring.integrate import integrate
 from carom.systems.spring.islands import gather_island
@@ -41,9 +51,10 @@ def advance(line: Timeline, soft: Springs, until: float) -> int:
         if _plan_islands(line, soft):
             row, status = next_event(line, until)
         if row == NONE:
-            publish(line)
-            return status
-        if line.movers[row].event.kind == MEETS:
+            if status != AGAIN:
+                publish(line)
+                return status
+        elif line.movers[row].event.kind == MEETS:
             _engage(line, soft, row)
         elif line.movers[row].mode == COUPLED:
             wake(line, row)
@@ -60,32 +71,30 @@ def update_forces(line: Timeline, soft: Springs) -> None:
         if pair.held:
             rate = measure(line, pair)
             depth = depth_of(pair, line.movers[pair.a]) - spring.offset
-            pair.force = normal_force(spring, depth, rate) if pair.touching else 0.0
+            pair.force = normal_force(spring, depth, rate) if spring.pressed else 0.0
 
 
 @helper
 def _engage(line: Timeline, soft: Springs, row: int) -> None:
     """Put a spring between two that meet. Its contact starts when their island is next gathered."""
-    event = line.movers[row].event
-    index = find_pair(line, row, event.other, event.piece)
+    index = event_pair(line, row)
     pair, spring = line.pairs[index], soft.springs[index]
-    bring_to_meeting(line, pair.a, pair.b, event.delay)
+    bring_to_meeting(line, pair, line.movers[row].event.delay)
     tune(line, pair, spring, measure(line, pair), soft.settings.contact_time)
-    pair.held, pair.touching = True, False
+    pair.held, spring.pressed = True, False
     spring.offset, spring.fresh, spring.since = 0.0, True, line.world.time
     for each in (pair.a, pair.b):
-        if line.movers[each].mode != STATIC:
+        if line.movers[each].mode > DRIVEN:
             enlist(line, each)
 
 
 @helper
 def _plan_islands(line: Timeline, soft: Springs) -> bool:
-    """Give every body that waits for one its next step. False if their hits might not fit."""
+    """Give every body that waits for one its next step. False if their events might not fit."""
     clock = line.clock
     if clock.stepped_count == 0:
         return True
-    clock.hits_wanted = clock.pair_count
-    if line.world.hit_count + clock.hits_wanted > len(line.hits):
+    if not has_room_for_events(line, clock.pair_count):
         return False
     clock.stamp += 1
     for i in range(order_stepped(line)):

@@ -6,7 +6,15 @@ from carom.engine.flight.forces import drag_rate, length
 from carom.engine.flight.roots import time_to_close
 from carom.engine.jit.helper import helper
 from carom.engine.timeline.tables import Timeline
-from carom.engine.tolerances import CROWD, CROWD_RTOL, GRAZE, LONGEST_STEP, STABLE_STEP, STEP_TRAVEL
+from carom.engine.tolerances import (
+    CROWD,
+    CROWD_RTOL,
+    GRAZE,
+    LONGEST_STEP,
+    STABLE_STEP,
+    STEP_TRAVEL,
+    STEP_TURN,
+)
 from carom.systems.spring.forces import evaluate
 from carom.systems.spring.law import response
 from carom.systems.spring.tables import Phase, Springs, Touch
@@ -15,7 +23,7 @@ from carom.systems.spring.tables import Phase, Springs, Touch
 _RESULT = (2 / 9, 1 / 3, 4 / 9, 0.0)
 _ERROR = (-5 / 72, 1 / 12, 1 / 9, -1 / 8)
 # How far along the last stage's rate the next is taken. The fourth is taken at the result.
-_AHEAD = (1 / 2, 3 / 4)
+_AHEAD = (1 / 2, 3 / 4, 1.0)
 
 # The usual bounds on how the error control changes a step, and its margin.
 _SHRINK, _GROW, _SAFETY = 0.1, 5.0, 0.9
@@ -30,7 +38,7 @@ def integrate(line: Timeline, soft: Springs, size: int, count: int, step: float)
         path, start = line.movers[particle.row].path, particle.start
         start.vx, start.vy, start.spin = path.vx, path.vy, path.spin
         _combine(particle.state, start, start, 0.0)
-    evaluate(line, soft, size, count)
+    evaluate(line, soft, size, count, 0.0)
     for i in range(1, size):
         _combine(soft.particles[i].first_rate, soft.particles[i].rate, soft.particles[i].rate, 0.0)
     step = min(step, _stable_step(line, soft, size, count), _safe_step(line, soft, count))
@@ -47,7 +55,7 @@ def integrate(line: Timeline, soft: Springs, size: int, count: int, step: float)
         suggested, share = step * factor, 1.0
         for i in range(count if count <= CROWD else 0):
             share = min(
-                share, _switch_share(soft.touches[i], line.pairs[soft.touches[i].pair].touching, step)
+                share, _switch_share(soft.touches[i], soft.springs[soft.touches[i].pair].pressed, step)
             )
         if share == 1.0:
             break
@@ -66,7 +74,7 @@ def _try_step(line: Timeline, soft: Springs, size: int, count: int, h: float) ->
     zero = soft.particles[0].start
     for stage in range(4):
         if stage:
-            evaluate(line, soft, size, count)
+            evaluate(line, soft, size, count, h * _AHEAD[stage - 1])
         for i in range(1, size):
             p = soft.particles[i]
             rate = p.rate if stage else p.first_rate
@@ -103,7 +111,7 @@ def _error(line: Timeline, soft: Springs, size: int, count: int) -> float:
 
 @helper
 def _stable_step(line: Timeline, soft: Springs, size: int, count: int) -> float:
-    """Bound each body's fastest mode by the sum over its springs (Gershgorin), and the step by the fastest."""
+    """Bound each body's fastest mode by the sum over its springs (Gershgorin), and the step by that."""
     for i in range(1, size):
         soft.particles[i].stiffness = soft.particles[i].damping = 0.0
     for i in range(count):
@@ -113,7 +121,7 @@ def _stable_step(line: Timeline, soft: Springs, size: int, count: int) -> float:
         if touch.friction > 0.0 or touch.rolling > 0.0:
             give = line.movers[pair.a].inverse_mass + line.movers[pair.b].inverse_mass
             damping = max(abs(damping), 2.0 * math.sqrt(spring.stiffness / give))
-        # Contacts pull in different directions, so half of the bound for both ends is reached at most.
+        # A spring between two that move counts twice, for the other end can swing against it.
         for end in (touch.a, touch.b):
             soft.particles[end].stiffness += stiffness * (2.0 if touch.b else 1.0)
             soft.particles[end].damping += abs(damping) * (2.0 if touch.b else 1.0)
@@ -139,20 +147,22 @@ def _safe_step(line: Timeline, soft: Springs, count: int) -> float:
         p, q = soft.particles[touch.a], soft.particles[touch.b]
         ax, ay = p.first_rate.vx - q.first_rate.vx, p.first_rate.vy - q.first_rate.vy
         reach = line.movers[pair.a].radius + line.movers[pair.b].radius + line.pieces[pair.piece].radius
-        speed = length(p.start.vx - q.start.vx, p.start.vy - q.start.vy)
+        speed = length(p.start.vx - pair.vx, p.start.vy - pair.vy)
         step = min(step, time_to_close(STEP_TRAVEL * reach, -speed, -length(ax, ay)))
+        if touch.surface_spin != 0.0:
+            step = min(step, STEP_TURN / abs(touch.surface_spin))
         room = max(spring.wall - touch.first_depth, 0.0) + spring.hardening
         step = min(step, time_to_close(room, -touch.first_rate, min(pair.nx * ax + pair.ny * ay, 0.0)))
     return step
 
 
 @helper
-def _switch_share(touch: Touch, touching: bool, h: float) -> float:
+def _switch_share(touch: Touch, pressed: bool, h: float) -> float:
     """The share of a step after which a contact starts or ends; 1 if it does neither.
 
     It is a root of the cubic through the depths and their rates at both ends, found by bisection.
     """
-    side = 1.0 if touching else -1.0
+    side = 1.0 if pressed else -1.0
     if side * touch.depth >= 0.0:
         return 1.0
     d0, d1, r0, r1 = touch.first_depth, touch.depth, touch.first_rate * h, touch.rate * h

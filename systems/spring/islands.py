@@ -5,21 +5,23 @@ import math
 from carom.engine.collision.materials import pair_friction
 from carom.engine.collision.piece import POINT
 from carom.engine.jit.helper import helper
+from carom.engine.log import HIT
 from carom.engine.rigid.impact import restitution_between
 from carom.engine.rigid.islands import rolling_arm
 from carom.engine.rigid.tables import GROUND
 from carom.engine.timeline.contact import (
     depth_of,
     hidden_by,
+    in_reach,
     insert_in_order,
     measure,
     pressing,
     reduced_mass,
-    report_hit,
-    smaller_radius,
+    speeds_of,
 )
 from carom.engine.timeline.pairs import follow_link
-from carom.engine.timeline.tables import STATIC, Mover, Pair, Timeline
+from carom.engine.timeline.report import report, separate
+from carom.engine.timeline.tables import DRIVEN, Mover, Pair, Timeline
 from carom.engine.tolerances import GAP_ROUNDING, GRAZE, SLOP, STEP_TRAVEL
 from carom.systems.spring.law import tune
 from carom.systems.spring.tables import Grip, Spring, Springs, Touch
@@ -53,7 +55,7 @@ def gather_island(line: Timeline, soft: Springs, root: int) -> tuple[int, int]:
 @helper
 def _join(line: Timeline, soft: Springs, row: int, size: int) -> int:
     mover = line.movers[row]
-    if mover.stamp == line.clock.stamp or mover.mode == STATIC:
+    if mover.stamp == line.clock.stamp or mover.mode <= DRIVEN:
         return size
     mover.stamp, mover.member = line.clock.stamp, size
     soft.particles[size].row = row
@@ -71,20 +73,21 @@ def _held_pairs(line: Timeline, row: int) -> int:
         if pair.held and pair.stamp != line.clock.stamp:
             pair.stamp = line.clock.stamp
             measure(line, pair)
-            if pair.gap > SLOP * smaller_radius(line.movers[pair.a], line.movers[pair.b]):
-                pair.held = pair.touching = False
-            else:
+            pair.held = in_reach(line, pair)
+            if pair.held:
                 count = insert_in_order(line, line.found, count, index)
+            else:
+                separate(line, pair)
     return count
 
 
 @helper
 def _pass_on(line: Timeline, soft: Springs, index: int, cover: int) -> None:
     """At a seam, the piece that now carries the ball takes over the spring as it is."""
-    if line.pairs[index].touching and not line.pairs[cover].touching:
+    if soft.springs[index].pressed and not soft.springs[cover].pressed:
         soft.springs[cover] = soft.springs[index]
         line.pairs[cover].touching = True
-    line.pairs[index].touching = False
+    soft.springs[index].pressed = False
 
 
 @helper
@@ -97,18 +100,20 @@ def _lay_touch(line: Timeline, soft: Springs, touch: Touch) -> None:
     touch.plane = pair.flat or lifted or touch.distance == 0.0
     touch.friction, rolling = pair_friction(line.bodies[pair.a], line.bodies[pair.b])
     touch.rolling = rolling * rolling_arm(a, b)
-    touch.first_rate = pair.nx * (b.path.vx - a.path.vx) + pair.ny * (b.path.vy - a.path.vy)
+    touch.first_rate = pair.nx * (pair.vx - a.path.vx) + pair.ny * (pair.vy - a.path.vy)
+    surface = (0.0, 0.0, 0.0) if pair.piece == POINT else (pair.vx, pair.vy, b.path.spin)
+    touch.surface_vx, touch.surface_vy, touch.surface_spin = surface
     depth = depth_of(pair, a)
     _switch(line, soft, pair, spring, depth, touch.first_rate)
     touch.first_depth = depth - spring.offset
-    _stretch(spring.shear, line.world.time - spring.since, pair.touching)
-    _stretch(spring.twist, line.world.time - spring.since, pair.touching)
+    _stretch(spring.shear, line.world.time - spring.since, spring.pressed)
+    _stretch(spring.twist, line.world.time - spring.since, spring.pressed)
     spring.since, spring.fresh = line.world.time, False
 
 
 @helper
-def _stretch(grip: Grip, seconds: float, touching: bool) -> None:
-    grip.stretch = grip.stretch + grip.rate * seconds if touching else 0.0
+def _stretch(grip: Grip, seconds: float, pressed: bool) -> None:
+    grip.stretch = grip.stretch + grip.rate * seconds if pressed else 0.0
     grip.rate = 0.0
 
 
@@ -119,21 +124,25 @@ def _switch(line: Timeline, soft: Springs, pair: Pair, spring: Spring, depth: fl
     mass = reduced_mass(a, b)
     rounding = GAP_ROUNDING * (line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y) + a.radius)
     near = rounding + soft.settings.rtol * abs(rate) * math.sqrt(mass / spring.stiffness)
-    if not pair.touching:
+    if not spring.pressed:
         spring.offset = min(spring.offset, max(depth, 0.0))
-    pressed = depth - spring.offset
-    if pair.touching:
-        pair.touching = pressed > (near if rate < 0.0 else -near)
-    elif pressed > (near if rate < 0.0 else -near):
-        pair.touching = True
+    squeeze, was_pressed = depth - spring.offset, spring.pressed
+    spring.pressed = squeeze > (near if rate < 0.0 else -near)
+    if spring.pressed == was_pressed:
+        return
+    if spring.pressed:
         given = tune(line, pair, spring, rate, soft.settings.contact_time)
         # A spring that the user gave is taken at its word when a body is put into it.
-        if pressed > near:
+        if squeeze > near:
             spring.offset = max(depth - spring.wall, 0.0) if given and spring.fresh else depth
-        speeds = abs(a.path.vx) + abs(a.path.vy) + abs(b.path.vx) + abs(b.path.vy)
-        hum = 0.5 * pressing(pair, a, b) * math.sqrt(mass / spring.stiffness)
-        if rate > max(hum, GRAZE * speeds) and not (spring.fresh and pressed > SLOP * a.radius):
-            report_hit(line, pair, rate, mass * (1.0 + restitution_between(line, pair)) * rate)
+    # A resting contact may open and close as it hums. Those are not events.
+    hum = max(0.5 * pressing(pair, a, b) * math.sqrt(mass / spring.stiffness), GRAZE * speeds_of(pair, a))
+    if spring.pressed:
+        if rate > hum and not pair.touching and not (spring.fresh and squeeze > SLOP * a.radius):
+            report(line, pair, HIT, rate, mass * (1.0 + restitution_between(line, pair)) * rate)
+        pair.touching = True
+    elif -rate > hum:
+        separate(line, pair)
 
 
 @helper

@@ -34,6 +34,8 @@ class Spring(Record):
     shear: Grip
     twist: Grip
     push_only: bool
+    pressed: bool
+    """Its contact has started, and not ended."""
     fresh: bool
     """It has yet to be part of a step."""
 
@@ -57,7 +59,7 @@ class Phase(Record):
 
 
 class Particle(Record):
-    """A member of the island being integrated. Positions count from the step's start, to keep their digits."""
+    """A member of the island at hand. Positions count from the step's start, to keep their digits."""
 
     row: Index
     frequency: float
@@ -84,6 +86,10 @@ class Touch(Record):
     """If not, that between the two centres at the start."""
     first_depth: float
     first_rate: float
+    surface_vx: float
+    surface_vy: float
+    surface_spin: float
+    """The motion of a kinematic `b`, which is taken to be steady for the step."""
     friction: float
     rolling: float
     # As last evaluated:

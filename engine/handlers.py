@@ -1,0 +1,135 @@
+"""Subscriptions to hits and entries, and the running of their handlers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from carom.engine.ecs.entity import Entity, id_in
+from carom.engine.ecs.store import ROW_MASK
+from carom.engine.events import Side, event_from, matches
+from carom.engine.log import BOUNCE, ENTRY
+from carom.engine.records import grown
+from carom.engine.state import State, Workspace
+
+# Subscriptions share the bits of a Watch when there are more. That costs time, never a wrong call.
+_BITS = 63
+
+
+class Subscription:
+    """A handler that `World.on_hit` or `World.on_enter` has registered."""
+
+    def __init__(self, handlers: Handlers, to_hits: bool, sides: tuple[Side, Side], handler: Any) -> None:
+        self._handlers = handlers
+        self._to_hits = to_hits
+        self._sides = sides
+        self._handler = handler
+
+    def cancel(self) -> None:
+        """Stop calling the handler. Cancelling again does nothing."""
+        self._handlers.remove(self)
+
+
+class Handlers:
+    """A world's subscriptions, and how far through its log their handlers have got."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._subscriptions: list[Subscription] = []
+        self._watched_version: int | None = state.store.version
+        self._next_row = 0
+        self._called: list[Subscription] = []
+        """Those that have had the event in that row, so that none gets it twice after an exception."""
+
+    def add(self, to_hits: bool, a: Side, b: Side, handler: Callable[[Any], object]) -> Subscription:
+        for side in (a, b):
+            matches(self._state, np.zeros(0, np.int64), side)
+        if not callable(handler):
+            raise TypeError(f"a handler must be a function of one event, not {handler!r}")
+        subscription = Subscription(self, to_hits, (a, b), handler)
+        self._subscriptions = [*self._subscriptions, subscription]
+        self._watched_version = None
+        return subscription
+
+    def remove(self, subscription: Subscription) -> None:
+        self._subscriptions = [each for each in self._subscriptions if each is not subscription]
+        self._watched_version = None
+
+    def rewind(self) -> None:
+        """Note that the log has been emptied."""
+        self._next_row = 0
+
+    def run(self) -> None:
+        """Call the handlers of the events logged since the last call, and bring the watches up to date."""
+        state = self._state
+        while self._subscriptions and self._next_row < len(rows := state.logged()):
+            self._refresh_watches()
+            first, version = self._next_row, state.store.version
+            a, b = (state.watches.take(rows[side][first:] & ROW_MASK) for side in "ab")  # type: ignore[attr-defined]
+            watched = a["first"] & b["second"] | a["second"] & b["first"]
+            for index in (first + np.flatnonzero(watched)).tolist():
+                self._next_row = index
+                self._handle(rows[index].item())
+                self._next_row, self._called = index + 1, []
+                if self._watched_version != version or state.store.version != version:
+                    break  # Other events may match now.
+            else:
+                self._next_row = len(rows)
+        if self._subscriptions or self._watched_version is None:
+            self._refresh_watches()
+
+    def _handle(self, row: tuple[Any, ...]) -> None:
+        time, a, b, x, y, nx, ny, *rest = row
+        is_hit = rest[-1] <= BOUNCE
+        if not (is_hit or rest[-1] == ENTRY):
+            return
+        for subscription in self._subscriptions:
+            if subscription._to_hits != is_hit or subscription in self._called:
+                continue
+            first, second = subscription._sides
+            if self._is(a, first) and self._is(b, second):
+                self._call(subscription, row)
+            elif self._is(b, first) and self._is(a, second):
+                self._call(subscription, (time, b, a, x, y, 0.0 - nx, 0.0 - ny, *rest))
+
+    def _is(self, entity_id: int, side: Side) -> bool:
+        entity = Entity(self._state, entity_id)
+        return entity.alive and (entity == side if isinstance(side, Entity) else side in entity)
+
+    def _call(self, subscription: Subscription, row: tuple[Any, ...]) -> None:
+        if subscription not in self._subscriptions:
+            return
+        running = True
+
+        def undo() -> None:
+            if not running:
+                raise RuntimeError("pass_through came too late: this hit's handler has returned")
+            (self._state.workspace or Workspace()).let_pass(row[1], row[2])
+
+        self._called.append(subscription)
+        try:
+            subscription._handler(event_from(self._state, row, undo))
+        finally:
+            running = False
+
+    def _refresh_watches(self) -> None:
+        """Mark the entities whose events a kernel must stop for."""
+        state, store = self._state, self._state.store
+        if self._watched_version == store.version:
+            return
+        watches = state.watches = grown(state.watches, len(store.bodies))
+        watches["first"] = watches["second"] = 0
+        bits = {True: 0, False: 0}
+        for number, subscription in enumerate(self._subscriptions):
+            bit = 1 << number % _BITS
+            bits[subscription._to_hits] |= bit
+            for marks, side in zip((watches["first"], watches["second"]), subscription._sides, strict=True):
+                if isinstance(side, Entity):
+                    marks[id_in(state, side) & ROW_MASK] |= bit * side.alive
+                else:
+                    columns = store.columns(side)
+                    marks[columns.marks & columns.bit != 0] |= bit
+        state.globals["hit_watchers"][0], state.globals["entry_watchers"][0] = bits[True], bits[False]
+        self._watched_version = store.version

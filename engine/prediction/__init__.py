@@ -1,0 +1,1 @@
+"""Looks ahead by running the world's own system on a scratch copy."""

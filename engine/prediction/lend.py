@@ -1,0 +1,133 @@
+"""Sets up a scratch timeline with copies of the bodies that move in a prediction, paths and contacts included."""
+
+from carom.engine.collision.grid import remove
+from carom.engine.collision.piece import POINT
+from carom.engine.flight.path import Path, elapsed, follow
+from carom.engine.jit.helper import helper
+from carom.engine.jit.kernel import kernel
+from carom.engine.records import NONE, Index, Table
+from carom.engine.timeline.borrow import borrow_piece, copy_row, freeze, has_room_to_borrow
+from carom.engine.timeline.modes import ask_for_event, join_moving, list_as_stepped, lose_support
+from carom.engine.timeline.pairs import add_pair, follow_link
+from carom.engine.timeline.tables import DRIVEN, NO_EVENT, STEPPED, Timeline
+
+# What becomes of the other dynamic bodies.
+FROZEN, ABSENT, MOVING = 0, 1, 2
+
+
+@kernel("predictions")
+def lend(line: Timeline, real: Timeline, subject: int, others: int, ignored: Table[Index]) -> bool:
+    """Make the scratch `line` start as `real` stands. False if it needs more room.
+
+    The real row `subject` becomes row 0; for NONE that row is left empty for a body yet to be made.
+    """
+    _clear(line, real, others)
+    clock, loans = line.clock, line.lender.row_loans
+    for i in range(len(ignored)):
+        loans[ignored[i]].stamp, loans[ignored[i]].copy = clock.loan_stamp, NONE
+    if subject == NONE:
+        line.movers[0] = line.blank
+        clock.rows_made = 1
+    elif not _lend_mover(line, real, subject):
+        return False
+    for i in range(real.clock.moving_count if others == MOVING or real.clock.driven_count else 0):
+        row = real.moving[i]
+        wanted = others == MOVING or real.movers[row].mode == DRIVEN
+        if wanted and loans[row].stamp != clock.loan_stamp and not _lend_mover(line, real, row):
+            return False
+    lent = clock.rows_made
+    for copy in range(subject == NONE, lent):
+        if line.movers[copy].mode > DRIVEN and not _lend_pairs(line, real, copy):
+            return False
+    for copy in range(lent):
+        if line.movers[copy].bereft:
+            lose_support(line, copy)
+    # Balls that were written since the last step have no box yet by which to be found.
+    for i in range(real.clock.pending_count if others == FROZEN else 0):
+        if not has_room_to_borrow(line, 1):
+            return False
+        if real.movers[real.pending[i]].radius > 0.0:
+            freeze(line, real.pending[i])
+    return True
+
+
+@kernel("predicted paths")
+def positions_along(trace: Table[Path], times: Table[float], out: Table[float]) -> None:
+    """Write x and y, in turn, for each world time, from the last path that has started by then."""
+    for i in range(len(times)):
+        low, high = 0, len(trace)
+        while high - low > 1:
+            middle = (low + high) // 2
+            if trace[middle].t0 <= times[i]:
+                low = middle
+            else:
+                high = middle
+        out[2 * i], out[2 * i + 1], _, _ = follow(trace[low], elapsed(trace[low], times[i]))
+
+
+@helper
+def _clear(line: Timeline, real: Timeline, others: int) -> None:
+    clock = line.clock
+    for row in range(clock.rows_made):
+        remove(line.mover_grid, row)
+    for index in range(1, clock.pieces_made + 1):
+        remove(line.piece_grid, index)
+    line.world.time = clock.borrowed_at = real.world.time
+    line.world.gravity_x, line.world.gravity_y = real.world.gravity_x, real.world.gravity_y
+    line.world.wind_x, line.world.wind_y = real.world.wind_x, real.world.wind_y
+    line.world.max_speed, line.world.logged, line.world.doubts = real.world.max_speed, 0, 0
+    clock.tick_start, clock.tick_end = real.clock.tick_start, real.clock.tick_end
+    clock.stamp = max(clock.stamp, real.clock.stamp) + 1
+    clock.loan_stamp += 1
+    clock.borrows, clock.freezes, clock.traced, clock.traced_version = True, others == FROZEN, 0, NONE
+    clock.rows_made = clock.moving_count = clock.driven_count = clock.queue_length = 0
+    clock.pending_count = clock.stepped_count = 0
+    clock.pair_count = clock.pairs_made = clock.free_pair = 0
+    clock.piece_count = clock.pieces_made = clock.free_piece = 0
+
+
+@helper
+def _lend_mover(line: Timeline, real: Timeline, row: int) -> bool:
+    if not has_room_to_borrow(line, 1):
+        return False
+    copy, loan = copy_row(line, row), line.lender.row_loans[row]
+    loan.stamp, loan.copy = line.clock.loan_stamp, copy
+    line.movers[copy] = real.movers[row]
+    mover = line.movers[copy]
+    mover.origin, mover.first_link, mover.first_piece = row, 0, POINT
+    mover.pending = mover.listed = mover.boxed = False
+    mover.event.kind, mover.event.place = NO_EVENT, 0
+    join_moving(line, copy)
+    ask_for_event(line, copy)
+    if mover.mode == STEPPED:
+        list_as_stepped(line, copy)
+    index = real.movers[row].first_piece
+    while index != POINT:
+        if not has_room_to_borrow(line, 1):
+            return False
+        borrow_piece(line, index)
+        index = real.pieces[index].next
+    return True
+
+
+@helper
+def _lend_pairs(line: Timeline, real: Timeline, copy: int) -> bool:
+    """Copy the pairs of which a lent ball is `a`. If it has lost something that it leant on, mark it."""
+    row, clock = line.movers[copy].origin, line.clock
+    link = real.movers[row].first_link
+    while link:
+        index, other, link = follow_link(real, link)
+        pair = real.pairs[index]
+        clock.pairs_wanted = clock.pair_count + 1
+        if clock.pairs_wanted >= len(line.pairs) or not has_room_to_borrow(line, 1):
+            return False
+        piece = POINT if pair.piece == POINT else borrow_piece(line, pair.piece)
+        loan = line.lender.row_loans[other]
+        if piece == NONE or loan.stamp != clock.loan_stamp or loan.copy == NONE:
+            line.movers[copy].bereft = line.movers[copy].bereft or pair.held
+        elif pair.a == row:
+            twin = line.pairs[add_pair(line, copy, loan.copy, piece)]
+            twin.origin, twin.held, twin.touching, twin.inside = index, pair.held, pair.touching, pair.inside
+            twin.nx, twin.ny, twin.whirl, twin.force = pair.nx, pair.ny, pair.whirl, pair.force
+            twin.friction_force, twin.rolling_torque = pair.friction_force, pair.rolling_torque
+    return True

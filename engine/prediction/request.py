@@ -1,0 +1,76 @@
+"""Checks what a prediction is asked for, and chooses how to make it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.components import Velocity
+from carom.components.rules import NON_NEGATIVE, POSITIVE, check_point
+from carom.engine.ecs.entity import Entity, id_in
+from carom.engine.ecs.query import Query
+from carom.engine.ecs.store import ROW_MASK, parts_of
+from carom.engine.prediction.result import Prediction
+from carom.engine.prediction.scratch import Request, by_frames, on_timeline
+from carom.engine.state import State
+from carom.engine.timeline.system import TimelineSystem
+
+if TYPE_CHECKING:
+    from carom.engine.world import System, World
+
+Others = Literal["frozen", "absent", "moving"]
+Ignored = Entity | Query | type[Any]
+
+# Each frame of a prediction keeps a path, so their number is bounded.
+MAX_FRAMES = 1_000_000
+
+
+def predict(
+    state: State,
+    system: System,
+    body: Entity | Sequence[object],
+    seconds: float,
+    velocity: tuple[float, float] | None,
+    others: Others,
+    ignore: Iterable[Ignored],
+    dt: float,
+    world_around: Callable[[State, System], World],
+) -> Prediction:
+    """See `World.predict`."""
+    seconds, dt = NON_NEGATIVE.check("seconds", seconds), POSITIVE.check("dt", dt)
+    if seconds > MAX_FRAMES * dt:
+        raise ValueError(f"a prediction covers at most {MAX_FRAMES} frames, not {seconds} seconds at dt={dt}")
+    if others not in get_args(Others):
+        raise ValueError(f"others must be 'frozen', 'absent' or 'moving', not {others!r}")
+    if isinstance(body, Entity):
+        entity_id, parts = id_in(state, body), {}
+        if Velocity not in body and velocity is not None:
+            raise ValueError(f"entity {entity_id} is static, so it cannot be given a velocity")
+    elif isinstance(body, Sequence):
+        entity_id, parts = None, parts_of(body)
+    else:
+        raise TypeError(f"the body to predict must be an entity or a list of components, not {body!r}")
+    if velocity is not None:
+        parts[Velocity] = dict(zip("xy", check_point("velocity", velocity), strict=True))
+    request = Request(entity_id, parts, seconds, get_args(Others).index(others), _rows_of(state, ignore), dt)
+    if isinstance(system, TimelineSystem):
+        return on_timeline(state, system, request)
+    return by_frames(state, lambda twin: world_around(twin, system), request)
+
+
+def _rows_of(state: State, ignore: Iterable[Ignored]) -> NDArray[np.int32]:
+    rows = [np.zeros(0, np.int32)]
+    for item in [ignore] if isinstance(ignore, Entity | Query | type) else ignore:
+        if isinstance(item, Entity):
+            rows.append(np.array([id_in(state, item) & ROW_MASK] * item.alive, np.int32))
+        elif isinstance(item, Query | type):
+            query = Query(state, [item]) if isinstance(item, type) else item
+            if len(query):
+                id_in(state, query[0])
+            rows.append((query.ids & ROW_MASK).astype(np.int32))
+        else:
+            raise TypeError(f"ignore takes entities, queries and component classes, not {item!r}")
+    return np.concatenate(rows) if len(rows) > 1 else rows[0]

@@ -1,0 +1,109 @@
+"""Runs a prediction: on a scratch timeline that borrows from the real one, or on a copy of the columns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.engine.ecs.body import HAS_SPIN, HAS_VELOCITY, is_dynamic
+from carom.engine.ecs.store import ROW_MASK, Parts, Store
+from carom.engine.events import joined
+from carom.engine.flight.path import Path
+from carom.engine.prediction.lend import ABSENT, FROZEN, lend
+from carom.engine.prediction.result import Prediction
+from carom.engine.records import NONE, table
+from carom.engine.state import State
+from carom.engine.timeline.allocate import lending
+from carom.engine.timeline.system import TimelineSystem, runner_of, scratch_runner_of
+
+if TYPE_CHECKING:
+    from carom.engine.world import World
+
+UNFIRED = 1 << 62
+"""The id of a shot not yet fired. Like its real one later, it is above all others; it is never alive."""
+
+
+class Request(NamedTuple):
+    entity_id: int | None
+    parts: Parts
+    """The components of a shot not yet fired, or those to replace in the entity."""
+    seconds: float
+    others: int
+    ignored: NDArray[np.int32]
+    dt: float
+
+
+def on_timeline(state: State, system: TimelineSystem, request: Request) -> Prediction:
+    """Carry on from the very paths and contacts of the real timeline, so that the bits are the same."""
+    subject = NONE if request.entity_id is None else request.entity_id & ROW_MASK
+    if subject != NONE and not state.store.has.item(subject) & HAS_VELOCITY:
+        return _standing(state, state.store, subject, request)
+    real = runner_of(state, system)
+    real.deliver()
+    scratch = scratch_runner_of(real, system)
+    store = scratch.state.store
+    store.forget_changes()
+    scratch.line = lending(scratch.line, real.line)
+    while not lend(scratch.line, real.line, subject, request.others, request.ignored):  # type: ignore[arg-type]
+        scratch.make_wanted_room()
+    scratch.take_over(real)
+    if subject == NONE:
+        store.overwrite(0, UNFIRED, request.parts)
+        if not store.has.item(0) & HAS_VELOCITY:
+            return _standing(state, store, 0, request)
+    elif request.parts:
+        store.set(0, request.parts)
+    if scratch.sees_frames:
+        while scratch.state.time < state.time + request.seconds:
+            scratch.step(request.dt)
+    scratch.step(0.0 if scratch.sees_frames else request.seconds)
+    trace = scratch.line.trace[: scratch.count("traced")].view(np.uint8).copy().view(Path.dtype)
+    log = scratch.state.logged()
+    log = log.view(np.uint8).copy().view(log.dtype)
+    return Prediction(state, request.seconds, trace, request.entity_id or UNFIRED, log)
+
+
+def by_frames(state: State, world_around: Callable[[State], World], request: Request) -> Prediction:
+    """Step a copy of the columns, as any system can, and join the body's positions by straight lines."""
+    twin = State(store := state.store.copy())
+    for name in ("time", "gravity_x", "gravity_y", "wind_x", "wind_y", "max_speed"):
+        twin.globals[name][0] = state.globals[name][0]
+    body_id = request.entity_id or store.spawn(request.parts)
+    row = body_id & ROW_MASK
+    store.set(row, request.parts)
+    _leave_out(store, row, request)
+    world, steps = world_around(twin), []
+    samples = [(twin.time, store.bodies["x"][row], store.bodies["y"][row])]
+    while twin.time < state.time + request.seconds:
+        steps.append(world.step(request.dt))
+        samples.append((twin.time, store.bodies["x"][row], store.bodies["y"][row]))
+    trace = table(Path, len(samples))
+    trace["t0"], trace["x"], trace["y"] = np.array(samples).T
+    trace["span"][:-1] = np.diff(trace["t0"])
+    trace["vx"][:-1], trace["vy"][:-1] = (np.diff(trace[axis]) / trace["span"][:-1] for axis in "xy")
+    log = joined(twin, steps)._rows
+    if request.entity_id is None:
+        for side in "ab":
+            log[side][log[side] == body_id] = UNFIRED
+    return Prediction(state, request.seconds, trace, request.entity_id or UNFIRED, log)
+
+
+def _leave_out(store: Store, subject: int, request: Request) -> None:
+    dynamic = is_dynamic(store.has)
+    gone = dynamic & (request.others == ABSENT)
+    gone[request.ignored] = True
+    gone[subject] = dynamic[subject] = False
+    if request.others == FROZEN:
+        store.has[dynamic] &= ~(HAS_VELOCITY | HAS_SPIN)
+        store.bodies["vx"][dynamic] = store.bodies["vy"][dynamic] = store.bodies["spin"][dynamic] = 0.0
+    store.despawn(np.flatnonzero(gone))
+
+
+def _standing(state: State, store: Store, row: int, request: Request) -> Prediction:
+    trace: Any = table(Path, 1)
+    trace["x"], trace["y"], trace["span"] = store.bodies["x"][row], store.bodies["y"][row], math.inf
+    return Prediction(state, request.seconds, trace, request.entity_id or UNFIRED, state.log[:0])

@@ -1,0 +1,84 @@
+"""Makes and grows the tables of a timeline, which kernels cannot do for themselves."""
+
+from carom.engine.collision.grid import empty_grid, grown_grid
+from carom.engine.collision.piece import POINT, Piece
+from carom.engine.ecs.body import Body
+from carom.engine.flight.path import Path
+from carom.engine.jit.bundle import check_layout
+from carom.engine.records import Index, grown, table
+from carom.engine.rigid.tables import Constraint, Member
+from carom.engine.state import State
+from carom.engine.timeline.tables import Clock, Lender, Loan, Mover, Pair, Timeline
+
+_FIRST_CAPACITY = 64
+
+
+def empty_timeline(state: State) -> Timeline:
+    pieces = table(Piece, 1)
+    pieces["count"][POINT] = 1
+    indices, marks, loans, movers = table(Index, 0), table(int, 0), table(Loan, 0), table(Mover, 0)
+    line = Timeline(
+        world=state.globals,
+        bodies=state.store.bodies,
+        log=state.log,
+        watches=state.watches,
+        clock=table(Clock, 1),
+        movers=movers,
+        blank=table(Mover, 1),
+        mover_grid=empty_grid(),
+        pieces=pieces,
+        piece_grid=empty_grid(),
+        pairs=table(Pair, 0),
+        queue=indices,
+        moving=indices,
+        pending=indices,
+        stepped=indices,
+        lender=Lender(table(Body, 0), movers, empty_grid(), pieces, empty_grid(), indices, loans, loans),
+        trace=table(Path, 0),
+        found=indices,
+        mover_marks=marks,
+        piece_marks=marks,
+        members=table(Member, 0),
+        constraints=table(Constraint, 0),
+    )
+    return fitted(line, state, pieces=_FIRST_CAPACITY, pairs=_FIRST_CAPACITY, paths=_FIRST_CAPACITY)
+
+
+def fitted(old: Timeline, state: State, *, pieces: int = 0, pairs: int = 0, paths: int = 0) -> Timeline:
+    """The timeline on the world's present tables, with its own grown to at least these sizes."""
+    rows, pieces, pairs = len(state.store.bodies), max(pieces, len(old.pieces)), max(pairs, len(old.pairs))
+    line = old._replace(
+        bodies=state.store.bodies,
+        log=state.log,
+        watches=state.watches,
+        movers=grown(old.movers, rows),
+        mover_grid=grown_grid(old.mover_grid, rows),
+        pieces=grown(old.pieces, pieces),
+        piece_grid=grown_grid(old.piece_grid, pieces),
+        pairs=grown(old.pairs, pairs),
+        queue=grown(old.queue, rows + 1),
+        moving=grown(old.moving, rows),
+        pending=grown(old.pending, rows),
+        stepped=grown(old.stepped, rows),
+        trace=grown(old.trace, paths),
+        # A body's near pairs are listed here too, and it can have one with every other row or piece.
+        found=table(Index, rows + pieces),
+        mover_marks=table(int, rows),
+        piece_marks=table(int, pieces),
+        members=table(Member, rows + 1),
+        constraints=table(Constraint, pairs),
+    )
+    check_layout(line, Timeline)
+    return line
+
+
+def lending(scratch: Timeline, real: Timeline) -> Timeline:
+    """The scratch timeline, reading from the real one's present tables."""
+    old = scratch.lender
+    if old.found is real.found:  # That one is new whenever any other is.
+        return scratch
+    rows, pieces = grown(old.row_loans, len(real.movers)), grown(old.piece_loans, len(real.pieces))
+    lender = Lender(
+        real.bodies, real.movers, real.mover_grid, real.pieces, real.piece_grid, real.found, rows, pieces
+    )
+    return scratch._replace(lender=lender)

@@ -1,0 +1,42 @@
+"""Brings a timeline's motion and contacts out to the world."""
+
+from carom.engine.flight.path import elapsed, state_at
+from carom.engine.jit.helper import helper
+from carom.engine.jit.kernel import kernel
+from carom.engine.log import ContactRow
+from carom.engine.records import Table
+from carom.engine.timeline.contact import depth_of, measure, motion_now
+from carom.engine.timeline.tables import Timeline
+
+
+@helper
+def publish(line: Timeline) -> None:
+    """Write where every body is now to the world's columns."""
+    now = line.clock.published = line.world.time
+    for i in range(line.clock.moving_count):
+        row = line.moving[i]
+        body, mover = line.bodies[row], line.movers[row]
+        body.x, body.y, vx, vy, body.angle, body.spin = state_at(mover.path, elapsed(mover.path, now))
+        body.vx, body.vy = vx - mover.push_x, vy - mover.push_y
+        body.lift_x, body.lift_y = mover.lift_x, mover.lift_y
+
+
+@kernel("contacts")
+def list_contacts(line: Timeline, contacts: Table[ContactRow]) -> int:
+    """Fill a table, which has a row for each pair, with those that are in contact; return how many."""
+    count = 0
+    for index in range(1, line.clock.pairs_made + 1):
+        pair = line.pairs[index]
+        if not pair.held:
+            continue
+        ball, contact = line.movers[pair.a], contacts[count]
+        measure(line, pair)
+        depth = max(depth_of(pair, ball), 0.0)
+        if pair.force != 0.0 or (line.clock.soft and pair.touching and depth > 0.0):
+            x, y, _, _ = motion_now(ball, line.world.time)
+            contact.a, contact.b = ball.id, line.movers[pair.b].id
+            contact.nx, contact.ny = 0.0 - pair.nx, 0.0 - pair.ny
+            contact.x, contact.y = x - pair.nx * (ball.radius - depth), y - pair.ny * (ball.radius - depth)
+            contact.depth, contact.force = depth, pair.force
+            count += 1
+    return count

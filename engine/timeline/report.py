@@ -1,0 +1,53 @@
+"""Writes events to the world's log, and notes when a handler waits for one."""
+
+from carom.engine.jit.helper import helper
+from carom.engine.log import BOUNCE, ENTRY, MAYBE_EXIT, SEPARATION
+from carom.engine.timeline.contact import motion_now
+from carom.engine.timeline.pairs import follow_link
+from carom.engine.timeline.tables import Pair, Timeline
+
+
+@helper
+def has_room_for_events(line: Timeline, count: int) -> bool:
+    line.clock.events_wanted = count
+    return line.world.logged + count <= len(line.log)
+
+
+@helper
+def report(line: Timeline, pair: Pair, kind: int, speed: float, impulse: float) -> None:
+    """Log an event of a measured pair. The caller has seen to the room."""
+    world, a = line.world, line.movers[pair.a]
+    row = line.log[world.logged]
+    world.logged += 1
+    world.doubts += kind == MAYBE_EXIT
+    x, y, _, _ = motion_now(a, world.time)
+    row.time, row.kind, row.a, row.b = world.time, kind, a.id, line.movers[pair.b].id
+    row.nx, row.ny = 0.0 - pair.nx, 0.0 - pair.ny
+    row.x, row.y = x + row.nx * a.radius, y + row.ny * a.radius
+    row.speed, row.impulse = speed, impulse
+    watchers = world.hit_watchers if kind <= BOUNCE else world.entry_watchers if kind == ENTRY else 0
+    if watchers:
+        ours, theirs = line.watches[pair.a], line.watches[pair.b]
+        if watchers & (ours.first & theirs.second | ours.second & theirs.first):
+            line.clock.watched = True
+
+
+@helper
+def other_parts(line: Timeline, pair: Pair) -> tuple[bool, bool]:
+    """Whether the ball of a pair touches another piece of the same entity, and whether it is inside one."""
+    touching = inside = False
+    link = line.movers[pair.a].first_link
+    while link:
+        index, other, link = follow_link(line, link)
+        if other == pair.b and line.pairs[index].piece != pair.piece:
+            touching, inside = touching or line.pairs[index].touching, inside or line.pairs[index].inside
+    return touching, inside
+
+
+@helper
+def separate(line: Timeline, pair: Pair) -> None:
+    """End the touch of a measured pair. The two entities part when their last pieces do."""
+    if pair.touching:
+        pair.touching = False
+        if not other_parts(line, pair)[0]:
+            report(line, pair, SEPARATION, 0.0, 0.0)

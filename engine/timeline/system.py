@@ -1,0 +1,40 @@
+"""What the systems that run on a timeline have in common."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+from carom.engine.state import State, state_of
+from carom.engine.timeline.runner import Runner
+
+if TYPE_CHECKING:
+    from carom.engine.world import World
+
+
+class TimelineSystem(ABC):
+    """Settings that know which runner serves them."""
+
+    def step(self, world: World, dt: float, /) -> None:
+        """Advance the bodies of `world` by `dt` seconds."""
+        runner_of(state_of(world), self).step(dt)
+
+    @abstractmethod
+    def _new_runner(self, state: State) -> Runner: ...
+
+
+def runner_of(state: State, system: TimelineSystem) -> Runner:
+    """The runner in a world's slot, or a new one if that is another's or has been left behind."""
+    runner = state.workspace
+    if not (isinstance(runner, Runner) and runner.serves(system)):
+        runner = system._new_runner(state)
+        state.discard_workspace()
+        state.workspace = runner
+    return runner
+
+
+def scratch_runner_of(real: Runner, system: TimelineSystem) -> Runner:
+    """The runner on which a world's predictions are made."""
+    if real.scratch is None:
+        real.scratch = system._new_runner(State())
+    return real.scratch
