@@ -123,7 +123,7 @@ def time_of_impact(sweep: Sweep, ours: Path, theirs: Path, piece: Piece, horizon
             if sweep.room < 0.0 and sweep.distance > 0.0:
                 bend, shallow = bend + sweep.sideways**2 / sweep.distance, max(rounding, sweep.graze)
             if rate < -DIRECTION_ROUNDING * sweep.speeds and rate * rate > 4.0 * bend * shallow:
-                return s + max(gap, 0.0) / -rate
+                return s + time_to_close(max(gap, 0.0), rate, min(bend, 0.0))
             pressed = bend < -DIRECTION_ROUNDING * sweep.pulls
             if pressed and (rate <= 0.0 or rate * rate < -4.0 * bend * rounding):
                 return s

@@ -50,13 +50,11 @@ def time_to_zero(gap: float, rate: float, a: float, k: float, other_rate: float,
         left = gap + rate * f1 + a * f2 + other_rate * other_f1
         speed = rate * fade + a * f1 + other_rate * other_fade
         rounding = GAP_ROUNDING * (gap + abs(rate * f1) + abs(a * f2) + abs(other_rate * other_f1))
-        if left <= rounding and speed < 0.0:
-            return s + max(left, 0.0) / -speed
         least = least_acceleration((a - k * rate) * fade, k, -other_k * other_rate * other_fade, other_k)
         step = time_to_close(max(left, 0.0), speed, least)
-        if step == 0.0:
-            return s
         s += step
+        if step == 0.0 or (left <= rounding and speed < 0.0):
+            return s
         if s > FAR_FUTURE:
             return math.inf
     return 0.0
