@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+
+import carom
+from carom import Box, Circle, ExactSystem, Polygon, Position, Restitution, Segment, Sensor, Velocity, World
+from support import Still, ball_at, each_system, motion, near, on_floor, play
+
+
+@carom.component
+class Ball:
+    pass
+
+
+@carom.component
+class Brick:
+    pass
+
+
+def alley(system):
+    """A ball at 1000 a second, between a wall at x = -20 and bricks whose faces are at 110, 130 and 150."""
+    world = World(system)
+    world.spawn(Segment((-20, -50), (-20, 50)))
+    bricks = world.spawn_many({Position: [(120, 0), (140, 0), (160, 0)]}, Box(20, 40), Brick())
+    return world, ball_at(world, (0, 0), (1000, 0), Restitution(1), Ball()), bricks
+
+
+@each_system
+def test_a_handler_runs_at_the_instant_with_its_first_side_as_a(system):
+    world, ball, bricks = alley(system())
+    seen = []
+    world.on_hit(
+        Brick, Ball, lambda hit: seen.append((hit.a, hit.b, hit.normal, world.time, ball[Position].x))
+    )
+    world.step(0.2)
+    assert [each[:3] for each in seen] == [(bricks[0], ball, (-1, 0))]
+    assert seen[0][3:] == near((0.1, 100), 1e-9)
+
+
+@each_system
+def test_a_brick_is_gone_before_the_ball_can_meet_it_again(system):
+    world, ball, bricks = alley(system())
+    world.on_hit(Ball, Brick, lambda hit: hit.b.despawn())
+    hits = world.step(1).hits.between(Ball, Brick)
+    assert [hit.point[0] for hit in hits] == near([110, 130, 150], 1e-6)
+    assert len(bricks) == 0
+    assert ball[Velocity].x == near(1000, 1)
+
+
+@each_system
+@pytest.mark.parametrize("remove", [False, True])
+def test_pass_through_undoes_the_bounce(system, remove):
+    world, ball, _ = alley(system())
+    world.spawn(Position(300, 0), Polygon([(0, -30), (60, -30), (10, 0), (60, 30), (0, 30)]), Brick())
+
+    def smash(hit):
+        if remove:
+            hit.b.despawn()
+        hit.pass_through()
+
+    subscription = world.on_hit(Ball, Brick, smash)
+    assert len(world.step(0.5).hits) == 4
+    assert motion(ball)[0] == near((500, 0, 1000, 0), 1e-9)
+    subscription.cancel()
+    ball.set(Velocity(-1000, 0))
+    assert world.step(0.6).hits[0].point[0] == near(-20, 1e-6) if remove else world.step(0.3).hits
+
+
+def test_pass_through_keeps_what_the_handler_wrote():
+    world, ball, _ = alley(ExactSystem())
+    world.on_hit(ball, Brick, lambda hit: (ball.set(Velocity(1, 0)), hit.pass_through()))
+    world.step(1.1)
+    assert motion(ball)[0] == near((101, 0, 1, 0), 1e-9)
+
+
+def test_pass_through_is_refused_when_it_is_too_late():
+    world, _, _ = alley(ExactSystem())
+    kept = []
+    world.on_hit(Ball, Brick, kept.append)
+    for hit in (world.step(0.2).hits[0], kept[0]):
+        with pytest.raises(RuntimeError, match="pass_through"):
+            hit.pass_through()
+
+
+@each_system
+def test_an_exception_stops_the_step_at_the_hit_and_loses_nothing(system):
+    world, ball, _ = alley(system())
+    calls = []
+    world.on_hit(Ball, Brick, lambda hit: (calls.append("first"), 1 / 0))
+    world.on_hit(Ball, Brick, lambda hit: calls.append("second"))
+    with pytest.raises(ZeroDivisionError):
+        world.step(0.15)
+    assert (world.time, ball[Position].x) == near((0.1, 100), 1e-9)
+    assert [hit.time for hit in world.step(0.05).hits] == near([0.1], 1e-9)
+    assert calls == ["first", "second"]
+    assert ball[Position].x == near(50, 2.1)
+
+
+@each_system
+def test_a_handler_can_spawn_more_than_the_world_has_room_for(system):
+    world, floor = on_floor(system())
+    first = ball_at(world, (-100, 15))
+    places = np.column_stack([np.arange(300) * 30, np.full(300, 15)])
+    world.on_hit(
+        first, floor, lambda hit: world.spawn_many({Position: places}, Velocity(0, 0), Circle(10), Ball())
+    )
+    landed = []
+    world.on_hit(Ball, floor, lambda hit: landed.append(hit.time))
+    world.step(0.5)
+    assert landed == near([0.2] * 300, 0.005)
+
+
+def test_only_matching_events_are_handled_until_cancelled():
+    world, ball, _ = alley(ExactSystem())
+    gate, calls = world.spawn(Position(50, 0), Box(2, 50), Sensor()), []
+    subscriptions = [world.on_hit(Brick, Brick, calls.append) for _ in range(70)]
+    subscriptions += [world.on_hit(ball, gate, calls.append), world.on_enter(gate, Ball, calls.append)]
+    world.step(0.2)
+    assert [(call.a, call.time) for call in calls] == [(gate, near(0.039, 1e-12)), (gate, near(0.139, 1e-12))]
+    for subscription in subscriptions * 2:
+        subscription.cancel()
+    assert play(world, 1, "entries")
+    assert len(calls) == 2
+
+
+def test_a_handler_that_keeps_causing_its_own_event_meets_the_work_limit(monkeypatch):
+    monkeypatch.setattr("carom.engine.timeline.runner.WORK_PER_SECOND", 1e5)
+    world, ball, _ = alley(ExactSystem())
+    world.on_hit(Ball, Brick, lambda hit: ball.set(Velocity(1000, 0)))
+    with pytest.raises(RuntimeError, match="handler that causes its own event"):
+        world.step(1)
+
+
+def test_bad_subscriptions_are_refused():
+    world = World(Still())
+    with pytest.raises(TypeError, match="entity or a component class"):
+        world.on_hit(Ball(), Brick, print)
+    with pytest.raises(TypeError, match="handler must be a function"):
+        world.on_enter(Ball, Brick, None)
+    with pytest.raises(ValueError, match="another world"):
+        world.on_hit(World(Still()).spawn(), Brick, print)
