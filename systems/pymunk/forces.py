@@ -1,0 +1,39 @@
+"""The forces that Pymunk does not know: gravity by body, steady forces, and the air."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+class Forces:
+    """What acts on each moving body, apart from contacts and dry drag."""
+
+    def __init__(self, movers: NDArray[Any], moments: Floats, settings: Any) -> None:
+        self._mass = movers["mass"][:, None]
+        self._linear = movers["linear_drag"][:, None]
+        self._quadratic = movers["quadratic_drag"][:, None]
+        self._angular = movers["angular_drag"]
+        self._moments = moments
+        self._wind = np.array([settings["wind_x"], settings["wind_y"]])
+        gravity = np.array([settings["gravity_x"], settings["gravity_y"]])
+        given = np.column_stack([movers["force_x"], movers["force_y"]])
+        self._steady = given + self._mass * movers["gravity_scale"][:, None] * gravity
+        self._has_drag = self._linear.any() or self._quadratic.any() or self._angular.any()
+
+    def during(self, h: float, velocities: Floats, spins: Floats) -> tuple[Floats, Floats | float]:
+        """The forces and the torques in a substep of `h` seconds.
+
+        Drag acts on the velocity at the substep's end, which is stable at any strength:
+        F = steady - c (u + F h / m) gives F = (steady - c u) / (1 + c h / m).
+        """
+        if not self._has_drag:
+            return self._steady, 0.0
+        airspeeds = velocities - self._wind
+        drag = self._linear + self._quadratic * np.hypot(airspeeds[:, :1], airspeeds[:, 1:])
+        forces = (self._steady - drag * airspeeds) / (1 + drag * h / self._mass)
+        return forces, -self._angular * spins / (1 + self._angular * h / self._moments)

@@ -1,0 +1,150 @@
+"""A world's copy in a `pymunk.Space`, kept in step with the columns."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pymunk
+from numpy.typing import NDArray
+
+from carom.engine.ecs.body import HAS_SHAPE, HAS_VELOCITY, Body
+from carom.engine.ecs.store import ROW_MASK, Store
+from carom.engine.state import ContactRow, State
+from carom.systems.pymunk.batches import LOAD, MOTION, Batches
+from carom.systems.pymunk.bodies import Twin, place, twin_of
+from carom.systems.pymunk.forces import Floats, Forces
+from carom.systems.pymunk.limits import SLOP
+from carom.systems.pymunk.pairs import give_material, impose_rules
+from carom.systems.pymunk.touches import Touches
+
+# A write that changes none of these keeps the Pymunk body, and the impulses that Pymunk has cached for it.
+_BUILT_FROM = ("id", "has", "radius", "mass", "moment", "dry_drag")
+
+
+class Mirror:
+    """The workspace of `PymunkSystem`. Its arrays follow Pymunk's order of bodies, the moving ones first."""
+
+    def __init__(self) -> None:
+        self.movers: NDArray[Any] = np.zeros(0, Body.dtype)
+        """The rows of the moving bodies, as of the last write to any entity."""
+        self.inverse_radii: Floats = np.zeros(0)
+        """0 for a body without a shape."""
+        self.speeds: Floats = np.zeros(0)
+        self._space = pymunk.Space()
+        self._ground = self._space.static_body
+        self._batches = Batches(self._space)
+        self._twins: dict[int, Twin] = {}
+        self._sources: dict[int, Any] = {}
+        """For each Pymunk body's id, a copy of the row that it was made from."""
+        self._listed = False
+        self._motions: NDArray[Any] = np.zeros(0, MOTION)
+        self._touches: Touches | None = None
+        impose_rules(self._space, self._sources)
+
+    def contacts(self) -> NDArray[Any]:
+        return np.zeros(0, ContactRow.dtype) if self._touches is None else self._touches.contacts()
+
+    def is_exact(self, row: int, entity_id: int) -> bool:
+        return False
+
+    def take_changes(self, state: State) -> None:
+        """Bring the space up to date with all that was written since the last step."""
+        store, settings = state.store, state.globals[:][0]
+        rows = store.changes()
+        if not len(rows):
+            return
+        bodies = store.bodies
+        for axis in "xy":
+            bodies[axis][rows] += bodies[f"lift_{axis}"][rows]
+            bodies[f"lift_{axis}"][rows] = 0.0
+        # In order of spawning, as Pymunk's result depends on the order in which bodies are added.
+        for row in rows[np.argsort(store.ids[rows], kind="stable")].tolist():
+            self._take_row(store, row)
+        if not self._listed:
+            self._list_bodies()
+        self.movers = bodies[self._ids[self._moves] & ROW_MASK]
+        radii = self.movers["radius"]
+        self.inverse_radii = np.divide(1, radii, out=np.zeros(len(radii)), where=radii > 0)
+        if radii.any():
+            self._space.collision_slop = SLOP / self.inverse_radii.max()
+        else:
+            self._touches = None
+        self._forces = Forces(self.movers, self._moments, settings)
+        self._max_speed = float(settings["max_speed"])
+        self._read_motions()
+        store.forget_changes()
+
+    def push(self, h: float) -> None:
+        """Let Pymunk take a substep."""
+        count = len(self.movers)
+        motions, loads = self._motions[:count], self._loads[:count]
+        loads["force"], loads["torque"] = self._forces.during(h, motions["velocity"], motions["spin"])
+        self._batches.load(self._loads)
+        self._space.step(h)
+
+    def pull(self, h: float, start: float) -> NDArray[Any] | None:
+        """Read the outcome of the substep that began at the time `start`, and return its hits, if any."""
+        body_ids, found = self._batches.touches()
+        hits = self._touches = None
+        if len(found):
+            sides = self._by_body_id[np.searchsorted(self._sorted_body_ids, body_ids)]
+            self._touches = Touches(h, found, self._ids[sides], ~self._moves[sides])
+            accelerations = self._loads["force"][sides] / self._masses[sides][..., None]
+            hits = self._touches.hits(start, self._motions["velocity"][sides], accelerations)
+        self._read_motions()
+        return hits
+
+    def write_back(self, store: Store) -> None:
+        """Put the motion at the last whole substep in the columns."""
+        rows, motions, bodies = self.movers["id"] & ROW_MASK, self._motions[: len(self.movers)], store.bodies
+        bodies["x"][rows], bodies["y"][rows] = motions["position"].T
+        bodies["vx"][rows], bodies["vy"][rows] = motions["velocity"].T
+        bodies["angle"][rows], bodies["spin"][rows] = motions["angle"], motions["spin"]
+
+    def _take_row(self, store: Store, row: int) -> None:
+        source = store.bodies[row : row + 1].copy()[0]
+        if twin := self._twins.get(row):
+            old = self._sources[twin.body.id]
+            if source["has"] & HAS_VELOCITY and all(source[name] == old[name] for name in _BUILT_FROM):
+                self._sources[twin.body.id] = source
+                place(twin.body, source)
+                for shape in twin.body.shapes:
+                    give_material(shape, source)
+                return
+            self._space.remove(*twin.attached, twin.body)
+            del self._twins[row], self._sources[twin.body.id]
+            self._listed = False
+        if source["has"] & (HAS_VELOCITY | HAS_SHAPE):
+            twin = self._twins[row] = twin_of(source, store.shape_in(row), self._ground)
+            self._sources[twin.body.id] = source
+            self._space.add(twin.body, *twin.attached)
+            self._listed = False
+
+    def _list_bodies(self) -> None:
+        body_ids = self._batches.body_ids()
+        self._by_body_id = np.argsort(body_ids)
+        self._sorted_body_ids = body_ids[self._by_body_id]
+        # The space's own static body stands for no entity.
+        sources = [self._sources.get(body_id) for body_id in body_ids.tolist()]
+        self._ids = np.array([0 if source is None else source["id"] for source in sources], np.int64)
+        self._masses = np.array([1.0 if source is None else source["mass"] for source in sources])
+        self._moves = np.array([s is not None and s["has"] & HAS_VELOCITY != 0 for s in sources], bool)
+        rows = (self._ids[self._moves] & ROW_MASK).tolist()
+        self._moving_bodies = [self._twins[row].body for row in rows]
+        self._moments = np.array([body.moment for body in self._moving_bodies])
+        self._loads = np.zeros(len(body_ids), LOAD)
+        self._listed = True
+
+    def _read_motions(self) -> None:
+        motions = self._batches.motions()
+        moving = motions[: len(self.movers)]
+        if not np.isfinite(moving.view(float)).all():
+            raise RuntimeError("Pymunk's numbers overflowed: the world's masses or sizes lie too far apart")
+        velocities = moving["velocity"]
+        speeds = np.hypot(velocities[:, 0], velocities[:, 1])
+        for index in np.nonzero(speeds > self._max_speed)[0]:
+            velocities[index] *= self._max_speed / speeds[index]
+            speeds[index] = self._max_speed
+            self._moving_bodies[index].velocity = tuple(velocities[index])
+        self._motions, self.speeds = motions, speeds

@@ -1,0 +1,33 @@
+"""The system that hands a world to Pymunk."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from carom.components.rules import LARGEST, Number
+from carom.engine.world import World, state_of
+from carom.systems.pymunk.limits import MAX_RATE
+
+_MAX_STEP = Number(float, 1 / MAX_RATE, LARGEST, f"a number of seconds from {1 / MAX_RATE:g} to 1e30")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PymunkSystem:
+    """Mirrors the world in a `pymunk.Space`, and takes all contacts and motion from there.
+
+    Substeps last at most `max_step` seconds, and are shortened until no ball travels more than
+    half its radius in one. A step raises `RuntimeError` if that takes over a million substeps a
+    simulated second, and `ValueError` if the world holds rolling resistance, which Pymunk lacks.
+    """
+
+    max_step: float = 1 / 240
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "max_step", _MAX_STEP.check("PymunkSystem.max_step", self.max_step))
+
+    def step(self, world: World, dt: float, /) -> None:
+        """Advance the bodies of `world` by `dt` seconds."""
+        # Imported here so that `import carom` does not import Pymunk.
+        from carom.systems.pymunk.stepping import advance
+
+        advance(state_of(world), dt, self.max_step)
