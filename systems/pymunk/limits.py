@@ -13,6 +13,10 @@ SLOP = 0.01
 # A share this small of a speed or of a substep is rounding error.
 ROUNDING = 1e-9
 
+# Resting contacts keep their cached impulses while the substep's length changes by less than this
+# (a logarithm), so that uneven frames do not soften a heap.
+GENTLE_CHANGE = 0.25
+
 # A body that is laid on a floor falls for up to two substeps before Pymunk notices the contact.
 # An approach is a hit only if it is faster than this many substeps of acceleration explain.
 SETTLING_STEPS = 2.5

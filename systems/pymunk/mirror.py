@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from carom.engine.state import ContactRow, State
 from carom.systems.pymunk.batches import LOAD, MOTION, Batches
 from carom.systems.pymunk.bodies import Twin, place, twin_of
 from carom.systems.pymunk.forces import Floats, Forces
-from carom.systems.pymunk.limits import SLOP
+from carom.systems.pymunk.limits import GENTLE_CHANGE, ROUNDING, SLOP
 from carom.systems.pymunk.pairs import give_material, impose_rules
 from carom.systems.pymunk.touches import Touches
 
@@ -40,6 +41,7 @@ class Mirror:
         self._listed = False
         self._motions: NDArray[Any] = np.zeros(0, MOTION)
         self._touches: Touches | None = None
+        self._hits: NDArray[Any] | None = None
         impose_rules(self._space, self._sources)
 
     def contacts(self) -> NDArray[Any]:
@@ -77,6 +79,12 @@ class Mirror:
 
     def push(self, h: float) -> None:
         """Let Pymunk take a substep."""
+        if self._touches is not None:
+            change = abs(math.log(h / self._touches.h))
+            if change > GENTLE_CHANGE:
+                self._forget_impulses(self._touches.ids)
+            elif change > ROUNDING and self._hits is not None:
+                self._forget_impulses(np.concatenate([self._hits["a"], self._hits["b"]]))
         count = len(self.movers)
         motions, loads = self._motions[:count], self._loads[:count]
         loads["force"], loads["torque"] = self._forces.during(h, motions["velocity"], motions["spin"])
@@ -92,6 +100,7 @@ class Mirror:
             self._touches = Touches(h, found, self._ids[sides], ~self._moves[sides])
             accelerations = self._loads["force"][sides] / self._masses[sides][..., None]
             hits = self._touches.hits(start, self._motions["velocity"][sides], accelerations)
+        self._hits = hits
         self._read_motions()
         return hits
 
@@ -101,6 +110,18 @@ class Mirror:
         bodies["x"][rows], bodies["y"][rows] = motions["position"].T
         bodies["vx"][rows], bodies["vy"][rows] = motions["velocity"].T
         bodies["angle"][rows], bodies["spin"][rows] = motions["angle"], motions["spin"]
+
+    def _forget_impulses(self, ids: NDArray[np.int64]) -> None:
+        """Make Pymunk solve these balls' contacts afresh, by taking them out and putting them back.
+
+        Pymunk starts a substep from the last one's impulses times the ratio of their lengths, but
+        books them unscaled. The difference can never be taken back: after an impact it is a kick.
+        """
+        twins = map(self._twins.get, (np.unique(ids) & ROW_MASK).tolist())
+        moving = (twin for twin in twins if twin and twin.body.body_type == pymunk.Body.DYNAMIC)
+        balls = [shape for twin in moving for shape in twin.body.shapes]
+        self._space.remove(*balls)
+        self._space.add(*balls)
 
     def _take_row(self, store: Store, row: int) -> None:
         source = store.bodies[row : row + 1].copy()[0]

@@ -16,7 +16,7 @@ from carom.systems.pymunk.mirror import Mirror
 
 
 def advance(state: State, dt: float, max_step: float) -> None:
-    """Move the world by `dt`. If this raises, the columns and the time are those of the last whole substep."""
+    """Move the world by `dt`. If this raises, the world is as the last whole substep left it."""
     store, mirror = state.store, state.workspace
     if not isinstance(mirror, Mirror):
         mirror = Mirror()

@@ -35,7 +35,9 @@ class Touches:
         normals = self.found["normal"]
         speeds = ((velocities[:, 0] - velocities[:, 1]) * normals).sum(axis=1)
         pressing = np.abs((accelerations * normals[:, None]).sum(axis=2)).max(axis=1)
-        struck = speeds > SETTLING_STEPS * self.h * pressing + ROUNDING * np.abs(velocities).max(axis=(1, 2))
+        # After a dead stop, only the depth is left to tell the size of the speed that was rounded.
+        rounding = ROUNDING * (np.abs(velocities).max(axis=(1, 2)) - self.found["gap"] / self.h)
+        struck = speeds > SETTLING_STEPS * self.h * pressing + rounding
         if not struck.any():
             return None
         rows, depths = self._rows(HitRow.dtype)[struck], -self.found["gap"][struck]

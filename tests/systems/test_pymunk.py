@@ -258,6 +258,27 @@ def test_no_shot_passes_through_a_thin_wall():
         assert ball[Velocity].y == pytest.approx(speed)
 
 
+@pytest.mark.parametrize("restitution", [0, 0.1, 0.5])
+@pytest.mark.parametrize("speed", [3e3, 1e5])
+def test_a_bounce_is_right_though_the_substeps_then_lengthen(speed, restitution):
+    world, ball, _ = ball_over_floor([Restitution(restitution)], velocity=(0, -speed))
+    assert len(world.step(0.02).hits) == 1
+    assert ball[Velocity].y == pytest.approx(speed * restitution, abs=1e-6)
+
+
+def test_frames_of_any_length_neither_change_a_bounce_nor_wake_a_resting_ball():
+    random = np.random.default_rng(1)
+    for _ in range(20):
+        world, ball, _ = ball_over_floor([Restitution(0.2)])
+        while world.time < 0.2:
+            world.step(random.uniform(0.8, 1) * H)
+        assert ball[Velocity].y == pytest.approx(60)
+    world, ball, _ = ball_over_floor(height=9.95, velocity=(0, 0), gravity=(0, -900))
+    for dt in 10 ** random.uniform(-7, -1, 200):
+        world.step(dt)
+        assert ball[Velocity].y == pytest.approx(0, abs=1e-9)
+
+
 def test_absurd_work_is_an_error_at_the_instant_reached():
     world, ball, _ = ball_over_floor([], [Restitution(1e5)])
     with pytest.raises(RuntimeError, match="substeps a second"):
