@@ -37,7 +37,11 @@ def _shared_window():
 @pytest.fixture
 def window(_shared_window):
     """A real Arcade window of 1280 by 760, with no view and the default camera."""
+    import arcade
+
     window = _shared_window
+    arcade.set_window(window)
+    arcade.ArcadeContext.activate(window.ctx)
     window.switch_to()
     window.default_camera.use()
     yield window

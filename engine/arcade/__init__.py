@@ -1,0 +1,1 @@
+"""The Arcade plug-in: the only part of the engine that knows sprites, frames and clockwise degrees."""
