@@ -1,0 +1,1 @@
+"""What the gallery is drawn with: a canvas, and the stages, charts and sliders on it."""

@@ -1,0 +1,1 @@
+"""The screens of the gallery, and the looks of each demo."""

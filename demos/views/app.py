@@ -1,0 +1,34 @@
+"""Leads from one screen of the gallery to the next."""
+
+import arcade
+
+from carom.demos.playback import Playback
+from carom.demos.scenes import SCENES
+from carom.demos.ui.canvas import LEAST_SIZE, Canvas
+from carom.demos.views.gallery import Gallery
+from carom.demos.views.loading import Loading
+from carom.demos.views.player import Player
+
+
+class App:
+    """The screens of one window."""
+
+    def __init__(self, window: arcade.Window) -> None:
+        self._window = window
+        self._canvas = Canvas(window)
+        self._gallery: Gallery | None = None
+        window.set_minimum_size(LEAST_SIZE[0] // 2, LEAST_SIZE[1] // 2)
+
+    def start(self, name: str | None = None, system: str | None = None) -> None:
+        """Show the loading screen, and then the demo with this name or else the gallery."""
+        then = self.show_gallery if name is None else lambda: self.show_demo(name, system)
+        self._window.show_view(Loading(self._canvas, then))
+
+    def show_gallery(self) -> None:
+        self._gallery = self._gallery or Gallery(self._canvas, self.show_demo)
+        self._window.set_caption("Carom")
+        self._window.show_view(self._gallery)
+
+    def show_demo(self, name: str, system: str | None = None) -> None:
+        self._window.set_caption(f"Carom: {name}")
+        self._window.show_view(Player(self._canvas, Playback(SCENES[name], system), self.show_gallery))
