@@ -30,7 +30,7 @@ from carom.engine.events import Contact, Encounter, EventList, Events, Hit
 from carom.engine.handlers import Subscription
 from carom.engine.prediction.result import Prediction
 from carom.engine.world import System, World
-from carom.systems import EulerSystem, ExactSystem, SpringContactSystem
+from carom.systems import EulerSystem, ExactSystem, PymunkSystem, SpringContactSystem
 from carom.systems.loading import warm_up
 
 __all__ = [
@@ -58,6 +58,7 @@ __all__ = [
     "Polygon",
     "Position",
     "Prediction",
+    "PymunkSystem",
     "Query",
     "Restitution",
     "Rotation",

@@ -2,6 +2,7 @@
 
 from carom.systems.euler import EulerSystem
 from carom.systems.exact import ExactSystem
+from carom.systems.pymunk import PymunkSystem
 from carom.systems.spring import SpringContactSystem
 
-__all__ = ["EulerSystem", "ExactSystem", "SpringContactSystem"]
+__all__ = ["EulerSystem", "ExactSystem", "PymunkSystem", "SpringContactSystem"]
