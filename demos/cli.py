@@ -9,6 +9,8 @@ from carom.demos.headless import report_bounce
 from carom.demos.scenes import SCENES
 from carom.demos.systems import SYSTEMS
 
+_WINDOW = 1280, 760
+_SHARE_OF_DISPLAY = 0.9
 _INTERRUPTED = 130
 
 
@@ -42,7 +44,10 @@ def _show(name: str | None, system: str | None) -> int:
         # Even the import can fail without a display.
         import arcade
 
-        window = arcade.Window(1280, 760, "Carom", resizable=True, antialiasing=False, vsync=True)
+        room = zip(arcade.get_display_size(), _WINDOW, strict=True)
+        scale = min(1, *(_SHARE_OF_DISPLAY * has / wanted for has, wanted in room))
+        width, height = (round(scale * side) for side in _WINDOW)
+        window = arcade.Window(width, height, "Carom", resizable=True, antialiasing=False, vsync=True)
     except Exception as error:  # Pyglet has a different one for each platform and missing library.
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         print(f"carom: no display with OpenGL 3.3 ({reason}).", file=sys.stderr)

@@ -55,7 +55,8 @@ class Track:
     @property
     def energy(self) -> float:
         """The energy of motion and height, as a share of all that the balls started with."""
-        return sum(map(self._energy_of, self.trails)) / self._energy_given
+        # A ball that rests in soft ground lies a little below zero.
+        return max(sum(map(self._energy_of, self.trails)), 0) / self._energy_given
 
     def height_of(self, y: Any) -> Any:
         """How far above the ground a y lies, whichever way y points."""

@@ -17,9 +17,10 @@ from carom.demos.ui.widgets import panel
 
 Span = tuple[float, float]
 
-# Of a smooth curve every eighth sample is drawn, and every one at which it bends by this much.
+# Of a smooth curve every eighth sample is drawn, and every one at which it bends by this much:
+# gentler bends stay within half a pixel of the chord.
 _STRIDE = 8
-_SHARP_BEND = 0.25
+_SHARP_BEND = 0.06
 
 
 def time_span(playback: Playback) -> Span:
@@ -49,7 +50,7 @@ class Chart:
             y = self._y(value)
             canvas.box(Rect(area.left, y, area.width, 1), palette.GRID if value else palette.GROUND)
             canvas.text(label(value), area.left - 8, y, palette.MUTED, 12, align="right")
-        for time in _ticks(times, _round_step(times, area.width / 60)):
+        for time in _ticks(times, _round_step(times, area.width / 50)):
             x = self._x(time)
             canvas.box(Rect(x, area.top, 1, area.height), palette.GRID)
             canvas.text(f"{time:g} {time_unit}", x, area.bottom + 15, palette.MUTED, 12, align="center")

@@ -120,10 +120,10 @@ def draw_in_a_row(canvas: Canvas, area: Rect, tracks: Sequence[Track], clock: fl
     """Balls that only rise and fall, each in a column with its last `seconds` drifting away to the left."""
     for rect, track in zip(area.columns(*[1] * len(tracks), gap=6), tracks, strict=True):
         # The stage is as high as the column, however wide its lane is, and has its ball off centre.
-        stage = Stage(rect.inset(0.4 * rect.width - area.width, 0, -area.width, 0), [track])
+        stage = Stage(rect.inset(0.2 * rect.width - area.width, 0, -area.width, 0), [track])
         with canvas.clipped(rect):
             _draw_ground(canvas, rect, stage.to_canvas((0, track.lane.ground))[1], solid=True)
-            stage.draw_wakes(canvas, 0.7 * rect.width / seconds)
+            stage.draw_wakes(canvas, 0.6 * rect.width / seconds)
             stage.draw_balls(canvas, clock, trails=False)
 
 

@@ -32,7 +32,7 @@ def draw(canvas: Canvas, area: Rect, playback: Playback) -> list[Stage]:
         _card(canvas, rect, track, playback) for rect, track in zip(cards, playback.tracks, strict=True)
     ]
     left, right = charts.columns(5, 3, gap=8)
-    heights = Chart(canvas, left, "Height of the centre (m)", time_span(playback), (0, 0.36))
+    heights = Chart(canvas, left, "Height of the centre (m)", time_span(playback), (-0.012, 0.36))
     for track in reversed(playback.tracks[:_VARIATIONS]):
         heights.curve(track.samples["time"], track.samples["y"], track.lane.color, 1.5)
     _draw_first_contacts(canvas, right, playback)

@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from carom.engine.state import Globals
+
 Floats = NDArray[np.float64]
 
 
 class Forces:
     """What acts on each moving body, apart from contacts and dry drag."""
 
-    def __init__(self, movers: NDArray[Any], moments: Floats, settings: Any) -> None:
+    def __init__(self, movers: NDArray[Any], moments: Floats, settings: Globals) -> None:
         self._mass = movers["mass"][:, None]
         self._linear = movers["linear_drag"][:, None]
         self._quadratic = movers["quadratic_drag"][:, None]
         self._angular = movers["angular_drag"]
         self._moments = moments
-        self._wind = np.array([settings["wind_x"], settings["wind_y"]])
-        gravity = np.array([settings["gravity_x"], settings["gravity_y"]])
+        self._wind = np.concatenate([settings["wind_x"], settings["wind_y"]])
+        gravity = np.concatenate([settings["gravity_x"], settings["gravity_y"]])
         given = np.column_stack([movers["force_x"], movers["force_y"]])
         self._steady = given + self._mass * movers["gravity_scale"][:, None] * gravity
         self._has_drag = self._linear.any() or self._quadratic.any() or self._angular.any()

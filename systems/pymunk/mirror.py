@@ -52,7 +52,7 @@ class Mirror:
 
     def take_changes(self, state: State) -> None:
         """Bring the space up to date with all that was written since the last step."""
-        store, settings = state.store, state.globals[:][0]
+        store, settings = state.store, state.globals
         rows = store.changes()
         if not len(rows):
             return
@@ -73,7 +73,7 @@ class Mirror:
         else:
             self._touches = None
         self._forces = Forces(self.movers, self._moments, settings)
-        self._max_speed = float(settings["max_speed"])
+        self._max_speed = float(settings["max_speed"][0])
         self._read_motions()
         store.forget_changes()
 

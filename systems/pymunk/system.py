@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from carom.components.rules import LARGEST, Number
 from carom.engine.world import World, state_of
 from carom.systems.pymunk.limits import MAX_RATE
+from carom.systems.settings import check_settings
 
 _MAX_STEP = Number(float, 1 / MAX_RATE, LARGEST, f"a number of seconds from {1 / MAX_RATE:g} to 1e30")
 
@@ -23,7 +24,7 @@ class PymunkSystem:
     max_step: float = 1 / 240
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "max_step", _MAX_STEP.check("PymunkSystem.max_step", self.max_step))
+        check_settings(self, max_step=_MAX_STEP)
 
     def step(self, world: World, dt: float, /) -> None:
         """Advance the bodies of `world` by `dt` seconds."""

@@ -36,7 +36,7 @@ class Touches:
         speeds = ((velocities[:, 0] - velocities[:, 1]) * normals).sum(axis=1)
         pressing = np.abs((accelerations * normals[:, None]).sum(axis=2)).max(axis=1)
         # After a dead stop, only the depth is left to tell the size of the speed that was rounded.
-        rounding = ROUNDING * (np.abs(velocities).max(axis=(1, 2)) - self.found["gap"] / self.h)
+        rounding = ROUNDING * (np.abs(velocities).max(axis=(1, 2)) + np.abs(self.found["gap"]) / self.h)
         struck = speeds > SETTLING_STEPS * self.h * pressing + rounding
         if not struck.any():
             return None

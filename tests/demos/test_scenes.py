@@ -56,7 +56,7 @@ def test_the_closed_form_of_bounce_is_the_hops_added_up_one_by_one():
 
 def test_bounce_finds_exact_exact_and_measures_the_others():
     euler, exact, soft, pymunk, _ = played("bounce", "exact").tracks
-    assert exact.worst_error < 1e-6
+    assert exact.worst_error < 1e-9
     # In free fall Euler is ahead by g t h / 2, and Pymunk behind by as much.
     assert [track.samples["error"][120] for track in (euler, pymunk)] == pytest.approx([9.81 / 960] * 2)
     assert all(1e-4 < track.worst_error < 0.2 for track in (euler, soft, pymunk))

@@ -24,6 +24,7 @@ from carom import (
     Mass,
     Polygon,
     Position,
+    PymunkSystem,
     Restitution,
     Rotation,
     Segment,
@@ -33,7 +34,7 @@ from carom import (
 )
 from carom.engine.ecs.store import ROW_MASK
 from carom.engine.world import state_of
-from carom.systems.pymunk import PymunkSystem, pairs
+from carom.systems.pymunk import pairs
 
 H = 1 / 240
 FLOOR = Segment((-5000, 0), (5000, 0))
@@ -49,10 +50,7 @@ def ball_over_floor(ball=(), floor=(), *, height=51, velocity=(0, -300), gravity
 
 
 def test_importing_carom_and_making_the_system_imports_neither_pymunk_nor_arcade():
-    code = (
-        "import sys, carom.systems.pymunk as p; p.PymunkSystem();"
-        "print({'pymunk', 'arcade'} & set(sys.modules))"
-    )
+    code = "import sys, carom; carom.PymunkSystem();print({'pymunk', 'arcade'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

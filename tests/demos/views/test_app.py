@@ -4,9 +4,12 @@ import math
 import sys
 import threading
 
-import arcade
 import numpy as np
 import pytest
+
+pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries", exc_type=ImportError)
+
+import arcade
 from arcade import key
 
 import carom

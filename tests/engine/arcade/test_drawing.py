@@ -4,9 +4,12 @@ import math
 import re
 from pathlib import Path
 
-import arcade
 import numpy as np
 import pytest
+
+pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries", exc_type=ImportError)
+
+import arcade
 
 from carom import (
     Box,

@@ -2,8 +2,11 @@
 
 import math
 
-import arcade
 import pytest
+
+pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries", exc_type=ImportError)
+
+import arcade
 
 from carom import (
     Box,
