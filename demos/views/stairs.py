@@ -31,6 +31,7 @@ def preview(canvas: Canvas, area: Rect, playback: Playback) -> None:
 
 def _staircase(canvas: Canvas, room: Rect, playback: Playback) -> Stage:
     stage = Stage(room, playback.tracks)
+    stage.draw_floor(canvas)
     stage.draw_blocks(canvas)
     stage.draw_paths(canvas)
     for hit in playback.tracks[0].hits:
