@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from carom.components import Box, Capsule, Chain, Circle, Polygon, Segment
 from carom.components.shape import Shape
 from carom.engine.ecs.body import HAS_CIRCLE, HAS_SHAPE, HAS_VELOCITY
-from carom.engine.world import World, state_of
+from carom.engine.state import state_of
+from carom.engine.world import World
 
 STATIC_COLOR = (96, 200, 255, 255)
 MOVING_COLOR = (120, 255, 140, 255)
@@ -31,12 +32,13 @@ def draw_world(world: World) -> None:
     circles = store.bodies[np.flatnonzero(store.has & HAS_CIRCLE)]
     wheels = _placed(circles["radius"][:, None] * _WHEEL, circles)
     moving = circles["has"] & HAS_VELOCITY != 0
-    static = [_line_ends(wheels[~moving])]
+    lines = {STATIC_COLOR: [_line_ends(wheels[~moving])], MOVING_COLOR: [_line_ends(wheels[moving])]}
     for row in np.flatnonzero(store.has & HAS_SHAPE & ~HAS_CIRCLE).tolist():
         if (shape := store.shape_in(row)) is not None:
-            static.append(_line_ends(_placed(_outline(shape), store.bodies[row : row + 1])))
-    for ends, color in ((np.concatenate(static), STATIC_COLOR), (_line_ends(wheels[moving]), MOVING_COLOR)):
-        if len(ends):
+            outline = _line_ends(_placed(_outline(shape), store.bodies[row : row + 1]))
+            lines[MOVING_COLOR if store.has[row] & HAS_VELOCITY else STATIC_COLOR].append(outline)
+    for color, parts in lines.items():
+        if len(ends := np.concatenate(parts)):
             arcade.draw_lines(list(zip(ends.real.tolist(), ends.imag.tolist(), strict=True)), color)
     if contacts := world.contacts():
         arcade.draw_points([contact.point for contact in contacts], CONTACT_COLOR, 5)

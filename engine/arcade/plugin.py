@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import arcade
 
-from carom.components import Position, Rotation, Spin, Velocity
+from carom.components import Kinematic, Position, Rotation, Spin, Velocity
 from carom.components.shape import SHAPES
 from carom.engine.arcade.clock import Clock
 from carom.engine.arcade.debug import draw_world
@@ -16,7 +16,8 @@ from carom.engine.arcade.shapes import pose_of, shape_of
 from carom.engine.ecs.entity import Entity, id_in
 from carom.engine.ecs.store import parts_of
 from carom.engine.events import Events, joined
-from carom.engine.world import World, state_of
+from carom.engine.state import state_of
+from carom.engine.world import World
 
 
 class PhysicsPlugin:
@@ -47,10 +48,10 @@ class PhysicsPlugin:
         return self._world
 
     def add_sprite(self, sprite: arcade.Sprite, *components: object) -> Entity:
-        """Spawn an entity for a sprite, with these components. Without a `Velocity` or `Spin` it is static.
+        """Spawn an entity for a sprite, with these components. With nothing to move it, it is static.
 
         Position and rotation come from the sprite, and so does the shape unless one is given: a
-        circle for a `SpriteCircle` and for whatever moves, and otherwise the hit box.
+        circle for a `SpriteCircle` and for a dynamic body, and otherwise the hit box.
         """
         return self.add_sprite_list([sprite], *components)[0]
 
@@ -62,13 +63,14 @@ class PhysicsPlugin:
         for kind in (Position, Rotation):
             if kind in given:
                 raise ValueError(f"{kind.__name__} comes from the sprite: set its position or angle instead")
-        moves, has_shape = Velocity in given or Spin in given, any(kind in given for kind in SHAPES)
+        dynamic = (Velocity in given or Spin in given) and Kinematic not in given
+        has_shape = any(kind in given for kind in SHAPES)
         planned: dict[arcade.Sprite, list[object]] = {}
         for sprite in sprites:
             _check_sprite(sprite)
             if sprite in planned or (sprite in self._entities and self._entities[sprite].alive):
                 raise ValueError(f"the sprite at {tuple(sprite.position)} is added twice")
-            planned[sprite] = [*pose_of(sprite), *([] if has_shape else [shape_of(sprite, moves=moves)])]
+            planned[sprite] = [*pose_of(sprite), *([] if has_shape else [shape_of(sprite, dynamic=dynamic)])]
         # All have the same kinds of components, so the world refuses the first of them or none.
         entities = [self._world.spawn(*own, *components) for own in planned.values()]
         for sprite in planned.keys() & self._entities.keys():
@@ -115,7 +117,7 @@ class PhysicsPlugin:
             self._remove_despawned()
             self._move_sprites()
         # Events of a step that raised wait in the world until it is stepped again.
-        self._interrupted = count == 0 and self._state.reserve_hits(0) > 0
+        self._interrupted = count == 0 and self._state.reserve_events(0) > 0
         steps, self._undelivered = self._undelivered, []
         return joined(self._state, steps)
 

@@ -15,16 +15,16 @@ def pose_of(sprite: arcade.Sprite) -> tuple[Position, Rotation]:
     return Position(*sprite.position), Rotation(-math.radians(sprite.angle))
 
 
-def shape_of(sprite: arcade.Sprite, *, moves: bool) -> Circle | Box | Polygon:
-    """The sprite's shape before it is turned. Only circles can move."""
+def shape_of(sprite: arcade.Sprite, *, dynamic: bool) -> Circle | Box | Polygon:
+    """The sprite's shape before it is turned. A dynamic body can only be a circle."""
     width, height = abs(sprite.width), abs(sprite.height)
     try:
         # The hit box of a SpriteCircle is an octagon.
-        if isinstance(sprite, arcade.SpriteCircle) and (moves or width == height):
+        if isinstance(sprite, arcade.SpriteCircle) and (dynamic or width == height):
             return Circle((width + height) / 4)
         scale_x, scale_y = sprite.hit_box.scale
         points = tuple((x * scale_x, y * scale_y) for x, y in sprite.hit_box.points)
-        return _fitting_circle(points) if moves else _solid(points)
+        return _fitting_circle(points) if dynamic else _solid(points)
     except ValueError as error:
         raise ValueError(
             f"the sprite at {tuple(sprite.position)} has no usable hit box, so give it a shape: {error}"

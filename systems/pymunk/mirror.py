@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from carom.engine.ecs.body import HAS_SHAPE, HAS_VELOCITY, Body
 from carom.engine.ecs.store import ROW_MASK, Store
-from carom.engine.state import ContactRow, State
+from carom.engine.state import State, Workspace
 from carom.systems.pymunk.batches import LOAD, MOTION, Batches
 from carom.systems.pymunk.bodies import Twin, place, twin_of
 from carom.systems.pymunk.forces import Floats, Forces
@@ -23,7 +23,7 @@ from carom.systems.pymunk.touches import Touches
 _BUILT_FROM = ("id", "has", "radius", "mass", "moment", "dry_drag")
 
 
-class Mirror:
+class Mirror(Workspace):
     """The workspace of `PymunkSystem`. Its arrays follow Pymunk's order of bodies, the moving ones first."""
 
     def __init__(self) -> None:
@@ -45,10 +45,7 @@ class Mirror:
         impose_rules(self._space, self._sources)
 
     def contacts(self) -> NDArray[Any]:
-        return np.zeros(0, ContactRow.dtype) if self._touches is None else self._touches.contacts()
-
-    def is_exact(self, row: int, entity_id: int) -> bool:
-        return False
+        return super().contacts() if self._touches is None else self._touches.contacts()
 
     def take_changes(self, state: State) -> None:
         """Bring the space up to date with all that was written since the last step."""
@@ -91,18 +88,22 @@ class Mirror:
         self._batches.load(self._loads)
         self._space.step(h)
 
-    def pull(self, h: float, start: float) -> NDArray[Any] | None:
-        """Read the outcome of the substep that began at the time `start`, and return its hits, if any."""
+    def pull(self, state: State, h: float, end: float) -> bool:
+        """Read the outcome of the substep, log its events, and tell whether there were hits."""
         body_ids, found = self._batches.touches()
-        hits = self._touches = None
+        earlier, self._touches, self._hits = self._touches, None, None
         if len(found):
             sides = self._by_body_id[np.searchsorted(self._sorted_body_ids, body_ids)]
             self._touches = Touches(h, found, self._ids[sides], ~self._moves[sides])
             accelerations = self._loads["force"][sides] / self._masses[sides][..., None]
-            hits = self._touches.hits(start, self._motions["velocity"][sides], accelerations)
-        self._hits = hits
+            self._hits = self._touches.hits(state.time, self._motions["velocity"][sides], accelerations)
         self._read_motions()
-        return hits
+        state.time = end
+        if self._hits is not None:
+            state.add_events(self._hits)
+        if earlier and (ended := earlier.separations(self._touches, end)) is not None:
+            state.add_events(ended[state.store.are_alive(ended["a"]) & state.store.are_alive(ended["b"])])
+        return self._hits is not None
 
     def write_back(self, store: Store) -> None:
         """Put the motion at the last whole substep in the columns."""

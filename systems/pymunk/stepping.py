@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.engine.ecs.body import HAS_SHAPE
+from carom.components import Kinematic, OneWay, Sensor
+from carom.engine.ecs.body import BITS, HAS_SHAPE
 from carom.engine.state import State
 from carom.systems.pymunk.callbacks import CallbackErrors
 from carom.systems.pymunk.limits import MAX_RATE, ROUNDING, TRAVEL
@@ -17,32 +18,47 @@ from carom.systems.pymunk.mirror import Mirror
 
 def advance(state: State, dt: float, max_step: float) -> None:
     """Move the world by `dt`. If this raises, the world is as the last whole substep left it."""
-    store, mirror = state.store, state.workspace
-    if not isinstance(mirror, Mirror):
+    if not isinstance(mirror := state.workspace, Mirror):
         mirror = Mirror()
-        store.note_all()
-    _check_supported(store.bodies[store.changes()])
-    # A mirror that is interrupted may be half-way through anything, so it is kept only on success.
-    state.workspace = None
-    mirror.take_changes(state)
+        state.store.note_all()
     end, left = state.time + dt, dt
-    try:
-        with CallbackErrors() as errors:
-            while left > 0 and len(mirror.movers):
-                h = left / max(1, math.ceil(left * _rate(mirror, max_step) * (1 - ROUNDING)))
-                mirror.push(h)
-                errors.raise_first()
-                hits = mirror.pull(h, state.time)
-                left -= h
-                state.time = end - left
-                if hits is not None:
-                    state.add_hits(hits)
-    finally:
-        mirror.write_back(store)
-    state.workspace = mirror
+    while True:
+        state.run_handlers()
+        _check_supported(state.store.bodies[state.store.changes()])
+        # A mirror that is interrupted may be half-way through anything, so it is kept only on success.
+        state.discard_workspace()
+        mirror.take_changes(state)
+        try:
+            left = _substeps(state, mirror, left, end, max_step)
+        finally:
+            mirror.write_back(state.store)
+        state.workspace = mirror
+        if not left:
+            return
+
+
+def _substeps(state: State, mirror: Mirror, left: float, end: float, max_step: float) -> float:
+    """Run to the end, or to a hit that may have a handler, and return the time that is left."""
+    with CallbackErrors() as errors:
+        while left > 0 and len(mirror.movers):
+            h = left / max(1, math.ceil(left * _rate(mirror, max_step) * (1 - ROUNDING)))
+            mirror.push(h)
+            errors.raise_first()
+            left -= h
+            if mirror.pull(state, h, end - left) and state.globals["hit_watchers"][0]:
+                return left
+    return 0.0
 
 
 def _check_supported(bodies: NDArray[Any]) -> None:
+    if not len(bodies):
+        return
+    for kind in (Kinematic, Sensor, OneWay):
+        if len(having := bodies["id"][bodies["has"] & BITS[kind] != 0]):
+            raise ValueError(
+                f"PymunkSystem does not support {kind.__name__}, which entity {having[0]} has: "
+                "use another system"
+            )
     rolling = bodies[(bodies["rolling"] > 0) & (bodies["has"] & HAS_SHAPE != 0)]
     if len(rolling):
         raise ValueError(

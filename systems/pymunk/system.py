@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from carom.components.rules import LARGEST, Number
-from carom.engine.world import World, state_of
+from carom.engine.state import state_of
+from carom.engine.world import World
 from carom.systems.pymunk.limits import MAX_RATE
 from carom.systems.settings import check_settings
 
@@ -18,7 +19,8 @@ class PymunkSystem:
 
     Substeps last at most `max_step` seconds, and are shortened until no ball travels more than
     half its radius in one. A step raises `RuntimeError` if that takes over a million substeps a
-    simulated second, and `ValueError` if the world holds rolling resistance, which Pymunk lacks.
+    simulated second, and `ValueError` if the world holds rolling resistance, `Kinematic`, `Sensor`
+    or `OneWay`. Handlers run at the end of the hit's substep, and cannot call `pass_through`.
     """
 
     max_step: float = 1 / 240

@@ -1,4 +1,4 @@
-"""Turns Pymunk's contacts into Carom's hits and contacts."""
+"""Turns Pymunk's contacts into Carom's events and contacts."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.engine.state import ContactRow, HitRow
+from carom.engine.ecs.store import ROW_BITS, ROW_MASK
+from carom.engine.log import HIT, SEPARATION, ContactRow, EventRow
 from carom.systems.pymunk.forces import Floats
 from carom.systems.pymunk.limits import ROUNDING, SAME_TOUCH, SETTLING_STEPS
 
@@ -31,7 +32,7 @@ class Touches:
         return _one_a_touch(rows, rows["depth"], "force")
 
     def hits(self, start: float, velocities: Floats, accelerations: Floats) -> NDArray[Any] | None:
-        """Those that are impacts, as a table of HitRow, given how each side moved since the time `start`."""
+        """Those that are impacts, as a table of EventRow, given how each side moved since `start`."""
         normals = self.found["normal"]
         speeds = ((velocities[:, 0] - velocities[:, 1]) * normals).sum(axis=1)
         pressing = np.abs((accelerations * normals[:, None]).sum(axis=2)).max(axis=1)
@@ -40,11 +41,27 @@ class Touches:
         struck = speeds > SETTLING_STEPS * self.h * pressing + rounding
         if not struck.any():
             return None
-        rows, depths = self._rows(HitRow.dtype)[struck], -self.found["gap"][struck]
-        rows["speed"], rows["impulse"] = speeds[struck], self._impulses()[struck]
+        rows, depths = self._rows(EventRow.dtype)[struck], -self.found["gap"][struck]
+        rows["kind"], rows["speed"], rows["impulse"] = HIT, speeds[struck], self._impulses()[struck]
         # Pymunk finds a contact at the end of a straight move, so its depth tells when it began.
         rows["time"] = start + np.clip(self.h - depths / rows["speed"], 0, self.h)
         return _one_a_touch(rows, depths, "impulse")
+
+    def separations(self, later: Touches | None, time: float) -> NDArray[Any] | None:
+        """The pairs that no longer touch in the next substep, as a table of EventRow."""
+        pairs = self._pairs()
+        ended = np.ones(len(pairs), bool) if later is None else ~np.isin(pairs, later._pairs())
+        if not ended.any():
+            return None
+        rows = self._rows(EventRow.dtype)[ended][np.unique(pairs[ended], return_index=True)[1]]
+        rows["kind"], rows["time"] = SEPARATION, time
+        return rows
+
+    def _pairs(self) -> NDArray[np.int64]:
+        """A number for each contact's two entities, in either order."""
+        a, b = (self.ids & ROW_MASK).T
+        pairs: NDArray[np.int64] = np.minimum(a, b) << ROW_BITS | np.maximum(a, b)
+        return pairs
 
     def _impulses(self) -> Floats:
         impulses: Floats = np.abs((self.found["impulse"] * self.found["normal"]).sum(axis=1))

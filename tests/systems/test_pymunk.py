@@ -20,20 +20,23 @@ from carom import (
     Force,
     Friction,
     GravityScale,
+    Kinematic,
     Layers,
     Mass,
+    OneWay,
     Polygon,
     Position,
     PymunkSystem,
     Restitution,
     Rotation,
     Segment,
+    Sensor,
     Spin,
     Velocity,
     World,
 )
 from carom.engine.ecs.store import ROW_MASK
-from carom.engine.world import state_of
+from carom.engine.state import state_of
 from carom.systems.pymunk import pairs
 
 H = 1 / 240
@@ -348,6 +351,53 @@ def test_writes_spawns_and_despawns_between_steps_are_noticed():
     ball.despawn()
     world.step(1)
     assert world.time == pytest.approx(3.51)
+
+
+@pytest.mark.parametrize("kind", [Kinematic, Sensor, OneWay])
+def test_what_the_mirror_lacks_is_refused(kind):
+    world, ball, _ = ball_over_floor([], [kind()])
+    with pytest.raises(ValueError, match=kind.__name__):
+        world.step(1)
+    assert (world.time, ball[Position].y) == (0, 51)
+
+
+def test_a_touch_ends_in_one_separation_and_lying_still_in_none():
+    world, ball, floor = ball_over_floor([Restitution(0.5)])
+    (separation,) = world.step(1).separations.between(ball)
+    assert (separation.b, separation.normal) == (floor, (0, -1))
+    assert 41 / 300 < separation.time < 41 / 300 + 4 * H
+    world, _, _ = ball_over_floor()
+    assert not world.step(1).separations
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_handlers_writes_take_effect_after_the_substep_of_the_hit(fails):
+    world, ball, floor = ball_over_floor([Restitution(1)])
+
+    def handler(hit):
+        assert ball[Velocity].y == pytest.approx(300)
+        ball.set(Velocity(0, -100))
+        hit.b.despawn()
+        if fails:
+            raise ZeroDivisionError
+
+    world.on_hit(ball, floor, handler)
+    if fails:
+        with pytest.raises(ZeroDivisionError):
+            world.step(1)
+    assert len(world.step(1 - world.time).hits) == 1
+    # The hit is found after 33 substeps, 0.25 deep. Pymunk pushes out a tenth of what exceeds
+    # the slop of 0.1 in each 60th of a second, for one substep here.
+    push = (0.25 - 0.1) * (1 - 0.9 ** (60 * H))
+    assert ball[Position].y == pytest.approx(51 - 300 * 33 * H + push - 100 * (1 - 33 * H))
+
+
+def test_a_prediction_is_what_then_happens():
+    world, ball, _ = ball_over_floor([Restitution(0.8)], velocity=(40, 0), gravity=(0, -900))
+    path = world.predict(ball, 1)
+    for _ in range(60):
+        world.step(1 / 60)
+    assert tuple(path.at(1)) == pytest.approx(tuple(ball[Position]))
 
 
 def test_an_empty_world_only_keeps_time():

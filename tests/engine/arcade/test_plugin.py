@@ -12,6 +12,7 @@ from carom import (
     Box,
     Circle,
     ExactSystem,
+    Kinematic,
     Polygon,
     Position,
     Restitution,
@@ -144,6 +145,7 @@ def test_shapes_come_from_sprites_with_their_scale():
     assert max(x for x, _ in physics.add_sprite(oval)[Polygon].points) == 20
     assert physics.add_sprite(wide)[Box] == Box(400, 10)
     assert physics.add_sprite(slab(width=30, height=10), Spin(0))[Circle] == Circle(10)
+    assert physics.add_sprite(slab(), Kinematic(), Spin(1))[Box] == Box(200, 20)
     assert physics.add_sprite(disc(), Box(3, 4))[Box] == Box(3, 4)
 
 
@@ -229,6 +231,16 @@ def test_kill_despawns_in_every_plugin_and_remove_sprite_keeps_the_sprite():
     assert not sprites
 
 
+def test_a_handler_can_kill_a_sprite_that_the_frames_events_still_name():
+    physics, sprites = plugin(), listed(slab(0, -30))
+    (brick,) = sprites
+    ball = physics.add_sprite(disc(), Velocity(0, -300), Restitution(1))
+    physics.world.on_hit(ball, physics.add_sprite(brick), lambda hit: physics.sprite_of(hit.b).kill())
+    (hit,) = physics.update(0.25).hits.between(ball)
+    assert physics.sprite_of(hit.b) is brick
+    assert not sprites
+
+
 def test_rows_and_sprites_can_be_used_again_before_the_next_update():
     physics, sprites = plugin(fixed_step=None), listed(disc(), disc(50), disc(100))
     old, pooled, new = sprites
@@ -265,7 +277,7 @@ def test_bad_input_is_explained_and_changes_nothing():
         (TypeError, "arcade.Sprite", lambda: physics.add_sprite_list([fresh, "ball"])),
         (TypeError, "not its class", lambda: physics.add_sprite(fresh, Velocity)),
         (ValueError, "comes from the sprite", lambda: physics.add_sprite(fresh, Position(1, 2))),
-        (ValueError, "only a Circle", lambda: physics.add_sprite(fresh, Velocity(0, 0), Box(1, 1))),
+        (ValueError, "plain Circle", lambda: physics.add_sprite(fresh, Velocity(0, 0), Box(1, 1))),
         (ValueError, "twice", lambda: physics.add_sprite_list([fresh, known])),
         (ValueError, "twice", lambda: physics.add_sprite_list([fresh, fresh])),
         (ValueError, "no usable hit box", lambda: physics.add_sprite_list([fresh, flat])),
