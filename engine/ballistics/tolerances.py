@@ -25,6 +25,8 @@ SAMPLE_RATIO = 1.05
 FIRST_SAMPLE = 1e-7
 # Between two bounces the squared miss is close to a quartic, whose three turns this many samples tell apart.
 SAMPLES_PER_HOP = 8
+# Two more, this share of the hop from its ends, show the slopes there, and so a dip next to a bounce.
+BESIDE_BOUNCE = 1e-4
 # What a shot meets within this share of its flight's end, it meets on arrival and not on the way.
 ARRIVAL = 1e-9
 
@@ -45,5 +47,7 @@ MAX_NEWTON_STEPS = 40
 MAX_CUTS = 8
 # Slopes are measured over this share of a value: far above rounding, and far below curvature.
 NUDGE = 1e-6
-# Two shots whose times and velocities agree to this share are one.
-SAME_SHOT = 1e-5
+# Two shots are one if their velocities and their times agree to these shares. The time is the less
+# certain: that of a shot which stops on its target is known only to the square root of its miss.
+SAME_VELOCITY = 1e-5
+SAME_TIME = 1e-2

@@ -1,0 +1,219 @@
+"""The shots that take a body to a point or to another entity."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from carom.components import Kinematic, Velocity
+from carom.components.rules import FINITE, POSITIVE, check_point
+from carom.engine.ballistics import leading, shooting
+from carom.engine.ballistics.arc import Launch, launch_at_angle, launches_at_speed, velocity_for
+from carom.engine.ballistics.arguments import as_pairs, as_vectors
+from carom.engine.ballistics.leading import Course, Track, sample_times
+from carom.engine.ballistics.tolerances import ARRIVAL, LEAD_FLIGHTS, LEAST_LEAD, LONGEST_SEARCH
+from carom.engine.ecs.entity import Entity, id_in
+from carom.engine.ecs.query import Query
+from carom.engine.ecs.store import ROW_MASK, Store, parts_of
+from carom.engine.flight.forces import acceleration, read_forces
+from carom.engine.tolerances import GAP_ROUNDING
+
+if TYPE_CHECKING:
+    from carom.engine.prediction.request import Ignored
+    from carom.engine.state import State
+    from carom.engine.world import World
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """One way to reach a target."""
+
+    velocity: tuple[float, float]
+    """The velocity to give the body now."""
+    seconds: float
+    """How long it then takes to arrive."""
+    blocked_by: Entity | None
+    """What it would meet first on the way, or None if the way is clear."""
+
+
+def aim(
+    world: World,
+    state: State,
+    body: Entity | Sequence[object],
+    target: Entity | Iterable[float],
+    seconds: float | None,
+    speed: float | None,
+    angle: float | None,
+    ignore: Iterable[Ignored],
+) -> list[Shot]:
+    """See `World.aim`."""
+    ways = {"seconds": seconds, "speed": speed, "angle": angle}
+    if len(given := [name for name, value in ways.items() if value is not None]) != 1:
+        named = " and ".join(given) or "none"
+        raise TypeError(f"aim takes exactly one of seconds, speed and angle, not {named}")
+    shooter = _Shooter(world, state, body)
+    quarry = _Quarry(world, state, target, shooter)
+    ignored = [*_listed(ignore), *shooter.entities]
+    if seconds is not None:
+        launches = _in_time(shooter, quarry, POSITIVE.check("seconds", seconds))
+    elif speed is not None:
+        launches = _at_speed(shooter, quarry, POSITIVE.check("speed", speed))
+    else:
+        launches = _at_angle(shooter, quarry, FINITE.check("angle", angle))
+    return [
+        Shot(as_pairs(launch.velocity), launch.seconds, _blocker(world, shooter, quarry, launch, ignored))
+        for launch in launches
+        if abs(launch.velocity) <= world.max_speed * (1.0 + GAP_ROUNDING)
+    ]
+
+
+class _Shooter:
+    """The body to be fired, and the forces on it."""
+
+    def __init__(self, world: World, state: State, body: Entity | Sequence[object]) -> None:
+        self.entities = [body] if isinstance(body, Entity) else []
+        if isinstance(body, Entity):
+            row, kinematic = _row_of(state, body), Kinematic in body
+            # Its components are fired in its place. The entity itself may be static until it is fired,
+            # and would report no hit on the floor that it already lies on.
+            self.parts = [body[kind] for kind in state.store.kinds_in(body.id & ROW_MASK)]
+        elif isinstance(body, Sequence):
+            self.parts = list(body)
+            store, parts = Store(), parts_of(body)
+            row, kinematic = _record(store.bodies, store.spawn(parts) & ROW_MASK), Kinematic in parts
+        else:
+            raise TypeError(f"body must be an entity or a list of components, not {body!r}")
+        forces: Any = SimpleNamespace()
+        read_forces(forces, row, _record(state.globals, 0), 0.0)
+        if kinematic:
+            forces = SimpleNamespace(**dict.fromkeys(vars(forces), 0.0))
+        self.start, self.radius = complex(row.x, row.y), row.radius
+        self.pull, self.k = complex(forces.ax, forces.ay), forces.k
+        self.has_closed_form = forces.quadratic == 0.0 and forces.dry == 0.0
+        everything = [world.query()]
+
+        def fly(velocity: complex, seconds: float) -> Track:
+            path = world.predict(self.parts, seconds, velocity=as_pairs(velocity), ignore=everything)
+            return lambda seconds: as_vectors(path.at(seconds))
+
+        pull_at_rest = complex(*acceleration(forces, 0.0, 0.0, 0.0))
+        self.gun = shooting.Gun(self.start, fly, pull_at_rest, world.max_speed)
+
+
+class _Quarry:
+    """The target: where it is, and where it goes."""
+
+    def __init__(
+        self, world: World, state: State, target: Entity | Iterable[float], shooter: _Shooter
+    ) -> None:
+        self._world, self._shooter = world, shooter
+        self.entity = target if isinstance(target, Entity) else None
+        self.course: Course | None = None
+        """What `follow` found; None while it stays where it is."""
+        if self.entity is None:
+            self.place, self.radius = complex(*check_point("target", target)), 0.0
+        elif self.entity in shooter.entities:
+            raise ValueError(f"{target!r} cannot be aimed at itself")
+        else:
+            row = _row_of(state, self.entity)
+            self.place, self.radius = complex(row.x, row.y), row.radius
+
+    def follow(self, seconds: float) -> Course | None:
+        if self.entity is not None and Velocity in self.entity:
+            # The body will have left, so it is not in the target's way.
+            path = self._world.predict(self.entity, seconds, ignore=self._shooter.entities)
+            now = self._world.time
+            times = sample_times(seconds, [hit.time - now for hit in path.hits], now)
+            if np.any(as_vectors(path.at(times)) != self.place):
+                self.course = Course(lambda seconds: as_vectors(path.at(seconds)), times)
+        return self.course
+
+    def at(self, seconds: float) -> complex:
+        return self.place if self.course is None else self.course.at(seconds)
+
+
+def _in_time(shooter: _Shooter, quarry: _Quarry, seconds: float) -> list[Launch]:
+    quarry.follow(seconds)
+    place = quarry.at(seconds)
+    velocity = velocity_for(place - shooter.start, seconds, shooter.pull, shooter.k)
+    if shooter.has_closed_form:
+        return [Launch(seconds, velocity)]
+    return shooting.shoot_in_time(shooter.gun, place, seconds, velocity)
+
+
+def _at_speed(shooter: _Shooter, quarry: _Quarry, speed: float) -> list[Launch]:
+    if speed > shooter.gun.max_speed:
+        return []
+    launches = launches_at_speed(quarry.place - shooter.start, speed, shooter.pull, shooter.k)
+    course = quarry.follow(_horizon(launches))
+    if not shooter.has_closed_form:
+        return shooting.shoot(shooter.gun, shooting.fan_of_angles(speed), course or quarry.place)
+    if course is not None:
+        return leading.lead_at_speed(shooter.start, course, speed, shooter.pull, shooter.k)
+    return launches
+
+
+def _at_angle(shooter: _Shooter, quarry: _Quarry, angle: float) -> list[Launch]:
+    offset = quarry.place - shooter.start
+    launch = launch_at_angle(offset, angle, shooter.pull, shooter.k)
+    launches = [] if launch is None else [launch]
+    course = quarry.follow(_horizon(launches))
+    if not shooter.has_closed_form:
+        fan = shooting.fan_of_speeds(shooter.gun, angle, abs(offset))
+        return shooting.shoot(shooter.gun, fan, course or quarry.place)
+    if course is not None:
+        return leading.lead_at_angle(shooter.start, course, angle, shooter.pull, shooter.k)
+    if launch is not None and launch.seconds == math.inf:
+        # With nothing to pull the shot aside, no speed is the slowest that arrives.
+        return _in_time(shooter, quarry, LEAST_LEAD)
+    return launches
+
+
+def _horizon(launches: list[Launch]) -> float:
+    """For how long a target is followed, given the shots at where it is now."""
+    longest = max((launch.seconds for launch in launches if launch.seconds < math.inf), default=0.0)
+    return min(max(LEAD_FLIGHTS * longest, LEAST_LEAD), LONGEST_SEARCH)
+
+
+def _blocker(
+    world: World, shooter: _Shooter, quarry: _Quarry, launch: Launch, ignored: list[Any]
+) -> Entity | None:
+    """What a shot meets before it touches its target."""
+    target, seconds = quarry.entity, min(launch.seconds * (1.0 - ARRIVAL), LONGEST_SEARCH)
+    # A prediction would freeze a dynamic target where it is now, which is not where it will be.
+    leaves = target is not None and quarry.course is not None and Kinematic not in target
+    ignore: list[Any] = [*ignored, target] if leaves else ignored
+    path = world.predict(shooter.parts, seconds, velocity=as_pairs(launch.velocity), ignore=ignore)
+    hit = next(iter(path.hits), None)
+    if hit is None or hit.b == target:
+        return None
+    when = min(max(hit.time - world.time, 0.0), seconds)
+    touched = leaves and abs(as_vectors(path.at(when)) - quarry.at(when)) <= shooter.radius + quarry.radius
+    return None if touched else hit.b
+
+
+def _listed(ignore: Any) -> list[Any]:
+    """What `predict` is to ignore, checked here too because a target out of reach needs no prediction."""
+    lone = isinstance(ignore, Entity | Query | type) or not isinstance(ignore, Iterable)
+    items = [ignore] if lone else list(ignore)
+    for item in items:
+        if not isinstance(item, Entity | Query | type):
+            raise TypeError(f"ignore takes entities, queries and component classes, not {item!r}")
+    return items
+
+
+def _row_of(state: State, entity: Entity) -> Any:
+    entity_id = id_in(state, entity)
+    if not entity.alive:
+        raise LookupError(f"entity {entity_id} has been despawned")
+    return _record(state.store.bodies, entity_id & ROW_MASK)
+
+
+def _record(table: Any, row: int) -> Any:
+    """A row as plain Python numbers, under the names by which helpers read them."""
+    return SimpleNamespace(**dict(zip(table.dtype.names, table.item(row), strict=True)))
