@@ -24,6 +24,7 @@ from carom.components import (
     Velocity,
     component,
 )
+from carom.engine.aim import Shot
 from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.query import Query
 from carom.engine.events import Contact, Encounter, EventList, Events, Hit
@@ -64,6 +65,7 @@ __all__ = [
     "Rotation",
     "Segment",
     "Sensor",
+    "Shot",
     "Spin",
     "SpringContactSystem",
     "Subscription",

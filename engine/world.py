@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from carom.components.rules import FINITE, NON_NEGATIVE, POSITIVE, WHOLE, check_point
+from carom.engine.aim import Shot, aim
 from carom.engine.ecs import bulk
 from carom.engine.ecs.body import HAS_VELOCITY
 from carom.engine.ecs.entity import Entity, id_in
@@ -244,6 +245,23 @@ class World:
         return predict(
             self._state, self._current_system(), body, seconds, velocity, others, ignore, dt, _around
         )
+
+    def aim(
+        self,
+        body: Entity | Sequence[object],
+        target: Entity | Iterable[float],
+        *,
+        seconds: float | None = None,
+        speed: float | None = None,
+        angle: float | None = None,
+        ignore: Iterable[Ignored] = (),
+    ) -> list[Shot]:
+        """The shots that take a body to a point or an entity, quickest first. Changes nothing.
+
+        Give exactly one of the time of flight, the launch speed and the launch angle. `body` and
+        `ignore` are as in `predict`. A moving target is led. The list is empty if it is out of reach.
+        """
+        return aim(self, self._state, body, target, seconds, speed, angle, ignore)
 
     def _current_system(self) -> System:
         """The system, with the slot cleared of any other's working state."""
