@@ -120,6 +120,12 @@ DERIVED_DEEPEST = 0.5
 GIVEN_DEEPEST = 2.0
 GIVEN_LINEAR = 0.98
 CENTRES_APART = 0.1
+# A ball that a kinematic body squeezes by this many hardenings gives in rather than push harder.
+CRUSHING = 6.0
+# A stiffened spring softens again once its swing is below this share of its linear range.
+SPENT_SPRING = 1e-3
+# A contact's start and end are located to rtol of its time scale, and at least to this.
+SWITCH_RTOL = 1e-6
 # Below this restitution a derived spring gets no stiffer to keep its contact time, which for 0 is endless.
 DEAD_RESTITUTION = 1e-3
 # Within a step a contact moves by at most this share of its radii's sum, so that it keeps its side.

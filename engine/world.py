@@ -213,7 +213,8 @@ class World:
         end = state.time + dt
         self._stepping = True
         try:
-            state.store.forget_departed()
+            if not state.reserve_events(0):  # Undelivered events may still name them.
+                state.store.forget_departed()
             self._run_added(dt, after=False)
             self._current_system().step(self, dt)
             state.time = end

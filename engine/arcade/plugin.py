@@ -109,11 +109,12 @@ class PhysicsPlugin:
         self._remove_despawned()
         if not self._interrupted:
             self._departed.clear()
-        self._updating = self._interrupted = True
+            self._state.store.forget_departed()
+        self._updating = self._interrupted = self._state.store.keeps_departed = True
         try:
             self._step(count, length)
         finally:
-            self._updating = False
+            self._updating = self._state.store.keeps_departed = False
             self._remove_despawned()
             self._move_sprites()
         # Events of a step that raised wait in the world until it is stepped again.

@@ -64,6 +64,8 @@ class Store:
         self.count = 0
         self.version = 0
         """Rises whenever some entity gains or loses a component, so that queries know to look again."""
+        self.keeps_departed = False
+        """Set while several steps make up one frame, whose events are read together."""
         self._columns: dict[type[Any], Columns[Any]] = {}
         self._apart: list[Columns[Any]] = []
         self._free: list[int] = []
@@ -128,7 +130,8 @@ class Store:
         return found
 
     def forget_departed(self) -> None:
-        self._departed.clear()
+        if not self.keeps_departed:
+            self._departed.clear()
 
     def spawn(self, parts: Parts) -> int:
         """Make one entity and return its id."""

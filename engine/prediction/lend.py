@@ -1,4 +1,4 @@
-"""Sets up a scratch timeline with copies of the bodies that move in a prediction, paths and contacts included."""
+"""Sets up a scratch timeline with the bodies that move in a prediction, their paths and their contacts."""
 
 from carom.engine.collision.grid import remove
 from carom.engine.collision.piece import POINT
@@ -9,7 +9,7 @@ from carom.engine.records import NONE, Index, Table
 from carom.engine.timeline.borrow import borrow_piece, copy_row, freeze, has_room_to_borrow
 from carom.engine.timeline.modes import ask_for_event, join_moving, list_as_stepped, lose_support
 from carom.engine.timeline.pairs import add_pair, follow_link
-from carom.engine.timeline.tables import DRIVEN, NO_EVENT, STEPPED, Timeline
+from carom.engine.timeline.tables import CARRIED, DRIVEN, NO_EVENT, STEPPED, Timeline
 
 # What becomes of the other dynamic bodies.
 FROZEN, ABSENT, MOVING = 0, 1, 2
@@ -40,7 +40,10 @@ def lend(line: Timeline, real: Timeline, subject: int, others: int, ignored: Tab
         if line.movers[copy].mode > DRIVEN and not _lend_pairs(line, real, copy):
             return False
     for copy in range(lent):
-        if line.movers[copy].bereft:
+        mover = line.movers[copy]
+        if mover.jam == CARRIED and mover.carrier != NONE:
+            mover.carrier = loans[mover.carrier].copy
+        if mover.bereft:
             lose_support(line, copy)
     # Balls that were written since the last step have no box yet by which to be found.
     for i in range(real.clock.pending_count if others == FROZEN else 0):

@@ -1,10 +1,14 @@
 """An impact between two rigid bodies, treated apart from lasting contact so that it keeps its energy."""
 
+import math
+
 from carom.engine.collision.materials import pair_friction, pair_restitution
+from carom.engine.collision.piece import turned
 from carom.engine.collision.sweep import turning_jerk
 from carom.engine.flight.forces import length
 from carom.engine.jit.helper import helper
 from carom.engine.log import BOUNCE, HIT
+from carom.engine.records import NONE
 from carom.engine.timeline.contact import (
     measure,
     motion_now,
@@ -94,10 +98,10 @@ def add_strain(mover: Mover, restitution: float, now: float) -> None:
 
 
 @helper
-def waits_for_tick(a: Mover, b: Mover) -> bool:
+def waits_for_tick(pair: Pair, a: Mover, b: Mover) -> bool:
     """Whether two bodies are so jammed that another impact between them would change nothing."""
     if b.mode == DRIVEN:
-        return a.jam == CRUSHED
+        return a.jam == CRUSHED or (a.jam == CARRIED and a.carrier == pair.b)
     return min(a.jam, b.jam) != FREE and a.jam + b.jam != JAMMED + CARRIED
 
 
@@ -109,26 +113,44 @@ def carry_on(line: Timeline, pair: Pair, row: int) -> None:
     enlist(line, row)
     if mover.jam != FREE:
         # It keeps its velocity for the next tick's solver, and until then goes where it must.
-        _give_way(pair, mover, other)
+        _give_way(line, pair, mover, other)
         mover.push_x, mover.push_y = mover.carried_x - path.vx, mover.carried_y - path.vy
         path.vx, path.vy = mover.carried_x, mover.carried_y
-    if other.mode == DRIVEN and other.path.spin != 0.0 and mover.jam != CRUSHED:
+    elif other.mode == DRIVEN and other.path.spin != 0.0:
         _outrun_turning(line, pair)
 
 
 @helper
-def _give_way(pair: Pair, mover: Mover, other: Mover) -> None:
+def _give_way(line: Timeline, pair: Pair, mover: Mover, other: Mover) -> None:
     """Choose the motion of a jammed body that has met another."""
     if mover.jam == CRUSHED or (mover.jam == CARRIED and mover.strain > CRUSHING_STRAIN):
         mover.jam, mover.carried_x, mover.carried_y = CRUSHED, 0.0, 0.0
     elif other.mode == DRIVEN:
-        mover.jam, mover.carried_x, mover.carried_y = CARRIED, pair.vx, pair.vy
+        _ride(line, mover, pair.b)
     elif other.jam == CARRIED and mover.jam == JAMMED:
-        mover.jam, mover.carried_x, mover.carried_y = CARRIED, other.carried_x, other.carried_y
-        mover.strain = MAX_STRAIN
+        mover.jam, mover.carrier, mover.strain = CARRIED, NONE, MAX_STRAIN
+        mover.carried_x, mover.carried_y = other.carried_x, other.carried_y
     elif other.mode == STATIC:
         into = min(pair.nx * mover.carried_x + pair.ny * mover.carried_y, 0.0)
         mover.carried_x, mover.carried_y = mover.carried_x - into * pair.nx, mover.carried_y - into * pair.ny
+        mover.carrier = NONE
+
+
+@helper
+def _ride(line: Timeline, mover: Mover, carrier: int) -> None:
+    """Aim a body at where it would be at the end of the tick if it were part of a kinematic one."""
+    x, y, vx, vy = motion_now(line.movers[carrier], line.world.time)
+    spin = line.movers[carrier].path.spin
+    # The chord of an arc is its tangent turned by half the angle, and shorter by sin(half) / half.
+    half = 0.5 * spin * mover.path.span
+    rate = spin * math.sin(half) / half if half != 0.0 else spin
+    ux, uy = turned(y - mover.path.y, mover.path.x - x, math.cos(half), math.sin(half))
+    mover.jam, mover.carrier, mover.carried_x, mover.carried_y = (
+        CARRIED,
+        carrier,
+        vx + rate * ux,
+        vy + rate * uy,
+    )
 
 
 @helper

@@ -17,7 +17,7 @@ from carom.engine.timeline.crossing import is_solid
 from carom.engine.timeline.modes import bring_to_now, enlist, wake
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.report import separate
-from carom.engine.timeline.tables import DRIVEN, FREE, STEPPED, Mover, Pair, Timeline
+from carom.engine.timeline.tables import DRIVEN, FREE, STATIC, STEPPED, Mover, Pair, Timeline
 from carom.engine.tolerances import DIRECTION_ROUNDING
 
 
@@ -94,7 +94,7 @@ def _near_pairs(line: Timeline, row: int) -> int:
 @helper
 def _is_lasting(line: Timeline, pair: Pair, approach: float, a: Mover, b: Mover) -> bool:
     """Whether a near pair is the solver's. Otherwise it is about to collide, or merely passes by."""
-    if a.jam != FREE or b.jam != FREE or (pair.held and not (a.struck or b.struck)):
+    if a.jam != FREE or b.jam != FREE or (pair.held and pair.touching and not (a.struck or b.struck)):
         return True
     slow = absorbed_speed(line, pair) + DIRECTION_ROUNDING * speeds_of(pair, a)
     passing = a.mode != STEPPED or (b.mode != STEPPED and b.mode > DRIVEN)
@@ -123,6 +123,7 @@ def _lay_constraint(line: Timeline, contact: Constraint, index: int) -> None:
     pair, h = line.pairs[index], line.clock.tick_end - line.clock.tick_start
     ours, theirs = line.movers[pair.a], line.movers[pair.b]
     contact.pair, contact.a, contact.b = index, ours.member, theirs.member if pair.piece == POINT else GROUND
+    contact.firm = theirs.mode == STATIC
     a, b = line.members[contact.a], line.members[contact.b]
     # The ground is still, so the motion of a kinematic surface goes into the targets.
     vx, vy, spin = (0.0, 0.0, 0.0) if pair.piece == POINT else (pair.vx, pair.vy, theirs.path.spin)

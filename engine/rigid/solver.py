@@ -9,7 +9,7 @@ import math
 from carom.engine.jit.helper import helper
 from carom.engine.records import Table
 from carom.engine.rigid.axes import hold, shortfall, take_trial, trial_energy, try_impulse
-from carom.engine.rigid.tables import Constraint, Member
+from carom.engine.rigid.tables import GROUND, Constraint, Member
 from carom.engine.tolerances import (
     COMPLIANCE,
     CONVERGED,
@@ -29,6 +29,9 @@ def solve(members: Table[Member], size: int, constraints: Table[Constraint], cou
             _conjugate_gradients(members, size, constraints, count)
         for i in range(count):
             _relax(constraints[i], members[constraints[i].a], members[constraints[i].b])
+    for i in range(count if count > 1 else 0):
+        if constraints[i].firm:
+            hold(constraints[i].normal, members[constraints[i].a], members[GROUND], 0.0, math.inf)
 
 
 @helper

@@ -39,6 +39,8 @@ class Constraint(Record):
     a: Index
     b: Index
     pair: Index
+    firm: bool
+    """Whether it is with something static, and so has the last word."""
     normal: Axis
     friction: float
     rolling: float

@@ -2,7 +2,7 @@
 
 from carom.engine.collision.piece import POINT, Piece, nearest_turned
 from carom.engine.collision.sweep import whirl
-from carom.engine.flight.path import elapsed, follow
+from carom.engine.flight.path import elapsed, state_at
 from carom.engine.jit.helper import helper
 from carom.engine.records import Index, Table
 from carom.engine.timeline.tables import STATIC, Mover, Pair, Timeline
@@ -33,7 +33,8 @@ def motion_now(mover: Mover, now: float) -> tuple[float, float, float, float]:
     path = mover.path
     if path.t0 == now or mover.mode == STATIC:
         return path.x, path.y, path.vx, path.vy
-    return follow(path, elapsed(path, now))
+    x, y, vx, vy, _, _ = state_at(path, elapsed(path, now))
+    return x, y, vx, vy
 
 
 @helper
@@ -51,8 +52,8 @@ def measure(line: Timeline, pair: Pair) -> float:
     x, y = x - other_x, y - other_y
     if pair.piece != POINT:
         x, y = x + a.lift_x, y + a.lift_y
-    distance, pair.nx, pair.ny, room = nearest_turned(piece, angle_now(b, piece, now), x, y)
-    pair.gap, pair.flat = distance - (a.radius + b.radius + piece.radius), room >= 0.0
+    distance, pair.nx, pair.ny, pair.room = nearest_turned(piece, angle_now(b, piece, now), x, y)
+    pair.gap = distance - (a.radius + b.radius + piece.radius)
     if piece.driven:
         spin, arm = b.path.spin, a.radius + pair.gap
         pair.whirl = whirl(spin, pair.nx, pair.ny, x, y, vx - pair.vx, vy - pair.vy)

@@ -26,7 +26,7 @@ def is_solid(line: Timeline, pair: Pair) -> bool:
         index, other, link = follow_link(line, link)
         # Half way through, a ball must not catch on the next part, or on the corner of the next tile.
         crossing = line.pairs[index].inside and not line.pairs[index].sensor
-        if crossing and (other == pair.b or (one_way and not pair.flat)):
+        if crossing and (other == pair.b or (one_way and pair.room < 0.0)):
             return False
     if not one_way:
         return True
@@ -37,7 +37,7 @@ def is_solid(line: Timeline, pair: Pair) -> bool:
     )
     facing = along * math.cos(angle) + across * math.sin(angle)
     cleared = pair.gap > -OVERLAP * ball.radius - ball.sunk or not line.clock.swept
-    return cleared and facing > (ONE_WAY_FACE if pair.flat else ONE_WAY_CORNER)
+    return cleared and facing > (ONE_WAY_FACE if pair.room >= 0.0 else ONE_WAY_CORNER)
 
 
 @helper

@@ -8,7 +8,7 @@ from carom.engine.flight.forces import length
 from carom.engine.flight.path import elapsed, restart, state_at
 from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
-from carom.engine.records import Table
+from carom.engine.records import NONE, Table
 from carom.engine.timeline.modes import ask_for_event, path_changed, wake
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.tables import DRIVEN, OPEN, Timeline
@@ -108,6 +108,7 @@ def wake_load(line: Timeline, row: int) -> None:
     link = line.movers[row].first_link
     while link:
         index, other, link = follow_link(line, link)
+        line.movers[other].carrier = NONE
         if line.pairs[index].held:
             wake(line, other)
             line.movers[other].struck = True

@@ -141,7 +141,7 @@ def _find_event(line: Timeline, row: int) -> bool:
 def _examine(line: Timeline, event: Event, pair: Pair, other: int) -> None:
     """Make a pair's next meeting or parting the body's event, if it comes before the one found so far."""
     a, b, piece, sweep = line.movers[pair.a], line.movers[pair.b], line.pieces[pair.piece], line.clock.sweep
-    if (pair.held and _stays_held(line, pair, a, b)) or waits_for_tick(a, b):
+    if (pair.held and _stays_held(line, pair, a, b)) or waits_for_tick(pair, a, b):
         return
     horizon = min(event.time, min(a.path.t0 + a.path.span, b.path.t0 + b.path.span))
     reach = a.radius + b.radius + piece.radius

@@ -136,6 +136,8 @@ class Mover(Record):
     calm_x: float
     calm_y: float
     calm_angle: float
+    carrier: Index
+    """While CARRIED, the kinematic row that it keeps its place on, or NONE."""
     carried_x: float
     carried_y: float
     before_vx: float
@@ -167,12 +169,13 @@ class Pair(Record):
     sensor: bool
     inside: bool
     """They overlap without pushing: one is a sensor, or the ball is on its way through."""
-    flat: bool
     stamp: int
+    room: float
+    """As given by `nearest`: negative at a corner."""
     gap: float
     nx: float
     ny: float
-    """From b to a. These, the gap and `flat` are as last measured, and so are the next three."""
+    """From b to a. These, the room and the gap are as last measured, and so are the next three."""
     vx: float
     vy: float
     """The velocity of b where they touch, apart from a ball's spin."""

@@ -87,6 +87,9 @@ def _last_hop_speed(line: Timeline, pair: Pair, restitution: float) -> float:
     """The rebound speed at which a pair's bouncing ends; 0 if nothing presses it together."""
     a, b = line.movers[pair.a], line.movers[pair.b]
     press = _acceleration_along(b, pair) - _acceleration_along(a, pair) - pair.whirl
+    if pair.room < 0.0:  # Round a corner, sideways motion opens the gap.
+        sideways = pair.nx * (a.path.vy - pair.vy) - pair.ny * (a.path.vx - pair.vx)
+        press -= sideways * sideways / (a.radius + b.radius + line.pieces[pair.piece].radius)
     size = line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y)
     hop = max(HOP * smaller_radius(a, b) / max(1.0 - restitution, LEAST_LOSS), 16.0 * GAP_ROUNDING * size)
     return math.sqrt(2.0 * max(press, 0.0) * hop)

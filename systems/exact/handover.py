@@ -31,7 +31,7 @@ def _take_back(line: Timeline, row: int, size: int, count: int) -> bool:
     """Put a lone body back on an arc or a slide, once that would have served for several ticks."""
     mover = line.movers[row]
     pair = line.pairs[line.constraints[0].pair if count else 0]
-    plain = size == 2 and (count == 0 or (count == 1 and pair.flat and pair.force > 0.0))
+    plain = size == 2 and (count == 0 or (count == 1 and pair.room >= 0.0 and pair.force > 0.0))
     for i in range(1, size):
         member = line.movers[line.members[i].row]
         member.plain_ticks = min(member.plain_ticks + 1, PLAIN_TICKS) if plain else 0
@@ -70,7 +70,8 @@ def _come_to_rest(line: Timeline, size: int, count: int) -> bool:
         contact = line.constraints[i]
         if contact.b == GROUND:
             ground = line.movers[line.pairs[contact.pair].b].path
-            calm = calm and ground.vx == 0.0 and ground.vy == 0.0 and ground.spin == 0.0
+            if ground.vx != 0.0 or ground.vy != 0.0 or ground.spin != 0.0:
+                calm, line.movers[line.pairs[contact.pair].a].calm_since = False, now
             grounded = grounded or contact.normal.impulse > 0.0
     if not (calm and grounded):
         return False

@@ -17,13 +17,14 @@ from carom.engine.timeline.contact import (
     measure,
     pressing,
     reduced_mass,
+    smaller_radius,
     speeds_of,
 )
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.report import report, separate
 from carom.engine.timeline.tables import DRIVEN, Mover, Pair, Timeline
-from carom.engine.tolerances import GAP_ROUNDING, GRAZE, SLOP, STEP_TRAVEL
-from carom.systems.spring.law import tune
+from carom.engine.tolerances import CRUSHING, GAP_ROUNDING, GRAZE, SLOP, STEP_TRAVEL, SWITCH_RTOL
+from carom.systems.spring.law import soften, tune
 from carom.systems.spring.tables import Grip, Spring, Springs, Touch
 
 
@@ -49,6 +50,7 @@ def gather_island(line: Timeline, soft: Springs, root: int) -> tuple[int, int]:
         for i in range(first, count):
             _lay_touch(line, soft, soft.touches[i])
         _lift(line, soft, line.movers[row], first, count)
+    _give_in(line, soft, count)
     return size, count
 
 
@@ -97,7 +99,7 @@ def _lay_touch(line: Timeline, soft: Springs, touch: Touch) -> None:
     touch.a, touch.b = a.member, b.member if pair.piece == POINT else GROUND
     lifted = pair.piece != POINT and (a.lift_x != 0.0 or a.lift_y != 0.0)
     touch.distance = pair.gap + a.radius + b.radius + line.pieces[pair.piece].radius
-    touch.plane = pair.flat or lifted or touch.distance == 0.0
+    touch.plane = pair.room >= 0.0 or lifted or touch.distance == 0.0
     touch.friction, rolling = pair_friction(line.bodies[pair.a], line.bodies[pair.b])
     touch.rolling = rolling * rolling_arm(a, b)
     touch.first_rate = pair.nx * (pair.vx - a.path.vx) + pair.ny * (pair.vy - a.path.vy)
@@ -123,26 +125,58 @@ def _switch(line: Timeline, soft: Springs, pair: Pair, spring: Spring, depth: fl
     a, b = line.movers[pair.a], line.movers[pair.b]
     mass = reduced_mass(a, b)
     rounding = GAP_ROUNDING * (line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y) + a.radius)
-    near = rounding + soft.settings.rtol * abs(rate) * math.sqrt(mass / spring.stiffness)
+    slowness = math.sqrt(mass / spring.stiffness)
+    near = rounding + min(soft.settings.rtol, SWITCH_RTOL) * abs(rate) * slowness
     if not spring.pressed:
         spring.offset = min(spring.offset, max(depth, 0.0))
     squeeze, was_pressed = depth - spring.offset, spring.pressed
     spring.pressed = squeeze > (near if rate < 0.0 else -near)
-    if spring.pressed == was_pressed:
-        return
-    if spring.pressed:
-        given = tune(line, pair, spring, rate, soft.settings.contact_time)
+    # A resting contact may open and close as it hums. Those are not events.
+    hum = max(0.5 * pressing(pair, a, b) * slowness, GRAZE * speeds_of(pair, a))
+    shallow = squeeze < SLOP * smaller_radius(a, b)
+    if not spring.pressed:
+        if was_pressed and -rate > hum:
+            separate(line, pair)
+    elif not was_pressed:
+        tune(line, pair, spring, rate, soft.settings.contact_time)
         # A spring that the user gave is taken at its word when a body is put into it.
         if squeeze > near:
-            spring.offset = max(depth - spring.wall, 0.0) if given and spring.fresh else depth
-    # A resting contact may open and close as it hums. Those are not events.
-    hum = max(0.5 * pressing(pair, a, b) * math.sqrt(mass / spring.stiffness), GRAZE * speeds_of(pair, a))
-    if spring.pressed:
-        if rate > hum and not pair.touching and not (spring.fresh and squeeze > SLOP * a.radius):
-            report(line, pair, HIT, rate, mass * (1.0 + restitution_between(line, pair)) * rate)
+            spring.offset = max(depth - spring.wall, 0.0) if spring.given and spring.fresh else depth
+        if rate > hum and not pair.touching and (shallow or not spring.fresh):
+            _report_hit(line, pair, rate)
         pair.touching = True
-    elif -rate > hum:
-        separate(line, pair)
+    elif spring.settling and shallow and rate > 2.0 * max(spring.tuned_for, hum):
+        # A blow on a resting contact is an impact like any other.
+        tune(line, pair, spring, rate, soft.settings.contact_time)
+        if not spring.settling:
+            _report_hit(line, pair, rate)
+    else:
+        soften(line, pair, spring, squeeze, rate, soft.settings.contact_time)
+
+
+@helper
+def _report_hit(line: Timeline, pair: Pair, speed: float) -> None:
+    """The impulse is yet to come, so it is that of a rigid impact."""
+    mass = reduced_mass(line.movers[pair.a], line.movers[pair.b])
+    report(line, pair, HIT, speed, mass * (1.0 + restitution_between(line, pair)) * speed)
+
+
+@helper
+def _give_in(line: Timeline, soft: Springs, count: int) -> None:
+    """Let a kinematic body sink into a ball that it crushes, for the springs would harden without end."""
+    hardened = 0
+    for i in range(count):
+        hardened += soft.touches[i].first_depth > soft.springs[soft.touches[i].pair].wall
+    for i in range(count if hardened > 1 else 0):
+        touch, spring = soft.touches[i], soft.springs[soft.touches[i].pair]
+        excess = touch.first_depth - (spring.wall + CRUSHING * spring.hardening)
+        slow = (
+            touch.first_rate**2
+            < spring.stiffness * line.movers[line.pairs[touch.pair].a].inverse_mass * spring.wall**2
+        )
+        if excess > 0.0 and slow and line.movers[line.pairs[touch.pair].b].mode == DRIVEN:
+            spring.offset += excess
+            touch.first_depth -= excess
 
 
 @helper

@@ -17,39 +17,60 @@ from carom.engine.tolerances import (
     GIVEN_DEEPEST,
     GIVEN_LINEAR,
     HARDENINGS,
+    SPENT_SPRING,
 )
 from carom.systems.spring.tables import Spring
 
 
 @helper
-def tune(line: Timeline, pair: Pair, spring: Spring, approach: float, contact_time: float) -> bool:
-    """Set the constants for a measured pair that meets at this speed; tell whether the user gave them."""
+def tune(line: Timeline, pair: Pair, spring: Spring, approach: float, contact_time: float) -> None:
+    """Set the constants for a measured pair that meets at this speed."""
     a, b = line.movers[pair.a], line.movers[pair.b]
     ours, theirs = line.bodies[pair.a], line.bodies[pair.b]
     mass, radius = reduced_mass(a, b), smaller_radius(a, b)
     restitution = restitution_between(line, pair)
     ratio = damping_ratio_for(restitution)
     spring.stiffness, spring.damping = pair_spring(ours, theirs)
-    given = spring.stiffness > 0.0
-    if given:
+    spring.given, spring.settling, spring.tuned_for = spring.stiffness > 0.0, False, approach
+    if spring.given:
         deepest = GIVEN_DEEPEST * radius
         if pair.piece == POINT:
             deepest = min(deepest, (1.0 - CENTRES_APART) * (a.radius + b.radius))
         spring.wall = GIVEN_LINEAR * deepest
     else:
         spring.wall, deepest = DERIVED_LINEAR * radius, DERIVED_DEEPEST * radius
-        # Half a damped period is the contact time. Undamped, the depth is approach / frequency.
-        frequency = math.hypot(math.pi, math.log(max(restitution, DEAD_RESTITUTION))) / contact_time
-        frequency = max(frequency, approach * max(restitution, 1.0) / spring.wall)
+        # Undamped, the depth is approach / frequency.
+        frequency = max(
+            _base_frequency(restitution, contact_time), approach * max(restitution, 1.0) / spring.wall
+        )
         spring.stiffness = mass * frequency * frequency
         if restitution * approach * frequency < pressing(pair, a, b):
-            ratio = 1.0  # It would never get clear again, so it had better settle than hum.
+            ratio, spring.settling = 1.0, True
     spring.hardening = (deepest - spring.wall) / HARDENINGS
-    own_damping = given and not (ours.has | theirs.has) & HAS_RESTITUTION
+    own_damping = spring.given and not (ours.has | theirs.has) & HAS_RESTITUTION
     spring.push_only = own_damping and (ours.push_only or theirs.push_only)
     if not own_damping:
         spring.damping = 2.0 * ratio * math.sqrt(spring.stiffness * mass)
-    return given
+
+
+@helper
+def _base_frequency(restitution: float, contact_time: float) -> float:
+    """That of the spring for which half a damped period is the contact time."""
+    return math.hypot(math.pi, math.log(max(restitution, DEAD_RESTITUTION))) / contact_time
+
+
+@helper
+def soften(
+    line: Timeline, pair: Pair, spring: Spring, depth: float, rate: float, contact_time: float
+) -> None:
+    """Once a spring that was made stiff for a bullet has spent its energy, let it allow longer steps."""
+    frequency = math.sqrt(spring.stiffness / reduced_mass(line.movers[pair.a], line.movers[pair.b]))
+    stiffened = not spring.given and spring.tuned_for * contact_time > spring.wall
+    if stiffened and abs(rate) + frequency * abs(depth) < SPENT_SPRING * frequency * spring.wall:
+        share = max(0.5, _base_frequency(restitution_between(line, pair), contact_time) / frequency)
+        spring.stiffness *= share * share
+        spring.damping *= share
+        spring.tuned_for *= share
 
 
 @helper

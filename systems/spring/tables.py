@@ -30,9 +30,15 @@ class Spring(Record):
     """The further depth over which its force then grows by a factor of e."""
     offset: float
     """Overlap that it was found in and does not push against, lest the bodies be fired off."""
+    tuned_for: float
+    """The speed of approach that its constants were chosen for."""
     since: float
     shear: Grip
     twist: Grip
+    given: bool
+    """Whether its stiffness is the user's."""
+    settling: bool
+    """Whether it is critically damped for a body that was not going to get clear again."""
     push_only: bool
     pressed: bool
     """Its contact has started, and not ended."""

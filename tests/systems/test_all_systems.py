@@ -245,3 +245,13 @@ def test_a_far_away_world_with_an_old_clock_still_bounces_and_rests(system):
     ball = ball_at(world, (1e7, 1e7 + 135), (0, 0), Restitution(0.5), Drag(1e-9))
     assert play(world, 3)[0].speed == near(500, 0.1)
     assert motion(ball)[0] == near((1e7, 1e7 + 10, 0, 0), 1e-3)
+
+
+@each_system
+def test_a_resting_ball_that_is_kicked_into_the_floor_rebounds(system):
+    world, _ = on_floor(system())
+    ball = ball_at(world, (0, 10), (0, 0), Restitution(0.5))
+    world.step(1)
+    ball.set(Velocity(0, -500))
+    assert [hit.speed for hit in world.step(0.1).hits] == near([500], 0.1)
+    assert ball[Velocity].y == near(150, 2.1)

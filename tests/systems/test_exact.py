@@ -141,7 +141,7 @@ def test_a_ball_rolls_off_a_peg_where_theory_says_and_is_exact_again():
         ([Circle(20)], 30),
         ([Chain([(-50, 0), (0, 0), (0, -50)])], 10),
         ([Chain([(-50, 50), (0, 0), (50, 50)])], 10 * math.sqrt(2)),
-        ([Segment((-6, 0), (-50, 0)), Segment((6, 0), (50, 0))], 8),
+        ([Segment((-9, 0), (-9, -50)), Segment((9, 0), (9, -50))], math.sqrt(19)),
     ],
     ids=["peg", "stair's edge", "groove", "slot"],
 )
@@ -149,7 +149,7 @@ def test_a_ball_that_comes_to_lie_anywhere_is_wholly_still(ground, rest):
     world = World(ExactSystem(), gravity=(0, -G))
     for shape in ground:
         world.spawn(shape)
-    ball = ball_at(world, (0, 80), (0, 0), Restitution(0.5))
+    ball = ball_at(world, (0, rest + 3), (0, 0), Restitution(0.5))
     world.step(4)
     still = motion(ball)
     assert still == [(near(0, 1e-4), near(rest, 1e-4), 0, 0)]
@@ -182,7 +182,7 @@ def test_slipping_rolling_and_stopping_agree_with_scipy(start, drag, pull):
         return v, pull - drag.linear * v + friction, torque / 50
 
     times = np.arange(1, 7)
-    right = solve_ivp(slope, (0, 6), (0, *start), "Radau", times, rtol=1e-10, atol=1e-11).y.T
+    right = solve_ivp(slope, (0, 6), (0, *start), "BDF", times, rtol=1e-11, atol=1e-12).y.T
     for expected in right:
         world.step(1)
         assert (ball[Position].x, ball[Velocity].x, ball[Spin].rate) == near(expected, 1e-5)
@@ -196,3 +196,13 @@ def test_a_ball_that_is_steered_every_frame_stays_on_its_floor():
     assert not play(world, 1)
     assert not play(world, 1, "separations")
     assert motion(ball) == [(near(240, 1e-9), 10, 120, 0)]
+
+
+def test_a_ball_that_friction_stops_dead_does_not_fall_through():
+    # Its impact leaves it a speed of rounding size, which must not be taken to set the next touch.
+    for seed in range(300):
+        gx, x, y = np.random.default_rng(seed).uniform((-300, -100, 20), (300, 100, 200))
+        world, _ = on_floor(ExactSystem(), Position(0, 0.3), gravity=(gx, -G))
+        ball = ball_at(world, (x, y), (0, 0), Friction(1))
+        world.step(2)
+        assert (ball[Position].y, *ball[Velocity]) == near((10.3, 0, 0), 1e-9)

@@ -16,7 +16,7 @@ def test_the_broad_phase_finds_what_testing_every_pair_finds(scale):
     bodies.set(Layers, member=member, mask=mask)
     index, inside = {entity: n for n, entity in enumerate(bodies)}, set()
     for _ in range(3):
-        xy, radius = random.uniform(-900, 900, (count, 2)) * scale, bodies[Circle].radius
+        xy, radius = random.uniform(-600, 600, (count, 2)) * scale, bodies[Circle].radius
         bodies.set(Position, xy)
         events = world.step(0)
         inside -= {frozenset((index[event.a], index[event.b])) for event in events.exits}
