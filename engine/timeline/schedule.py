@@ -149,7 +149,7 @@ def _examine(line: Timeline, event: Event, pair: Pair, other: int) -> None:
     sweep.shift_x, sweep.shift_y = (a.lift_x, a.lift_y) if is_piece else (0.0, 0.0)
     # The solvers look after the touches of their own bodies.
     if pair.inside or (pair.touching and max(a.mode, b.mode) < STEPPED):
-        sweep.start = search_start(a, b, True)
+        sweep.start = search_start(a, b, pair.sensor or not pair.inside)
         sweep.reach = reach if pair.inside else reach + WELD * smaller_radius(a, b)
         look(sweep, a.path, b.path, piece, 0.0)
         _consider(

@@ -62,7 +62,9 @@ def test_pass_through_undoes_the_bounce(system, remove):
     assert motion(ball)[0] == near((500, 0, 1000, 0), 1e-9)
     subscription.cancel()
     ball.set(Velocity(-1000, 0))
-    assert world.step(0.6).hits[0].point[0] == near(-20, 1e-6) if remove else world.step(0.3).hits
+    assert world.step(0.6).hits[0].point[0] == near(
+        -20 if remove else 310 + 10 * (34**0.5 / 3 - 3 / 34**0.5), 1e-6
+    )
 
 
 def test_pass_through_keeps_what_the_handler_wrote():

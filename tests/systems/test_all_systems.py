@@ -253,5 +253,7 @@ def test_a_resting_ball_that_is_kicked_into_the_floor_rebounds(system):
     ball = ball_at(world, (0, 10), (0, 0), Restitution(0.5))
     world.step(1)
     ball.set(Velocity(0, -500))
-    assert [hit.speed for hit in world.step(0.1).hits] == near([500], 0.1)
+    assert [hit.speed for hit in world.step(0.1).hits] == near(
+        [500 + G / 480 * ("Euler" in repr(system))], 0.1
+    )
     assert ball[Velocity].y == near(150, 2.1)

@@ -12,6 +12,7 @@ from carom import (
     ExactSystem,
     Friction,
     Mass,
+    OneWay,
     Position,
     Restitution,
     Segment,
@@ -81,11 +82,12 @@ def test_a_growing_heap_with_handlers_gives_the_same_bits_at_any_frame_rate():
 def test_bodies_that_never_meet_do_not_change_each_others_bits():
     def run(crowded):
         world, balls = pegs(40, Restitution(0.5), Friction(0.5), Spin(0))
+        world.spawn(Segment((0, 310), (400, 290)), OneWay((0, -1)))
         if crowded:
             world.spawn(Position(200, 300), Circle(150), Sensor())
-            world.spawn(Chain([(500, 100), (600, 0), (700, 100)]))
+            world.spawn(Chain([(5500, 100), (5600, 0), (5700, 100)]))
             world.spawn_many(
-                {Position: [(560 + n % 4 * 25, 99 + n * 9) for n in range(300)]}, Spin(0), Circle(8)
+                {Position: [(5560 + n % 4 * 25, 99 + n * 9) for n in range(300)]}, Spin(0), Circle(8)
             )
         world.step(5)
         return motion(*balls)

@@ -56,13 +56,13 @@ def first_root(gap, rate):
         if rates[i] < 0 < rates[i + 1]:
             times.append(
                 mp.findroot(
-                    rate, (times[i], times[i + 1]), solver="illinois", maxsteps=200, tol=1e-60, verify=False
+                    rate, (times[i], times[i + 1]), solver="illinois", maxsteps=200, tol=1e-40, verify=False
                 )
             )
     low = 0
     for high in sorted(times):
         if gap(high) <= 0:
-            for _ in range(70):
+            for _ in range(58):
                 middle = (low + high) / 2
                 low, high = (low, middle) if gap(middle) <= 0 else (middle, high)
             return high, rate(high)

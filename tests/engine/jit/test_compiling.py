@@ -1,0 +1,75 @@
+"""Kernels compile once for an installation, and never after warm_up."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import carom
+
+ROOT = Path(__file__).parents[3]
+
+GAME = """
+import numpy as np
+from numba.core import event
+import carom
+from carom import *
+
+calls = []
+with event.install_recorder("numba:run_pass") as compiling:
+    carom.warm_up(progress=lambda *call: calls.append(call))
+print("compiled" if compiling.buffer else "loaded")
+assert [call[0] for call in calls] == list(range(calls[0][1] + 1)), calls
+
+with event.install_recorder("numba:run_pass") as compiling:
+    world = World(ExactSystem(), gravity=(0, -900))
+    floor = world.spawn(Polygon([(-500, 0), (500, 0), (0, -50)]), Friction(1))
+    world.spawn(Position(0, 50), Box(90, 9), Sensor())
+    world.spawn(Position(60, 80), Box(90, 9), Kinematic(), Spin(1), OneWay())
+    places = np.random.default_rng(0).uniform(20, 300, (40, 4)).astype(np.float32)[:, ::2]
+    balls = world.spawn_many({Position: places}, Circle(5), Spin(0), Drag(quadratic=0.001))
+    world.on_hit(balls[0], Polygon, lambda hit: hit.pass_through())
+    for system in (ExactSystem(), EulerSystem(max_step=1), SpringContactSystem()):
+        world.system = system
+        world.step(np.float32(0.5))
+        world.step(1)
+        world.contacts()
+        world.predict(balls[1], 1).points(5)
+        world.aim(balls[1], (0, 400), seconds=1)
+assert not compiling.buffer
+assert balls[0][Position].y < -50
+"""
+
+
+def run(code, folder):
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_a_later_process_loads_everything_and_no_game_compiles():
+    carom.warm_up()
+    assert run(GAME, ROOT).stdout.split() == ["loaded"]
+
+
+def test_a_change_in_a_callees_file_compiles_again_with_visible_progress(tmp_path):
+    ignore = shutil.ignore_patterns("__pycache__", "components", "demos", "engine", "systems")
+    shutil.copytree(ROOT / "carom", tmp_path / "carom", ignore=ignore)
+    for folder in ("components", "engine", "systems"):
+        shutil.copytree(
+            ROOT / folder, tmp_path / "carom" / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    code = """
+import numpy as np
+from carom.engine.prediction.lend import Path, positions_along
+path, out = np.zeros(1, Path.dtype), np.zeros(2)
+path["span"], path["ax"] = 9, 2
+positions_along(path, np.array([3.0]), out)
+print(out[0])
+"""
+    first, second = run(code, tmp_path), run(code, tmp_path)
+    callee = tmp_path / "carom/engine/flight/path.py"
+    callee.write_text(callee.read_text().replace("return 1.0, s, 0.5 * s * s", "return 1.0, s, 5.0 * s * s"))
+    third = run(code, tmp_path)
+    assert [float(done.stdout) for done in (first, second, third)] == [9, 9, 90]
+    assert ["Carom compiles" in done.stderr for done in (first, second, third)] == [True, False, True]
