@@ -88,11 +88,15 @@ STIFF_DRAG = 2000.0
 # A body's box reaches at least this many radii ahead, and for a fast one grows up to LONG_LOOK
 # seconds of travel while it holds fewer than FEW_NEIGHBOURS. A slow one looks SHORT_LOOK ahead.
 LEAST_REACH = 3.0
-LONG_LOOK = 1 / 20
+LONG_LOOK = 0.5
 SHORT_LOOK = 0.1
-FEW_NEIGHBOURS = 6
-# The margin all round, in radii.
-BOX_MARGIN = 0.5
+FEW_NEIGHBOURS = 4
+# With more than this in it, a box is tried again shorter.
+MANY_NEIGHBOURS = 24
+# The boxes of a kinematic body hold for this many seconds.
+DRIVEN_LOOK = 0.05
+# The least margin all round, in radii.
+BOX_MARGIN = 0.25
 
 # --- Limits ---
 

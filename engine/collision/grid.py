@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.jit.kernel import kernel
 from carom.engine.records import NONE, Index, Record, Table, grown, table
 
@@ -164,7 +164,7 @@ def _search_level(grid: Grid, level: Level, box: Entry, found: Table[Index], cou
     return count
 
 
-@helper
+@inlined
 def _search_cell(grid: Grid, cell: int, box: Entry, found: Table[Index], count: int) -> int:
     index = grid.buckets[cell & (len(grid.buckets) - 1)]
     while index != NONE:

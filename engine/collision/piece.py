@@ -7,7 +7,7 @@ import numpy as np
 
 from carom.engine.collision.convex import MAX_CORNERS
 from carom.engine.flight.forces import length
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import Index, Record, Table
 
 PerCorner = Annotated[Table[float], (np.float64, MAX_CORNERS)]
@@ -115,6 +115,11 @@ def nearest(piece: Piece, x: float, y: float) -> tuple[float, float, float, floa
         if (along >= 0.0 and short >= 0.0) or (out <= 0.0 and piece.count > 2):
             return out, piece.nx[face], piece.ny[face], max(min(along, short), 0.0)
         corner = face if along < 0.0 else (face + 1) % piece.count
+    return _from_corner(piece, corner, x, y)
+
+
+@helper
+def _from_corner(piece: Piece, corner: int, x: float, y: float) -> tuple[float, float, float, float]:
     dx, dy = x - piece.x[corner], y - piece.y[corner]
     distance = length(dx, dy)
     if distance == 0.0:
@@ -122,11 +127,16 @@ def nearest(piece: Piece, x: float, y: float) -> tuple[float, float, float, floa
     return distance, dx / distance, dy / distance, -1.0
 
 
-@helper
+@inlined
 def nearest_turned(piece: Piece, angle: float, x: float, y: float) -> tuple[float, float, float, float]:
     """`nearest` for a piece that is turned about the origin."""
-    if angle == 0.0:
-        return nearest(piece, x, y)
+    if angle != 0.0:
+        return _nearest_turned(piece, angle, x, y)
+    return _from_corner(piece, 0, x, y) if piece.count == 1 else nearest(piece, x, y)
+
+
+@helper
+def _nearest_turned(piece: Piece, angle: float, x: float, y: float) -> tuple[float, float, float, float]:
     cos, sin = math.cos(angle), math.sin(angle)
     x, y = turned(x, y, cos, -sin)
     distance, nx, ny, room = nearest(piece, x, y)

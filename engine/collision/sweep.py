@@ -11,13 +11,14 @@ from carom.engine.collision.piece import Piece, nearest_turned
 from carom.engine.flight.forces import length
 from carom.engine.flight.path import Path, follow
 from carom.engine.flight.roots import least_acceleration, time_to_close
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import Record
 from carom.engine.tolerances import (
     DIRECTION_ROUNDING,
     FAR_FUTURE,
     GAP_ROUNDING,
     MAX_SEARCH_STEPS,
+    SLOP,
     TURN_STEP,
 )
 
@@ -66,6 +67,19 @@ def turning_jerk(spin: float, distance: float, speed: float, pull: float, second
     """A bound on |q'''| in such a frame over some seconds, from the sizes of r, r' and r'' now."""
     speed += pull * seconds
     return abs(spin) * (3.0 * pull + abs(spin) * (3.0 * speed + abs(spin) * (distance + speed * seconds)))
+
+
+@inlined
+def cannot_meet(ours: Path, theirs: Path, start: float, reach: float, horizon: float) -> bool:
+    """A quick test for two balls that accelerate alike, and so move straight relative to each other."""
+    if ours.k != 0.0 or theirs.k != 0.0 or ours.ax != theirs.ax or ours.ay != theirs.ay:
+        return False
+    x, y, vx, vy = follow(ours, start - ours.t0)
+    other_x, other_y, other_vx, other_vy = follow(theirs, start - theirs.t0)
+    x, y, vx, vy = x - other_x, y - other_y, vx - other_vx, vy - other_vy
+    closing, squared = -(x * vx + y * vy), vx * vx + vy * vy
+    s = min(closing / squared, horizon - start) if closing > 0.0 else 0.0
+    return (x + s * vx) ** 2 + (y + s * vy) ** 2 > (reach * (1.0 + SLOP)) ** 2
 
 
 @helper

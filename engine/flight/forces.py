@@ -62,10 +62,15 @@ def drag_rate(forces: Forces, vx: float, vy: float) -> float:
 
 @helper
 def euler_velocity(forces: Forces, vx: float, vy: float, h: float) -> tuple[float, float]:
-    """The velocity after a step of Euler. Drag is taken at the step's end, so it is stable at any strength."""
+    """The velocity after a step of Euler. Drag is taken at the step's end, and so is always stable."""
     vx, vy = vx + forces.ax * h, vy + forces.ay * h
     if forces.k == 0.0 and forces.quadratic == 0.0 and forces.dry == 0.0:
         return vx, vy
+    return _dragged(forces, vx, vy, h)
+
+
+@helper
+def _dragged(forces: Forces, vx: float, vy: float, h: float) -> tuple[float, float]:
     damping = 1.0 + forces.k * h
     if forces.quadratic > 0.0:
         # u (damping + h q |u|) = free is a quadratic in |u|; `rate` is h q |u| at its root.

@@ -2,7 +2,7 @@
 
 import math
 
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import Record
 
 
@@ -33,11 +33,16 @@ class Path(Record):
     """What a numerical step's last velocity has beyond that of the parabola through its ends."""
 
 
-@helper
+@inlined
 def decay(k: float, s: float) -> tuple[float, float, float]:
     """exp(-k s) and its first two integrals from 0, which tend to 1, s and s^2 / 2 as k vanishes."""
     if k == 0.0:
         return 1.0, s, 0.5 * s * s
+    return _decay_under_drag(k, s)
+
+
+@helper
+def _decay_under_drag(k: float, s: float) -> tuple[float, float, float]:
     z = k * s
     if z > 0.25:
         f1 = -math.expm1(-z) / k
@@ -51,7 +56,7 @@ def decay(k: float, s: float) -> tuple[float, float, float]:
     return 1.0 - k * f1, f1, f2
 
 
-@helper
+@inlined
 def follow(path: Path, s: float) -> tuple[float, float, float, float]:
     """The position and the path's own velocity, `s` seconds along it."""
     fade, f1, f2 = decay(path.k, s)

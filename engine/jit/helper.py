@@ -42,7 +42,14 @@ def helper(function: F) -> F:
     return function
 
 
+def inlined(function: F) -> F:
+    """A helper on a hot path, whose code goes into its callers. Each use costs time to compile."""
+    _inlined.add(function)
+    return helper(function)
+
+
 _translated: dict[object, Any] = {}
+_inlined: set[object] = set()
 
 
 class _Intermediate(JITCodeLibrary):  # type: ignore[misc]
@@ -64,7 +71,7 @@ def _signature(function: Any) -> Any:
 def _translate(context: Any, function: Any) -> Any:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
-    flags.nrt, flags.error_model = False, "numpy"
+    flags.nrt, flags.error_model, flags.forceinline = False, "numpy", function in _inlined
     declared, library = _signature(function), _Intermediate(context.codegen(), function.__name__)
     return compiler.compile_internal(
         context.typing_context, context, library, function, declared.args, declared.return_type, flags, {}

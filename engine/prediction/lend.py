@@ -73,6 +73,7 @@ def _clear(line: Timeline, real: Timeline, others: int) -> None:
     clock = line.clock
     for row in range(clock.rows_made):
         remove(line.mover_grid, row)
+        line.places[row] = 0
     for index in range(1, clock.pieces_made + 1):
         remove(line.piece_grid, index)
     line.world.time = clock.borrowed_at = real.world.time
@@ -99,7 +100,7 @@ def _lend_mover(line: Timeline, real: Timeline, row: int) -> bool:
     mover = line.movers[copy]
     mover.origin, mover.first_link, mover.first_piece = row, 0, POINT
     mover.pending = mover.listed = mover.boxed = False
-    mover.event.kind, mover.event.place = NO_EVENT, 0
+    mover.event.kind = NO_EVENT
     join_moving(line, copy)
     ask_for_event(line, copy)
     if mover.mode == STEPPED:

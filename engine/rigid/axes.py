@@ -1,6 +1,6 @@
 """Speeds and impulses along one axis of a constraint."""
 
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.rigid.tables import Axis, Member
 
 
@@ -19,7 +19,7 @@ def shortfall(axis: Axis, a: Member, b: Member) -> float:
     return axis.target - speed
 
 
-@helper
+@inlined
 def hold(axis: Axis, a: Member, b: Member, least: float, most: float) -> None:
     """Bring the speed along an axis to its target, as far as a total impulse within the limits can."""
     total = min(max(axis.impulse + shortfall(axis, a, b) * axis.mass, least), most)

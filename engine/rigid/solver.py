@@ -6,7 +6,7 @@ that measure: however early it stops, the solver has added no energy.
 
 import math
 
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import Table
 from carom.engine.rigid.axes import hold, shortfall, take_trial, trial_energy, try_impulse
 from carom.engine.rigid.tables import GROUND, Constraint, Member
@@ -34,7 +34,7 @@ def solve(members: Table[Member], size: int, constraints: Table[Constraint], cou
             hold(constraints[i].normal, members[constraints[i].a], members[GROUND], 0.0, math.inf)
 
 
-@helper
+@inlined
 def _relax(contact: Constraint, a: Member, b: Member) -> None:
     hold(contact.normal, a, b, 0.0, math.inf)
     if contact.rolling > 0.0:

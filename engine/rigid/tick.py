@@ -2,14 +2,14 @@
 
 from carom.engine.flight.forces import euler_velocity, length
 from carom.engine.flight.path import straighten
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.rigid.axes import shortfall
 from carom.engine.rigid.islands import order_stepped
 from carom.engine.rigid.solver import solve
-from carom.engine.rigid.tables import GROUND
+from carom.engine.rigid.tables import GROUND, Member
 from carom.engine.timeline.contact import smaller_radius
 from carom.engine.timeline.modes import bring_to_now, limit_speed, path_changed
-from carom.engine.timeline.tables import FREE, Timeline
+from carom.engine.timeline.tables import FREE, Mover, Timeline
 from carom.engine.tolerances import CORE, PUSH_SHARE, PUSH_SPEED, SETTLING
 
 
@@ -30,20 +30,33 @@ def plan_island(line: Timeline, size: int, count: int) -> None:
     """Give each member of the gathered island its segment for this tick."""
     h = line.clock.tick_end - line.clock.tick_start
     for i in range(1, size):
-        member = line.members[i]
-        mover = line.movers[member.row]
-        member.vx, member.vy = euler_velocity(mover.forces, mover.path.vx, mover.path.vy, h)
-        member.spin = mover.path.spin / (1.0 + mover.forces.spin_k * h)
-        mover.lag_x, mover.lag_y = (member.vx - mover.path.vx) / h, (member.vy - mover.path.vy) / h
-        mover.supported, mover.sunk = False, 0.0
+        _accelerate(line.members[i], line.movers[line.members[i].row], h)
     if count:
         solve(line.members, size, line.constraints, count)
         _keep_forces(line, count, h)
     for i in range(1, size):
-        _lay_segment(line, i, h)
+        _lay_segment(line.members[i], line.movers[line.members[i].row], h, line.world.max_speed)
+        path_changed(line, line.members[i].row)
     if count:
         _part_overlaps(line, size, count, h)
         _note_sinking(line, count, h)
+
+
+@helper
+def plan_alone(line: Timeline, row: int) -> None:
+    """Give a body its segment, when that is known to bring no event."""
+    mover, h = line.movers[row], line.clock.tick_end - line.clock.tick_start
+    _accelerate(line.members[1], mover, h)
+    _lay_segment(line.members[1], mover, h, line.world.max_speed)
+    mover.version += 1
+
+
+@inlined
+def _accelerate(member: Member, mover: Mover, h: float) -> None:
+    member.vx, member.vy = euler_velocity(mover.forces, mover.path.vx, mover.path.vy, h)
+    member.spin = mover.path.spin / (1.0 + mover.forces.spin_k * h)
+    mover.lag_x, mover.lag_y = (member.vx - mover.path.vx) / h, (member.vy - mover.path.vy) / h
+    mover.supported, mover.sunk = False, 0.0
 
 
 @helper
@@ -58,10 +71,8 @@ def _keep_forces(line: Timeline, count: int, h: float) -> None:
             line.movers[pair.b].supported = contact.b != GROUND
 
 
-@helper
-def _lay_segment(line: Timeline, place: int, h: float) -> None:
-    member = line.members[place]
-    mover = line.movers[member.row]
+@inlined
+def _lay_segment(member: Member, mover: Mover, h: float, max_speed: float) -> None:
     path = mover.path
     if mover.supported:
         # What is left of the free acceleration, as on a slope. More than that was a jolt.
@@ -69,10 +80,9 @@ def _lay_segment(line: Timeline, place: int, h: float) -> None:
         steady = lag_x * lag_x + lag_y * lag_y <= mover.lag_x**2 + mover.lag_y**2
         mover.lag_x, mover.lag_y = (lag_x, lag_y) if steady else (0.0, 0.0)
     path.vx, path.vy, path.spin = member.vx, member.vy, member.spin
-    limit_speed(mover, line.world.max_speed)
+    limit_speed(mover, max_speed)
     straighten(path, h)
     mover.struck, mover.jam, mover.strain = False, FREE, 0.0
-    path_changed(line, member.row)
 
 
 @helper

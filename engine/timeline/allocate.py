@@ -8,7 +8,7 @@ from carom.engine.jit.bundle import check_layout
 from carom.engine.records import Index, grown, table
 from carom.engine.rigid.tables import Constraint, Member
 from carom.engine.state import State
-from carom.engine.timeline.tables import Clock, Lender, Loan, Mover, Pair, Timeline
+from carom.engine.timeline.tables import Clock, Lender, Loan, Mover, Pair, Slot, Timeline
 
 _FIRST_CAPACITY = 64
 
@@ -29,7 +29,8 @@ def empty_timeline(state: State) -> Timeline:
         pieces=pieces,
         piece_grid=empty_grid(),
         pairs=table(Pair, 0),
-        queue=indices,
+        queue=table(Slot, 0),
+        places=indices,
         moving=indices,
         pending=indices,
         stepped=indices,
@@ -57,6 +58,7 @@ def fitted(old: Timeline, state: State, *, pieces: int = 0, pairs: int = 0, path
         piece_grid=grown_grid(old.piece_grid, pieces),
         pairs=grown(old.pairs, pairs),
         queue=grown(old.queue, rows + 1),
+        places=grown(old.places, rows),
         moving=grown(old.moving, rows),
         pending=grown(old.pending, rows),
         stepped=grown(old.stepped, rows),

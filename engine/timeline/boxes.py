@@ -10,13 +10,14 @@ from carom.engine.flight.roots import time_to_close
 from carom.engine.jit.helper import helper
 from carom.engine.timeline.borrow import borrow_near
 from carom.engine.timeline.pairs import add_pair, drop_pair, follow_link
-from carom.engine.timeline.tables import Mover, Timeline
+from carom.engine.timeline.tables import STEPPED, Mover, Timeline
 from carom.engine.tolerances import (
     BOX_MARGIN,
     FEW_NEIGHBOURS,
     GAP_ROUNDING,
     LEAST_REACH,
     LONG_LOOK,
+    MANY_NEIGHBOURS,
     SHORT_LOOK,
     SLOP,
 )
@@ -26,6 +27,13 @@ from carom.engine.tolerances import (
 def _clearance(mover: Mover) -> float:
     """How far inside its box the centre stays, so that whatever is near enough to touch is paired."""
     return mover.radius * (1.0 + SLOP) + abs(mover.lift_x) + abs(mover.lift_y)
+
+
+@helper
+def stays_in_box(mover: Mover, box: Entry, dx: float, dy: float) -> bool:
+    """Whether a ball is still in its box after a straight move from the start of its path."""
+    x, y, clear = mover.path.x + dx, mover.path.y + dy, _clearance(mover)
+    return (box.left < x - clear) & (x + clear < box.right) & (box.bottom < y - clear) & (y + clear < box.top)
 
 
 @helper
@@ -40,10 +48,8 @@ def time_in_box(mover: Mover, box: Entry, now: float) -> float:
     if min(min(left, right), min(below, above)) < 0.0:
         return -1.0
     ax, ay = path.ax - path.k * vx, path.ay - path.k * vy
-    if ax == 0.0 and ay == 0.0 and path.span < math.inf:
-        dx, dy = vx * (path.span - s), vy * (path.span - s)
-        if (-left < dx) & (dx < right) & (-below < dy) & (dy < above):
-            return math.inf
+    if mover.mode == STEPPED and stays_in_box(mover, box, vx * path.span, vy * path.span):
+        return math.inf
     return min(_time_between(left, right, vx, ax, path.k), _time_between(below, above, vy, ay, path.k))
 
 
@@ -64,8 +70,8 @@ def renew_box(line: Timeline, row: int) -> bool:
     reach = max(min(2.0 * mover.reach, speed * LONG_LOOK), least)
     box.member, box.mask = line.bodies[row].member, line.bodies[row].mask
     while True:
-        ahead = min(reach / speed, SHORT_LOOK)
-        margin = _clearance(mover) + max(BOX_MARGIN * mover.radius, reach / 16.0)
+        ahead = min(reach / speed, SHORT_LOOK if reach == least else LONG_LOOK)
+        margin = _clearance(mover) + max(BOX_MARGIN * mover.radius, speed * ahead / 6.0)
         margin += GAP_ROUNDING * (abs(x) + abs(y) + speed * line.world.time)
         box.left, box.right = x + min(vx * ahead, 0.0) - margin, x + max(vx * ahead, 0.0) + margin
         box.bottom, box.top = y + min(vy * ahead, 0.0) - margin, y + max(vy * ahead, 0.0) + margin
@@ -74,7 +80,7 @@ def renew_box(line: Timeline, row: int) -> bool:
         balls = search(line.mover_grid, box, line.found, 0)
         count = search(line.piece_grid, box, line.found, balls)
         clock.work += 1 + count
-        if count <= 4 * FEW_NEIGHBOURS or reach == least:
+        if count <= MANY_NEIGHBOURS or reach == least:
             break
         reach = max(reach / 4.0, least)
     clock.pairs_wanted = clock.pair_count + count

@@ -3,7 +3,7 @@
 from carom.engine.collision.piece import POINT, Piece, nearest_turned
 from carom.engine.collision.sweep import whirl
 from carom.engine.flight.path import elapsed, state_at
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import Index, Table
 from carom.engine.timeline.tables import STATIC, Mover, Pair, Timeline
 from carom.engine.tolerances import SLOP, WELD
@@ -27,7 +27,7 @@ def search_start(a: Mover, b: Mover, pushes_nothing: bool) -> float:
     return max(max(a.path.t0, b.path.t0), crossed)
 
 
-@helper
+@inlined
 def motion_now(mover: Mover, now: float) -> tuple[float, float, float, float]:
     """Position and velocity."""
     path = mover.path

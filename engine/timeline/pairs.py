@@ -3,6 +3,7 @@
 from carom.engine.collision.piece import POINT
 from carom.engine.ecs.body import HAS_SENSOR
 from carom.engine.jit.helper import helper
+from carom.engine.records import NONE
 from carom.engine.timeline.tables import Timeline
 
 
@@ -64,7 +65,7 @@ def drop_pair(line: Timeline, index: int) -> None:
             line.pairs[before >> 1].next[before & 1] = after
         else:
             line.movers[pair.b if side else pair.a].first_link = after
-    pair.held = pair.inside = False
+    pair.a, pair.held, pair.inside = NONE, False, False
     pair.next[0] = line.clock.free_pair
     line.clock.free_pair = index
     line.clock.pair_count -= 1

@@ -1,7 +1,7 @@
 """The one event queue: a binary heap that holds each body once, by its next event."""
 
-from carom.engine.jit.helper import helper
-from carom.engine.timeline.tables import NO_EVENT, Event, Timeline
+from carom.engine.jit.helper import helper, inlined
+from carom.engine.timeline.tables import NO_EVENT, Event, Slot, Timeline
 
 
 @helper
@@ -21,35 +21,43 @@ def comes_before(a: Event, b: Event) -> bool:
 @helper
 def requeue(line: Timeline, row: int) -> None:
     """Put a body where its event belongs, or take it out if it has none."""
-    event, clock = line.movers[row].event, line.clock
-    place = event.place
+    event, clock, place = line.movers[row].event, line.clock, line.places[row]
     if event.kind != NO_EVENT:
         if place == 0:
             clock.queue_length += 1
-            place = clock.queue_length
-        _sift(line, row, place)
+        _sift(line, row, event.time, place or clock.queue_length)
     elif place:
-        event.place = 0
+        line.places[row] = 0
         last = line.queue[clock.queue_length]
         clock.queue_length -= 1
-        if last != row:
-            _sift(line, last, place)
+        if last.row != row:
+            _sift(line, last.row, last.time, place)
+
+
+@inlined
+def _is_earlier(line: Timeline, row: int, time: float, slot: Slot) -> bool:
+    if time != slot.time:
+        return time < slot.time
+    return comes_before(line.movers[row].event, line.movers[slot.row].event)
 
 
 @helper
-def _sift(line: Timeline, row: int, place: int) -> None:
-    queue, movers, length = line.queue, line.movers, line.clock.queue_length
-    event = movers[row].event
-    while True:
-        step = place // 2
-        if step == 0 or not comes_before(event, movers[queue[step]].event):
-            step = 2 * place
-            if step < length and comes_before(movers[queue[step + 1]].event, movers[queue[step]].event):
-                step += 1
-            if step > length or not comes_before(movers[queue[step]].event, event):
-                break
-        queue[place] = queue[step]
-        movers[queue[place]].event.place = place
-        place = step
-    queue[place] = row
-    event.place = place
+def _sift(line: Timeline, row: int, time: float, place: int) -> None:
+    queue, length = line.queue, line.clock.queue_length
+    while place > 1 and _is_earlier(line, row, time, queue[place // 2]):
+        place = _move(line, place // 2, place)
+    while 2 * place <= length:
+        child = 2 * place
+        if child < length:
+            child += _is_earlier(line, queue[child + 1].row, queue[child + 1].time, queue[child])
+        if _is_earlier(line, row, time, queue[child]):
+            break
+        place = _move(line, child, place)
+    queue[place].row, queue[place].time, line.places[row] = row, time, place
+
+
+@helper
+def _move(line: Timeline, source: int, target: int) -> int:
+    line.queue[target] = line.queue[source]
+    line.places[line.queue[target].row] = target
+    return source

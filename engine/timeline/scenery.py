@@ -12,7 +12,7 @@ from carom.engine.records import NONE, Table
 from carom.engine.timeline.modes import ask_for_event, path_changed, wake
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.tables import DRIVEN, OPEN, Timeline
-from carom.engine.tolerances import LONG_LOOK
+from carom.engine.tolerances import DRIVEN_LOOK
 
 
 @kernel("static shapes")
@@ -77,16 +77,22 @@ def renew_driven_boxes(line: Timeline, row: int) -> float:
     while index != POINT:
         piece, entry = line.pieces[index], line.piece_grid.entries[index]
         left, bottom, right, top = bounds(piece, angle)
-        turn = piece.extent * min(abs(spin) * LONG_LOOK, 2.0)
+        turn = piece.extent * min(abs(spin) * DRIVEN_LOOK, 2.0)
         remove(line.piece_grid, index)
-        entry.left, entry.right = x + left + min(vx, 0.0) * LONG_LOOK, x + right + max(vx, 0.0) * LONG_LOOK
-        entry.bottom, entry.top = y + bottom + min(vy, 0.0) * LONG_LOOK, y + top + max(vy, 0.0) * LONG_LOOK
+        entry.left, entry.right = (
+            x + left + min(vx, 0.0) * DRIVEN_LOOK,
+            x + right + max(vx, 0.0) * DRIVEN_LOOK,
+        )
+        entry.bottom, entry.top = (
+            y + bottom + min(vy, 0.0) * DRIVEN_LOOK,
+            y + top + max(vy, 0.0) * DRIVEN_LOOK,
+        )
         entry.left, entry.right = entry.left - turn, entry.right + turn
         entry.bottom, entry.top = entry.bottom - turn, entry.top + turn
         insert(line.piece_grid, index)
         _alert_balls(line, index)
         index = piece.next
-    return LONG_LOOK if mover.first_piece != POINT and (length(vx, vy) > 0.0 or spin != 0.0) else math.inf
+    return DRIVEN_LOOK if mover.first_piece != POINT and (length(vx, vy) > 0.0 or spin != 0.0) else math.inf
 
 
 @helper

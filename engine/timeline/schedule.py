@@ -3,7 +3,7 @@
 import math
 
 from carom.engine.collision.piece import POINT
-from carom.engine.collision.sweep import look, time_of_impact, time_of_parting
+from carom.engine.collision.sweep import cannot_meet, look, time_of_impact, time_of_parting
 from carom.engine.jit.helper import helper
 from carom.engine.records import NONE
 from carom.engine.rigid.impact import absorbed_speed, waits_for_tick
@@ -56,10 +56,10 @@ def next_event(line: Timeline, until: float) -> tuple[int, int]:
             return NONE, FULL
         if clock.work > WORK_PER_CALL:
             return NONE, SPENT
-        if clock.queue_length == 0 or line.movers[line.queue[1]].event.time > until:
+        if clock.queue_length == 0 or line.queue[1].time > until:
             world.time = until
             return NONE, DONE
-        row = line.queue[1]
+        row = line.queue[1].row
         mover = line.movers[row]
         event = mover.event
         world.time = event.time
@@ -132,7 +132,7 @@ def _find_event(line: Timeline, row: int) -> bool:
         if not line.movers[other].pending:
             _examine(line, event, line.pairs[index], other)
     line.clock.work += 1
-    if event.kind != NO_EVENT or event.place:
+    if event.kind != NO_EVENT or line.places[row]:
         requeue(line, row)
     return True
 
@@ -158,6 +158,8 @@ def _examine(line: Timeline, event: Event, pair: Pair, other: int) -> None:
         if pair.inside:
             return
     sweep.start = search_start(a, b, pair.sensor)
+    if not is_piece and cannot_meet(a.path, b.path, sweep.start, reach, horizon):
+        return
     sweep.reach = reach - a.sunk if is_piece and not pair.sensor else reach
     sweep.graze = WELD * a.radius if is_piece and a.mode == SLIDING else 0.0
     look(sweep, a.path, b.path, piece, 0.0)

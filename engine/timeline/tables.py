@@ -68,26 +68,24 @@ class Event(Record):
     other: Index
     piece: Index
     part: Index
-    place: Index
-    """Its place in the queue, counted from 1; 0 if it is not queued."""
+
+
+class Slot(Record):
+    """A place in the queue. It repeats the event's time, so that ordering seldom leaves this small table."""
+
+    time: float
+    row: int
 
 
 class Mover(Record):
     """A row's working state. A static entity has no inverse mass, and its path stays at the origin."""
 
+    # What a neighbour reads comes first, then what a tick touches, so that each fills few cache lines.
     id: int
     version: int
     mode: Index
-    finish: Index
-    first_link: Index
-    """The first of its pairs; see Pair.next."""
-    first_piece: Index
-    place: Index
-    """Its place in Timeline.moving."""
     jam: Index
-    plain_ticks: Index
-    """For how many ticks a closed-form path would have served."""
-    exact: bool
+    radius: float
     pending: bool
     """It is in Timeline.pending: its event has yet to be found."""
     listed: bool
@@ -96,61 +94,69 @@ class Mover(Record):
     """Its box and its pairs are up to date."""
     struck: bool
     """An impact or a write has changed its velocity since the last tick."""
-    has_crossed: bool
-    """It may be on its way through something solid."""
-    bereft: bool
-    """In a prediction: something that it leans on is left out."""
     supported: bool
     """A lasting contact pushes it."""
-    radius: float
-    inverse_mass: float
-    inverse_moment: float
+    has_crossed: bool
+    """It may be on its way through something solid."""
+    exact: bool
+    first_link: Index
+    """The first of its pairs; see Pair.next."""
+    finish: Index
+    passed: float
+    sensed: float
+    """When it last entered or left something solid, and anything at all. Searches start no earlier."""
     path: Path
-    event: Event
-    forces: Forces
     push_x: float
     push_y: float
     """The part of a segment's speed that parts overlapping bodies, and is not velocity."""
     lag_x: float
     lag_y: float
     """The acceleration that a straight segment stands in for. Its velocity is that of mid-tick."""
-    sunk: float
-    """How deep the rigid solver has it in static pieces. No impact happens short of that."""
     lift_x: float
     lift_y: float
     """As in Body. Static pieces are measured from the lifted centre."""
-    passed: float
-    sensed: float
-    """When it last entered or left something solid, and anything at all. Searches start no earlier."""
-    reach: float
-    """How far ahead its last box reached."""
+    sunk: float
+    """How deep the rigid solver has it in static pieces. No impact happens short of that."""
+    strain: float
+    forces: Forces
+    inverse_mass: float
+    inverse_moment: float
     stamp: int
     member: Index
     """Its place in the island that was gathered at `stamp`."""
-    strain: float
+    place: Index
+    """Its place in Timeline.moving."""
+    reach: float
+    """How far ahead its last box reached."""
+    event: Event
     strain_since: float
     strain_x: float
     strain_y: float
     strain_partner: int
-    calm_since: float
-    calm_x: float
-    calm_y: float
-    calm_angle: float
-    carrier: Index
-    """While CARRIED, the kinematic row that it keeps its place on, or NONE."""
-    carried_x: float
-    carried_y: float
     before_vx: float
     before_vy: float
     before_spin: float
     """Its velocity before its last impact."""
+    carried_x: float
+    carried_y: float
+    carrier: Index
+    """While CARRIED, the kinematic row that it keeps its place on, or NONE."""
+    plain_ticks: Index
+    """For how many ticks a closed-form path would have served."""
+    calm_since: float
+    calm_x: float
+    calm_y: float
+    calm_angle: float
     form: int
     outline: int
     layers: int
     size: float
     """What its pairs and pieces were made for: see Body."""
+    first_piece: Index
     origin: Index
     """In a prediction, its row in the real timeline."""
+    bereft: bool
+    """In a prediction: something that it leans on is left out."""
 
 
 class Pair(Record):
@@ -268,7 +274,9 @@ class Timeline(NamedTuple):
     piece_grid: Grid
     pairs: Table[Pair]
     """Row 0 is never used."""
-    queue: Table[Index]
+    queue: Table[Slot]
+    places: Table[Index]
+    """Each row's place in the queue, counted from 1; 0 if it is not queued."""
     moving: Table[Index]
     pending: Table[Index]
     stepped: Table[Index]

@@ -1,0 +1,47 @@
+"""Semi-implicit Euler in equal substeps: every substep is a tick of the rigid solver for all bodies."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from carom.components.rules import FLAG, POSITIVE
+from carom.engine.records import table
+from carom.engine.state import State
+from carom.engine.timeline.runner import Runner
+from carom.engine.timeline.system import TimelineSystem
+from carom.systems.euler.events import advance
+from carom.systems.euler.sieve import Stride
+from carom.systems.settings import check_settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class EulerSystem(TimelineSystem):
+    """`v += a h`, then `x += v h`, in equal substeps of at most `max_step` seconds.
+
+    Each substep's segment is swept for impacts, so nothing tunnels. `continuous=False` looks for
+    them only where a substep starts, to show what goes wrong without that.
+    """
+
+    max_step: float = 1 / 240
+    continuous: bool = True
+
+    def __post_init__(self) -> None:
+        check_settings(self, max_step=POSITIVE, continuous=FLAG)
+
+    def _new_runner(self, state: State) -> Runner:
+        return EulerRunner(state, self)
+
+
+class EulerRunner(Runner):
+    kernels = (advance,)
+    sees_frames = True
+
+    def __init__(self, state: State, settings: EulerSystem) -> None:
+        super().__init__(state, settings, only_stepped=True, swept=settings.continuous)
+        self._max_step = settings.max_step
+        self._strides = table(Stride, 0)
+
+    def advance(self, until: float) -> int:
+        if len(self._strides) < len(self.line.movers):
+            self._strides = table(Stride, len(self.line.movers))
+        return advance(self.line, self._strides, until, self._max_step)
