@@ -48,6 +48,8 @@ class Handlers:
             matches(self._state, np.zeros(0, np.int64), side)
         if not callable(handler):
             raise TypeError(f"a handler must be a function of one event, not {handler!r}")
+        if not self._subscriptions:
+            self._next_row = self._state.reserve_events(0)
         subscription = Subscription(self, to_hits, (a, b), handler)
         self._subscriptions = [*self._subscriptions, subscription]
         self._watched_version = None

@@ -43,6 +43,8 @@ def predict(
     seconds, dt = NON_NEGATIVE.check("seconds", seconds), POSITIVE.check("dt", dt)
     if seconds > MAX_FRAMES * dt:
         raise ValueError(f"a prediction covers at most {MAX_FRAMES} frames, not {seconds} seconds at dt={dt}")
+    if state.time + seconds + dt == state.time + seconds:
+        raise ValueError(f"dt={dt} is too small to move a clock that stands at {state.time}")
     if others not in get_args(Others):
         raise ValueError(f"others must be 'frozen', 'absent' or 'moving', not {others!r}")
     if isinstance(body, Entity):

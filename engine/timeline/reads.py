@@ -26,9 +26,11 @@ def list_contacts(line: Timeline, contacts: Table[ContactRow]) -> int:
     """Fill a table, which has a row for each pair, with those that are in contact; return how many."""
     count = 0
     for index in range(1, line.clock.pairs_made + 1):
-        pair = line.pairs[index]
-        if not pair.held:
+        if not line.pairs[index].held:
             continue
+        # Looking must change nothing, so it is a copy in the spare row that is measured.
+        line.pairs[0] = line.pairs[index]
+        pair = line.pairs[0]
         ball, contact = line.movers[pair.a], contacts[count]
         measure(line, pair)
         depth = max(depth_of(pair, ball), 0.0)

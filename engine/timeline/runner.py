@@ -20,7 +20,13 @@ from carom.engine.timeline.reads import list_contacts
 from carom.engine.timeline.scenery import add_pieces
 from carom.engine.timeline.tables import DONE, FULL, WATCHED
 from carom.engine.timeline.writes import forget_overlaps, let_pass, take_writes
-from carom.engine.tolerances import WORK_GRACE, WORK_PER_BODY_SECOND, WORK_PER_HANDLER, WORK_PER_SECOND
+from carom.engine.tolerances import (
+    MAX_PAIRS,
+    WORK_GRACE,
+    WORK_PER_BODY_SECOND,
+    WORK_PER_HANDLER,
+    WORK_PER_SECOND,
+)
 
 KERNELS: tuple[Kernel[..., Any], ...] = (
     fill_buckets,
@@ -108,6 +114,8 @@ class Runner(Workspace, ABC):
     def make_wanted_room(self) -> None:
         """Grow whichever table a kernel found too small."""
         line, loans, pairs = self.line, self.count("loans_wanted"), self.count("pairs_wanted")
+        if pairs > MAX_PAIRS:
+            raise RuntimeError(f"over {MAX_PAIRS} pairs of shapes are near each other: are many on one spot?")
         self.state.reserve_events(self.count("events_wanted"))
         short_of_loans = loans > min(len(line.movers), len(line.pieces))
         if short_of_loans:

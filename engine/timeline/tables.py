@@ -273,7 +273,7 @@ class Timeline(NamedTuple):
     pieces: Table[Piece]
     piece_grid: Grid
     pairs: Table[Pair]
-    """Row 0 is never used."""
+    """Row 0 is spare."""
     queue: Table[Slot]
     places: Table[Index]
     """Each row's place in the queue, counted from 1; 0 if it is not queued."""

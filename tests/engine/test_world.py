@@ -168,3 +168,34 @@ def test_the_work_limit_leaves_the_world_whole(monkeypatch):
     world.system = ExactSystem()
     world.step(1)
     assert ball[Position].x == near(world.time, 1e-12)
+
+
+def test_ctrl_c_in_a_long_step_leaves_the_world_whole(monkeypatch):
+    def bouncing():
+        world, _ = on_floor(ExactSystem())
+        return world, ball_at(world, (0, 11), (0, 0), Restitution(1))
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    (world, ball), (twin, twins_ball) = bouncing(), bouncing()
+    with monkeypatch.context() as patch:
+        patch.setattr(runner.Runner, "_check_work", interrupt)  # Python only gets a say between kernel calls.
+        with pytest.raises(KeyboardInterrupt):
+            world.step(64)
+    assert 0 < world.time < 64
+    hits = world.step(64 - world.time).hits
+    assert [hit.time for hit in hits] == [hit.time for hit in twin.step(world.time).hits]
+    assert motion(ball) == motion(twins_ball)
+
+
+def test_too_many_bodies_on_one_spot_are_refused_and_can_be_removed(monkeypatch):
+    monkeypatch.setattr(runner, "MAX_PAIRS", 1000)
+    world = World(ExactSystem())
+    crowd = world.spawn_many({Position: [(0, 0)] * 200}, Velocity(0, 0), Circle(1))
+    ball = ball_at(world, (50, 0), (1, 0))
+    with pytest.raises(RuntimeError, match="on one spot"):
+        world.step(1)
+    crowd.despawn()
+    world.step(1)
+    assert ball[Position] == Position(51, 0)

@@ -21,6 +21,7 @@ from carom import (
     Velocity,
     World,
 )
+from carom.engine.state import state_of
 from support import G, ball_at, energy, motion, near, on_floor, play, room
 
 
@@ -208,3 +209,33 @@ def test_a_ball_that_friction_stops_dead_does_not_fall_through():
         ball = ball_at(world, (x, y), (0, 0), Friction(1))
         world.step(2)
         assert (ball[Position].y, *ball[Velocity]) == near((10.3, 0, 0), 1e-9)
+
+
+def test_reading_contacts_changes_no_bit():
+    def run(reads):
+        world, balls = pegs(60, Restitution(0.5), Friction(0.5), Spin(0))
+        for _ in range(4 * 512):
+            world.step(1 / 512)
+            if reads:
+                state_of(world).workspace.contacts()
+        return motion(*balls)
+
+    assert run(True) == run(False)
+
+
+def test_an_impact_takes_as_much_work_among_ten_thousand_balls_as_among_a_hundred():
+    def work_per_hit(side):
+        world = World(ExactSystem())
+        room(world, 16 * side, 16 * side)
+        places = 8 + 16 * np.argwhere(np.ones((side, side)))
+        throws = np.random.default_rng(0).normal(0, 150, places.shape)
+        world.spawn_many({Position: places, Velocity: throws}, Circle(4), Restitution(1))
+        world.step(0.5)
+        hits = work = 0
+        while hits < 5000:
+            hits += len(world.step(1 / 60).hits)
+            work += state_of(world).workspace.count("work")
+        return work / hits
+
+    # A small box has more wall for each ball, and a wall is cheaper to hit.
+    assert work_per_hit(100) < 1.5 * work_per_hit(10)
