@@ -1,7 +1,7 @@
 """Compiled functions that Python calls.
 
-Neither they nor their helpers may allocate: they work on tables that they are given, and return when one is full. That
-lets Numba leave out reference counting, which otherwise dominates small functions.
+Neither they nor their helpers may allocate: they work on tables that they are given, and return
+when one is full. That lets Numba leave out reference counting, which would dominate small functions.
 """
 
 from __future__ import annotations

@@ -162,7 +162,7 @@ class Runner(Workspace, ABC):
         if work > limit * (seconds + WORK_GRACE):
             raise RuntimeError(
                 f"{type(self.settings).__name__} reached its work limit at time {self.state.time:.9g}: "
-                f"{work} operations in {seconds:.3g} simulated seconds. The usual causes are a tiny max_step, "
-                "a very stiff spring, a very fast body in a tight space, many bodies on one spot, and a "
-                "handler that causes its own event again."
+                f"{work} operations in {seconds:.3g} simulated seconds. The usual causes are a tiny "
+                "max_step, a very stiff spring, a very fast body in a tight space, many bodies on one "
+                "spot, and a handler that causes its own event again."
             )

@@ -78,7 +78,7 @@ def test_a_users_component_is_checked_like_ours():
     @carom.component(name="game.health")
     class Health:
         points: "int"
-        owner: "NotYetDefined" = None
+        owner: "NotYetDefined" = None  # noqa: F821
 
         def __post_init__(self):
             if self.points > 100:

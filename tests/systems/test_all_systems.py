@@ -21,6 +21,7 @@ from carom import (
     Rotation,
     Segment,
     Spin,
+    SpringContactSystem,
     Velocity,
     World,
 )
@@ -186,7 +187,7 @@ def test_a_tiles_corner_comes_back_when_its_neighbour_is_removed(system):
     ("spin", "friction", "share"), [(True, 0.5, 2 / 3), (True, 0.1, 0.8), (False, 0.4, 0.2), (False, 0.6, 0)]
 )
 def test_a_ball_on_a_slope_rolls_slips_slides_or_holds(system, spin, friction, share):
-    # On a slope of 1 in 2, a disc rolls at 2/3 of the pull if friction is above 1/6; else it takes 2 mu of it.
+    # On a slope of 1 in 2, a disc rolls at 2/3 of the pull if friction is above 1/6; else that takes 2 mu.
     world, _ = on_floor(system(), gravity=(400, -800))
     ball = ball_at(world, (0, 10), (0, 0), Friction(friction), *[Spin(0)] * spin)
     play(world, 2)
@@ -253,7 +254,6 @@ def test_a_resting_ball_that_is_kicked_into_the_floor_rebounds(system):
     ball = ball_at(world, (0, 10), (0, 0), Restitution(0.5))
     world.step(1)
     ball.set(Velocity(0, -500))
-    assert [hit.speed for hit in world.step(0.1).hits] == near(
-        [500 + G / 480 * ("Euler" in repr(system))], 0.1
-    )
-    assert ball[Velocity].y == near(150, 2.1)
+    lead = by_system(system, exact=0, spring=0, euler=G / 480)  # Euler's velocity is half a substep old.
+    assert [hit.speed for hit in world.step(0.1).hits] == near([500 + lead], 0.1)
+    assert ball[Velocity].y == near(150 + 1.5 * lead, 2.1 if system is SpringContactSystem else 1e-9)

@@ -241,6 +241,14 @@ def test_a_handler_can_kill_a_sprite_that_the_frames_events_still_name():
     assert not sprites
 
 
+def test_a_frames_hits_know_the_components_of_an_entity_despawned_in_its_first_step():
+    world = World(ExactSystem())
+    brick = world.spawn(Position(21, 0), Circle(10), Restitution(1))
+    world.spawn(Velocity(300, 0), Circle(10))
+    world.on_hit(brick, Velocity, lambda hit: brick.despawn())
+    assert [hit.a for hit in PhysicsPlugin(world).update(3 / 60).hits.between(Restitution)] == [brick]
+
+
 def test_rows_and_sprites_can_be_used_again_before_the_next_update():
     physics, sprites = plugin(fixed_step=None), listed(disc(), disc(50), disc(100))
     old, pooled, new = sprites
