@@ -49,6 +49,8 @@ def take_writes(line: Timeline, rows: Table[Index]) -> None:
         body, mover = line.bodies[row], line.movers[row]
         wake(line, row)
         if not (mover.mode != STATIC and _same_form(body, mover)):
+            if mover.id == body.id:
+                _surface(body)
             _retire(line, row)
         mover.id, mover.form, mover.outline = body.id, body.has & HAS_FORM, body.outline
         mover.size, mover.layers = body.radius, body.member << 32 ^ body.mask
@@ -153,8 +155,7 @@ def _start(line: Timeline, row: int) -> None:
         release_pairs(line, row)
         mover.supported, mover.sunk = False, 0.0
     if not clock.soft:
-        body.x, body.y = body.x + body.lift_x, body.y + body.lift_y
-        body.lift_x = body.lift_y = 0.0
+        _surface(body)
     _read_motion(mover, body, line.world.time)
     mover.struck, mover.jam, mover.strain, mover.calm_since = True, FREE, 0.0, line.world.time
     mover.radius, mover.inverse_mass = body.radius, 1.0 / body.mass
@@ -168,6 +169,13 @@ def _start(line: Timeline, row: int) -> None:
         enlist(line, row)
     else:
         launch(line, row)
+
+
+@helper
+def _surface(body: Body) -> None:
+    """Put a ball that has sunk behind a soft wall back on its own side, now that its spring is gone."""
+    body.x, body.y = body.x + body.lift_x, body.y + body.lift_y
+    body.lift_x = body.lift_y = 0.0
 
 
 @helper

@@ -164,9 +164,11 @@ def _switch_share(touch: Touch, pressed: bool, h: float) -> float:
     It is a root of the cubic through the depths and their rates at both ends, found by bisection.
     """
     side = 1.0 if pressed else -1.0
-    if side * touch.depth >= 0.0:
+    # Aim a little past zero: a change below the rounding would be lost, and located again for ever.
+    past = 2.0 * side * touch.rounding
+    d0, d1, r0, r1 = touch.first_depth + past, touch.depth + past, touch.first_rate * h, touch.rate * h
+    if side * d1 >= 0.0:
         return 1.0
-    d0, d1, r0, r1 = touch.first_depth, touch.depth, touch.first_rate * h, touch.rate * h
     c2, c3 = 3.0 * (d1 - d0) - 2.0 * r0 - r1, 2.0 * (d0 - d1) + r0 + r1
     low, high = 0.0, 1.0
     for _ in range(32):

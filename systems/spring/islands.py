@@ -25,7 +25,7 @@ from carom.engine.timeline.report import report, separate
 from carom.engine.timeline.tables import DRIVEN, Mover, Pair, Timeline
 from carom.engine.tolerances import CRUSHING, GAP_ROUNDING, GRAZE, SLOP, STEP_TRAVEL, SWITCH_RTOL
 from carom.systems.spring.law import soften, tune
-from carom.systems.spring.tables import Grip, Spring, Springs, Touch
+from carom.systems.spring.tables import Grip, Springs, Touch
 
 
 @helper
@@ -106,7 +106,9 @@ def _lay_touch(line: Timeline, soft: Springs, touch: Touch) -> None:
     surface = (0.0, 0.0, 0.0) if pair.piece == POINT else (pair.vx, pair.vy, b.path.spin)
     touch.surface_vx, touch.surface_vy, touch.surface_spin = surface
     depth = depth_of(pair, a)
-    _switch(line, soft, pair, spring, depth, touch.first_rate)
+    size = line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y) + a.radius
+    touch.rounding = GAP_ROUNDING * size
+    _switch(line, soft, touch, depth)
     touch.first_depth = depth - spring.offset
     _stretch(spring.shear, line.world.time - spring.since, spring.pressed)
     _stretch(spring.twist, line.world.time - spring.since, spring.pressed)
@@ -120,13 +122,13 @@ def _stretch(grip: Grip, seconds: float, pressed: bool) -> None:
 
 
 @helper
-def _switch(line: Timeline, soft: Springs, pair: Pair, spring: Spring, depth: float, rate: float) -> None:
+def _switch(line: Timeline, soft: Springs, touch: Touch, depth: float) -> None:
     """Start or end a contact whose depth is zero, as nearly as a step can locate that, or has passed it."""
+    pair, spring, rate = line.pairs[touch.pair], soft.springs[touch.pair], touch.first_rate
     a, b = line.movers[pair.a], line.movers[pair.b]
     mass = reduced_mass(a, b)
-    rounding = GAP_ROUNDING * (line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y) + a.radius)
     slowness = math.sqrt(mass / spring.stiffness)
-    near = rounding + min(soft.settings.rtol, SWITCH_RTOL) * abs(rate) * slowness
+    near = touch.rounding + min(soft.settings.rtol, SWITCH_RTOL) * abs(rate) * slowness
     if not spring.pressed:
         spring.offset = min(spring.offset, max(depth, 0.0))
     squeeze, was_pressed = depth - spring.offset, spring.pressed
@@ -192,7 +194,8 @@ def _lift(line: Timeline, soft: Springs, ball: Mover, first: int, count: int) ->
             pair = line.pairs[touch.pair]
             if pair.piece != POINT:
                 reach = ball.radius + line.pieces[pair.piece].radius
-                short = 2.0 * STEP_TRAVEL * reach - (reach - touch.first_depth + pair.nx * x + pair.ny * y)
+                out = reach - depth_of(pair, ball) + pair.nx * x + pair.ny * y
+                short = 2.0 * STEP_TRAVEL * reach - out
                 if short > 0.0:
                     x, y, touch.plane = x + short * pair.nx, y + short * pair.ny, True
     ball.lift_x, ball.lift_y = x, y

@@ -92,6 +92,8 @@ class Touch(Record):
     """If not, that between the two centres at the start."""
     first_depth: float
     first_rate: float
+    rounding: float
+    """The error of a depth."""
     surface_vx: float
     surface_vy: float
     surface_spin: float
