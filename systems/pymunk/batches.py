@@ -20,6 +20,7 @@ _LOAD_FIELDS = BodyFields.FORCE | BodyFields.TORQUE
 _TOUCH_FIELDS = (
     ArbiterFields.BODY_A_ID
     | ArbiterFields.BODY_B_ID
+    | ArbiterFields.CONTACT_COUNT
     | ArbiterFields.TOTAL_IMPULSE
     | ArbiterFields.NORMAL
     | ArbiterFields.POINT_A_1
@@ -52,7 +53,10 @@ class Batches:
         self._incoming.clear()
         batch.get_space_arbiters(self._space, _TOUCH_FIELDS, self._incoming)
         ids, found = _copied(self._incoming.int_buf(), np.uintp), _copied(self._incoming.float_buf(), TOUCH)
-        return ids.reshape(-1, 2), found
+        ids = ids.reshape(-1, 3)
+        # Pymunk also lists, with no points, the pairs that it found and did not solve.
+        solved = ids[:, 2] > 0
+        return ids[solved, :2], found[solved]
 
     def load(self, loads: NDArray[Any]) -> None:
         """Apply a LOAD to each body for the next substep."""

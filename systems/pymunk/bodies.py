@@ -13,7 +13,7 @@ from carom.components import Box, Capsule, Chain, Circle, Polygon, Segment
 from carom.components.outline import Point, without_repeats
 from carom.components.shape import Shape
 from carom.engine.collision.convex import convex_parts
-from carom.engine.ecs.body import HAS_SPIN, HAS_VELOCITY
+from carom.engine.ecs.body import HAS_KINEMATIC, HAS_SPIN, is_dynamic
 from carom.systems.pymunk.pairs import give_material
 
 
@@ -23,18 +23,25 @@ class Twin:
 
     body: pymunk.Body
     attached: list[pymunk.Shape | pymunk.Constraint]
+    reach: float
+    """The fastest that a turn at one radian a second moves its outline."""
 
 
 def twin_of(row: Any, shape: Shape | None, ground: pymunk.Body) -> Twin:
     """The twin of the entity in a row of the store. `ground` is the space's own static body."""
-    moves = row["has"] & HAS_VELOCITY
-    body = pymunk.Body(row["mass"], _moment(row)) if moves else pymunk.Body(body_type=pymunk.Body.STATIC)
+    dynamic = is_dynamic(row["has"])
+    if dynamic:
+        body = pymunk.Body(row["mass"], _moment(row))
+    else:
+        body = pymunk.Body(
+            body_type=pymunk.Body.KINEMATIC if row["has"] & HAS_KINEMATIC else pymunk.Body.STATIC
+        )
     place(body, row)
     parts = [] if shape is None else _parts(body, shape)
     for part in parts:
         give_material(part, row)
-    twin = Twin(body, [*parts])
-    if moves and row["dry_drag"]:
+    twin = Twin(body, [*parts], max(map(_reach, parts), default=0.0) if row["has"] & HAS_KINEMATIC else 0.0)
+    if dynamic and row["dry_drag"]:
         # A joint that corrects no position and has a limited force is Pymunk's top-down friction.
         brake = pymunk.PivotJoint(ground, body, (0, 0), (0, 0))
         brake.max_bias, brake.max_force = 0, row["dry_drag"]
@@ -53,6 +60,15 @@ def _moment(row: Any) -> float:
         return math.inf
     # Without a shape there is no size to go by, and the moment is that of a disc of radius 1.
     return float(row["moment"]) or pymunk.moment_for_circle(row["mass"], 0, row["radius"] or 1.0)
+
+
+def _reach(part: pymunk.Shape) -> float:
+    if isinstance(part, pymunk.Poly):
+        return max(corner.length for corner in part.get_vertices())
+    if isinstance(part, pymunk.Segment):
+        return max(part.a.length, part.b.length)
+    assert isinstance(part, pymunk.Circle)
+    return math.hypot(*part.offset)
 
 
 def _parts(body: pymunk.Body, shape: Shape) -> Sequence[pymunk.Shape]:

@@ -10,12 +10,14 @@ from typing import Any
 import pymunk
 
 
-def before_solving(space: Any, type_a: int, type_b: int, adjust: Callable[[pymunk.Arbiter], None]) -> None:
-    """Call `adjust` in every substep in which shapes of these collision types touch."""
+def before_solving(space: Any, type_a: int, type_b: int, judge: Callable[[pymunk.Arbiter], bool]) -> None:
+    """Call `judge` in every substep in which shapes of these collision types touch. False ignores them."""
 
-    def pre_solve(arbiter: pymunk.Arbiter, _space: object, _data: object) -> bool:
-        adjust(arbiter)
-        return True  # Pymunk 6 would otherwise ignore the contact.
+    def pre_solve(arbiter: Any, _space: object, _data: object) -> bool:
+        solid = judge(arbiter)
+        if hasattr(type(arbiter), "process_collision"):
+            arbiter.process_collision = solid
+        return solid
 
     if hasattr(space, "on_collision"):
         space.on_collision(type_a, type_b, pre_solve=pre_solve)

@@ -23,3 +23,6 @@ SETTLING_STEPS = 2.5
 
 # Two parts of one outline whose normals are within 60 degrees (this cosine) make one touch.
 SAME_TOUCH = 0.5
+
+# A normal this near to square with an edge (a cosine) is that of a face, and any other a corner's.
+ON_A_FACE = 1e-6

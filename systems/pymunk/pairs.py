@@ -1,7 +1,7 @@
-"""Carom's rules for a pair of materials, imposed on Pymunk's contacts.
+"""Carom's rules for a pair of entities, imposed on Pymunk's contacts.
 
 Pymunk multiplies elasticities and frictions, so an entity without a say gets 1. That leaves the
-pairs in which neither has a say, and only those pay for a callback.
+pairs in which neither has a say, and only those, sensors and one-way shapes pay for a callback.
 """
 
 from __future__ import annotations
@@ -9,48 +9,78 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from functools import partial
-from itertools import combinations_with_replacement
 from typing import Any
 
 import pymunk
 
-from carom.engine.ecs.body import HAS_FRICTION, HAS_RESTITUTION, HAS_SPRING, HAS_VELOCITY
+from carom.engine.ecs.body import (
+    HAS_FRICTION,
+    HAS_ONE_WAY,
+    HAS_RESTITUTION,
+    HAS_SENSOR,
+    HAS_SPRING,
+    is_dynamic,
+)
 from carom.systems.pymunk.callbacks import before_solving
+from carom.systems.pymunk.meeting import is_ball
+from carom.systems.pymunk.one_way import OneWays
+from carom.systems.pymunk.overlaps import Overlaps
 
-_MATERIAL = HAS_RESTITUTION | HAS_FRICTION | HAS_SPRING
-_COLLISION_TYPES = [
-    bouncy | rough | soft
-    for bouncy in (0, HAS_RESTITUTION)
-    for rough in (0, HAS_FRICTION)
-    for soft in (0, HAS_SPRING)
-]
+_COLLISION_TYPE = HAS_RESTITUTION | HAS_FRICTION | HAS_SPRING | HAS_SENSOR | HAS_ONE_WAY
 
 
 def give_material(shape: pymunk.Shape, row: Any) -> None:
     """Give a shape the material and the layers in a row of the store."""
     has = int(row["has"])
-    shape.collision_type = has & _MATERIAL
+    shape.collision_type = has & _COLLISION_TYPE
+    shape.sensor = bool(has & HAS_SENSOR)
     shape.elasticity = row["restitution"] if has & HAS_RESTITUTION else 1.0
     shape.friction = row["friction"] if has & HAS_FRICTION else 1.0
     shape.filter = pymunk.ShapeFilter(categories=int(row["member"]), mask=int(row["mask"]))
 
 
-def impose_rules(space: pymunk.Space, rows: Mapping[int, Any]) -> None:
-    """Correct the pairs that Pymunk's products get wrong. `rows` holds each Pymunk body's row by its id."""
-    for a, b in combinations_with_replacement(_COLLISION_TYPES, 2):
-        if not (a | b) & HAS_RESTITUTION or not (a | b) & HAS_FRICTION:
-            before_solving(space, a, b, partial(_adjust, a | b, rows))
+class Rules:
+    """A space's callbacks, for the collision types that have appeared in it."""
+
+    def __init__(
+        self, space: pymunk.Space, rows: Mapping[int, Any], overlaps: Overlaps, one_ways: OneWays
+    ) -> None:
+        """`rows` holds each Pymunk body's row by its id."""
+        self._space = space
+        self._judge = partial(_judge, rows, overlaps, one_ways)
+        self._types: list[int] = []
+        self.has_sensors = False
+        """Whether there has ever been one."""
+
+    def admit(self, row: Any) -> None:
+        """Be ready for the entity in a row of the store."""
+        new = int(row["has"]) & _COLLISION_TYPE
+        if new in self._types:
+            return
+        self._types.append(new)
+        self.has_sensors |= bool(new & HAS_SENSOR)
+        for old in self._types:
+            given = old | new
+            if given & (HAS_SENSOR | HAS_ONE_WAY) or not (given & HAS_RESTITUTION and given & HAS_FRICTION):
+                before_solving(self._space, old, new, partial(self._judge, given))
 
 
-def _adjust(given: int, rows: Mapping[int, Any], arbiter: pymunk.Arbiter) -> None:
+def _judge(
+    rows: Mapping[int, Any], overlaps: Overlaps, one_ways: OneWays, given: int, arbiter: pymunk.Arbiter
+) -> bool:
+    if given & HAS_SENSOR:
+        overlaps.note(*arbiter.shapes, arbiter.contact_point_set)
+        return True  # Pymunk never solves a sensor's contacts.
+    if given & HAS_ONE_WAY and not one_ways.is_solid(arbiter):
+        return False
     if not given & HAS_FRICTION:
         arbiter.friction = 0.0
-    if given & HAS_RESTITUTION:
-        return
-    if given & HAS_SPRING:
-        arbiter.restitution = _spring_restitution([rows[s.body.id] for s in arbiter.shapes if s.body])
-    else:
-        arbiter.restitution = 0.0
+    if not given & HAS_RESTITUTION:
+        soft = given & HAS_SPRING and any(map(is_ball, arbiter.shapes))
+        arbiter.restitution = (
+            _spring_restitution([rows[s.body.id] for s in arbiter.shapes if s.body]) if soft else 0.0
+        )
+    return True
 
 
 def _spring_restitution(pair: list[Any]) -> float:
@@ -58,7 +88,7 @@ def _spring_restitution(pair: list[Any]) -> float:
     # In series each spring takes the share k / k_i of the depth, and its damper counts by the square.
     stiffness = 1 / sum(1 / row["stiffness"] for row in springs)
     damping = sum(row["damping"] * (stiffness / row["stiffness"]) ** 2 for row in springs)
-    reduced_mass = 1 / sum(1 / row["mass"] for row in pair if row["has"] & HAS_VELOCITY)
+    reduced_mass = 1 / sum(1 / row["mass"] for row in pair if is_dynamic(row["has"]))
     z = damping / math.sqrt(4 * reduced_mass * stiffness)
     if not any(row["push_only"] for row in springs):
         return math.exp(-math.pi * z / math.sqrt(1 - z * z)) if z < 1 else 0.0

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.components import Kinematic, OneWay, Sensor
-from carom.engine.ecs.body import BITS, HAS_SHAPE
+from carom.engine.ecs.body import HAS_SHAPE
+from carom.engine.ecs.store import Store
 from carom.engine.state import State
 from carom.systems.pymunk.callbacks import CallbackErrors
 from carom.systems.pymunk.limits import MAX_RATE, ROUNDING, TRAVEL
@@ -19,46 +19,63 @@ from carom.systems.pymunk.mirror import Mirror
 def advance(state: State, dt: float, max_step: float) -> None:
     """Move the world by `dt`. If this raises, the world is as the last whole substep left it."""
     if not isinstance(mirror := state.workspace, Mirror):
-        mirror = Mirror()
+        state.discard_workspace()
+        mirror = Mirror(state)
         state.store.note_all()
     end, left = state.time + dt, dt
+    # An arrival this near to now, or to the end, is not worth a substep of its own.
+    instant = ROUNDING * max_step + 4 * math.ulp(end)
     while True:
         state.run_handlers()
         _check_supported(state.store.bodies[state.store.changes()])
         # A mirror that is interrupted may be half-way through anything, so it is kept only on success.
-        state.discard_workspace()
-        mirror.take_changes(state)
+        state.workspace = None
         try:
-            left = _substeps(state, mirror, left, end, max_step)
-        finally:
-            mirror.write_back(state.store)
+            mirror.take_changes()
+            until_arrival = max(mirror.arrival - state.time, 0.0)
+            later = left - until_arrival if until_arrival < left - instant else 0.0
+            if mirror.arrival > state.time + instant:
+                left = later + _substeps(state, mirror, left - later, end - later, max_step)
+        except BaseException:
+            mirror.close()
+            raise
         state.workspace = mirror
-        if not left:
+        if mirror.arrival <= state.time + instant:
+            _arrive(state.store, state.time + instant)
+        elif not left:
             return
 
 
 def _substeps(state: State, mirror: Mirror, left: float, end: float, max_step: float) -> float:
-    """Run to the end, or to a hit that may have a handler, and return the time that is left."""
-    with CallbackErrors() as errors:
-        while left > 0 and len(mirror.movers):
-            h = left / max(1, math.ceil(left * _rate(mirror, max_step) * (1 - ROUNDING)))
-            mirror.push(h)
-            errors.raise_first()
-            left -= h
-            if mirror.pull(state, h, end - left) and state.globals["hit_watchers"][0]:
-                return left
+    """Run to the end, or to an event that may have a handler, and return the time that is left."""
+    try:
+        with CallbackErrors() as errors:
+            while left > 0 and len(mirror.movers):
+                h = left / max(1, math.ceil(left * _rate(mirror, max_step) * (1 - ROUNDING)))
+                mirror.push(h)
+                errors.raise_first()
+                left -= h
+                if mirror.pull(h, end - left):
+                    return left
+    finally:
+        mirror.write_back(state.store)
     return 0.0
+
+
+def _arrive(store: Store, time: float) -> None:
+    """Stop on their very goals the bodies whose `move_to` ends by this time."""
+    bodies = store.bodies
+    rows = np.flatnonzero((bodies["arrival"] > 0) & (bodies["arrival"] <= time))
+    for name in ("x", "y", "angle"):
+        bodies[name][rows] = bodies[f"goal_{name}"][rows]
+    for name in ("vx", "vy", "spin", "arrival"):
+        bodies[name][rows] = 0.0
+    store.note(rows)
 
 
 def _check_supported(bodies: NDArray[Any]) -> None:
     if not len(bodies):
         return
-    for kind in (Kinematic, Sensor, OneWay):
-        if len(having := bodies["id"][bodies["has"] & BITS[kind] != 0]):
-            raise ValueError(
-                f"PymunkSystem does not support {kind.__name__}, which entity {having[0]} has: "
-                "use another system"
-            )
     rolling = bodies[(bodies["rolling"] > 0) & (bodies["has"] & HAS_SHAPE != 0)]
     if len(rolling):
         raise ValueError(
@@ -69,13 +86,14 @@ def _check_supported(bodies: NDArray[Any]) -> None:
 
 def _rate(mirror: Mirror, max_step: float) -> float:
     """The substeps a second that the half-radius rule asks for. Pymunk moves before it accelerates."""
-    radii_a_second = mirror.speeds * mirror.inverse_radii
+    speeds = mirror.speeds + mirror.wall_speed
+    radii_a_second = speeds * mirror.inverse_radii
     fastest = int(np.argmax(radii_a_second))
     rate = float(radii_a_second[fastest]) / TRAVEL
     if rate > MAX_RATE:
         body = mirror.movers[fastest]
         raise RuntimeError(
-            f"entity {body['id']} of radius {body['radius']:g} moves at {mirror.speeds[fastest]:g} a second: "
+            f"entity {body['id']} of radius {body['radius']:g} closes in at {speeds[fastest]:g} a second: "
             f"Pymunk would need {rate:.3g} substeps a second to keep it from tunnelling, and the limit "
             f"is {MAX_RATE:g}. Lower world.max_speed, or use another system"
         )

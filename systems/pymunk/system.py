@@ -18,9 +18,10 @@ class PymunkSystem:
     """Mirrors the world in a `pymunk.Space`, and takes all contacts and motion from there.
 
     Substeps last at most `max_step` seconds, and are shortened until no ball travels more than
-    half its radius in one. A step raises `RuntimeError` if that takes over a million substeps a
-    simulated second, and `ValueError` if the world holds rolling resistance, `Kinematic`, `Sensor`
-    or `OneWay`. Handlers run at the end of the hit's substep, and cannot call `pass_through`.
+    half its radius in one, counting in the speed of the fastest kinematic wall. A step raises
+    `RuntimeError` if that takes over a million substeps a simulated second, and `ValueError` if the
+    world holds rolling resistance. Handlers run at the end of their event's substep, and cannot
+    call `pass_through`.
     """
 
     max_step: float = 1 / 240

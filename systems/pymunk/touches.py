@@ -22,7 +22,8 @@ class Touches:
     found: NDArray[Any]
     """What Pymunk reports, as TOUCH."""
     ids: NDArray[np.int64]
-    static: NDArray[np.bool_]
+    firm: NDArray[np.bool_]
+    """Whether the side is static or kinematic."""
 
     def contacts(self) -> NDArray[Any]:
         """As a table of ContactRow."""
@@ -35,7 +36,8 @@ class Touches:
         """Those that are impacts, as a table of EventRow, given how each side moved since `start`."""
         normals = self.found["normal"]
         speeds = ((velocities[:, 0] - velocities[:, 1]) * normals).sum(axis=1)
-        pressing = np.abs((accelerations * normals[:, None]).sum(axis=2)).max(axis=1)
+        pressing = np.abs((accelerations * normals[:, None]).sum(axis=2))
+        pressing = np.where(self.firm.any(axis=1), pressing.sum(axis=1), pressing.max(axis=1))
         # After a dead stop, only the depth is left to tell the size of the speed that was rounded.
         rounding = ROUNDING * (np.abs(velocities).max(axis=(1, 2)) + np.abs(self.found["gap"]) / self.h)
         struck = speeds > SETTLING_STEPS * self.h * pressing + rounding
@@ -46,6 +48,18 @@ class Touches:
         # Pymunk finds a contact at the end of a straight move, so its depth tells when it began.
         rows["time"] = start + np.clip(self.h - depths / rows["speed"], 0, self.h)
         return _one_a_touch(rows, depths, "impulse")
+
+    def turning(self, motions: NDArray[Any]) -> tuple[Floats, Floats]:
+        """What the spin in each side's MOTION adds to its velocity and its acceleration at the contact.
+
+        A ball's own spin moves nothing along the normal. On a turning wall at arm r, a ball feels the
+        centripetal w^2 r, and the Coriolis 2 w u for its velocity u over the wall.
+        """
+        spins = (motions["spin"] * self.firm)[..., None]
+        arms = (self.found["on_a"] + self.found["on_b"])[:, None] / 2 - motions["position"]
+        sweeps = spins * _quarter_turned(arms)
+        passing = motions["velocity"][:, ::-1] - motions["velocity"] - sweeps
+        return sweeps, spins * _quarter_turned(sweeps + 2 * passing)
 
     def separations(self, later: Touches | None, time: float) -> NDArray[Any] | None:
         """The pairs that no longer touch in the next substep, as a table of EventRow."""
@@ -74,9 +88,14 @@ class Touches:
         rows["nx"], rows["ny"] = self.found["normal"].T * np.sign(self.ids[:, 1] - self.ids[:, 0])
         # Pymunk 6 may list the two surface points in either order, so go from their middle.
         middles = (self.found["on_a"] + self.found["on_b"]).T / 2
-        towards_b = (1.0 * self.static[:, 1] - self.static[:, 0]) * self.found["gap"] / 2
+        towards_b = (1.0 * self.firm[:, 1] - self.firm[:, 0]) * self.found["gap"] / 2
         rows["x"], rows["y"] = middles + towards_b * self.found["normal"].T
         return rows
+
+
+def _quarter_turned(vectors: Floats) -> Floats:
+    turned: Floats = vectors[..., ::-1] * (-1, 1)
+    return turned
 
 
 def _one_a_touch(rows: NDArray[Any], depths: Floats, shared: str) -> NDArray[Any]:

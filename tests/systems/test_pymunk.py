@@ -9,6 +9,7 @@ import numpy as np
 import pymunk
 import pytest
 from scipy.integrate import solve_ivp
+from scipy.optimize import brentq
 
 from carom import (
     Box,
@@ -17,6 +18,7 @@ from carom import (
     Circle,
     ContactSpring,
     Drag,
+    ExactSystem,
     Force,
     Friction,
     GravityScale,
@@ -38,6 +40,7 @@ from carom import (
 from carom.engine.ecs.store import ROW_MASK
 from carom.engine.state import state_of
 from carom.systems.pymunk import pairs
+from support import G, ball_at, motion, near, on_floor, play
 
 H = 1 / 240
 FLOOR = Segment((-5000, 0), (5000, 0))
@@ -353,14 +356,6 @@ def test_writes_spawns_and_despawns_between_steps_are_noticed():
     assert world.time == pytest.approx(3.51)
 
 
-@pytest.mark.parametrize("kind", [Kinematic, Sensor, OneWay])
-def test_what_the_mirror_lacks_is_refused(kind):
-    world, ball, _ = ball_over_floor([], [kind()])
-    with pytest.raises(ValueError, match=kind.__name__):
-        world.step(1)
-    assert (world.time, ball[Position].y) == (0, 51)
-
-
 def test_a_touch_ends_in_one_separation_and_lying_still_in_none():
     world, ball, floor = ball_over_floor([Restitution(0.5)])
     (separation,) = world.step(1).separations.between(ball)
@@ -435,3 +430,188 @@ def test_a_heap_stays_in_its_box_falls_silent_and_repeats_to_the_bit():
     assert (places > 7).all()
     assert (places[:, 0] < 93).all()
     assert np.array_equal(places, heap())
+
+
+def test_move_to_stops_on_its_goal_in_mid_step_and_no_force_moves_a_kinematic_body():
+    world = World(PymunkSystem(), gravity=(0, -G))
+    paddle = world.spawn(Position(1, 1), Box(10, 10), Kinematic(), Drag(1, dry=5, angular=1), Force(9, 9))
+    other = world.spawn(Circle(3), Kinematic(), ContactSpring(1e4, 1))
+    world.spawn(FLOOR)
+    paddle.move_to((0.1, 31), 0.7, seconds=0.3)
+    other.move_to((2, 0), seconds=0.4321)
+    assert not world.step(0.1).hits
+    assert (*motion(paddle)[0], paddle[Rotation].angle) == near((0.7, 11, -3, 100, 0.7 / 3), 1e-12)
+    assert not world.contacts()
+    paddle.set(Friction(1))
+    world.step(1)
+    assert motion(paddle, other) == [(0.1, 31, 0, 0), (2, 0, 0, 0)]
+    assert (paddle[Rotation], paddle[Spin]) == (Rotation(0.7), Spin(0))
+
+
+@pytest.mark.parametrize("start", [0, 1e9])
+def test_a_trip_of_one_frame_ends_with_that_frame(start):
+    world = World(PymunkSystem())
+    world.step(start)
+    paddle = world.spawn(Box(10, 10), Kinematic())
+    for x in range(1, 30):
+        paddle.move_to((x, 0), seconds=1 / 60)
+        world.step(1 / 60)
+        assert motion(paddle) == [(x, 0, 0, 0)]
+
+
+def test_a_paddle_returns_a_ball_as_a_wall_of_endless_mass_would():
+    world, ball, paddle = ball_over_floor([ContactSpring(1e4, 20)], [Kinematic(), Velocity(0, 100), Mass(1)])
+    (hit,) = world.step(1).hits
+    assert (hit.time, hit.speed, hit.point[1]) == near((41 / 400, 400, 10.25), 100 * H)
+    assert ball[Velocity].y == pytest.approx(100 + 400 * damped(0.1))
+    assert paddle[Velocity] == Velocity(0, 100)
+
+
+def test_a_flipper_turns_about_its_origin_and_strikes_as_geometry_says():
+    h = 1e-5
+    world = World(PymunkSystem(max_step=h))
+    world.spawn(Position(7, 7), Capsule((0, 0), (100, 0), 4), Kinematic(), Spin(20))
+    ball = ball_at(world, (47, 67), (100, -200), Restitution(1))
+
+    def in_frame(t):
+        return complex(40 + 100 * t, 60 - 200 * t) * np.exp(-20j * t)
+
+    time = brentq(lambda t: in_frame(t).imag - 14, 0, 0.05, xtol=1e-15)
+    normal = 1j * np.exp(20j * time)
+    speed = 20 * in_frame(time).real - ((100 - 200j) / normal).real
+    (hit,) = world.step(0.04).hits
+    after = 100 - 200j + 2 * speed * normal
+    # The contact is found up to a substep late, when the flipper has turned on by 20 h.
+    assert (hit.time, hit.speed) == (near(time, h), near(speed, 20 * h * speed))
+    assert tuple(ball[Velocity]) == near((after.real, after.imag), 4 * 20 * h * speed)
+
+
+@pytest.mark.parametrize("blade", [Segment((0, 0), (300, 0)), Box(600, 1), Capsule((250, 0), (250, 0), 1)])
+def test_a_fast_thin_blade_passes_through_no_resting_ball(blade):
+    for angle in np.linspace(0.5, 1.5, 7):
+        world = World(PymunkSystem())
+        world.spawn(blade, Kinematic(), Spin(20))
+        ball_at(world, (250 * math.cos(angle), 250 * math.sin(angle)), radius=3)
+        assert world.step(0.1).hits[0].time == near(angle / 20, 5 / 5000)
+
+
+def test_a_ball_that_rides_round_in_a_drum_hits_nothing():
+    world = World(PymunkSystem())
+    world.spawn(Chain([(100, -99), (100, 99), (-100, 0)], loop=True), Kinematic(), Spin(3), Friction(1))
+    ball = ball_at(world, (90.05, 0), (0, 270), Spin(3))
+    assert not world.step(1).hits
+    assert math.hypot(*ball[Position]) == near(90, 1)
+
+
+def test_a_lift_carries_a_ball_and_throws_it_when_it_stops():
+    world = World(PymunkSystem(), gravity=(0, -G))
+    lift = world.spawn(Position(0, -5), Box(600, 10), Kinematic())
+    ball = ball_at(world, (0, 10))
+    world.step(1)
+    lift.move_to((0, 195), seconds=1)
+    world.step(0.9)
+    assert motion(ball)[0] == near((0, 190, 0, 200), 0.11)
+    (parting,) = world.step(0.3).separations
+    assert parting.time == near(2, 2 * H)
+    assert ball[Position].y == near(210 + 200**2 / (2 * G), 200 * H)
+
+
+def crossings(events):
+    return [each.time for each in events.entries], [each.time for each in events.exits]
+
+
+def test_a_sensor_of_several_parts_is_entered_and_left_once_and_pushes_nothing():
+    world = World(PymunkSystem())
+    zone = world.spawn(
+        Polygon([(0, -20), (300, -20), (300, 20), (200, 5), (100, 20), (50, 5), (0, 20)]), Sensor()
+    )
+    world.spawn(Position(150, 0), Box(20, 20), Sensor(), Layers(2, 2))
+    world.spawn(Position(150, 24), Box(9, 9), Kinematic(), Velocity(-10, 0))
+    ball = ball_at(world, (-50.1, -8), (100, 0))
+    events = world.step(4)
+    assert crossings(events) == (near([0.401], 1e-9), near([3.601], 1e-9))
+    (entry,) = events.entries.between(ball)
+    assert (entry.b, entry.normal, entry.point) == (zone, near((1, 0), 1e-9), near((0, -8), 100 * H))
+    assert not events.hits
+    assert not events.separations
+    assert motion(ball)[0] == near((349.9, -8, 100, 0), 1e-9)
+
+
+def test_a_ball_that_is_a_sensor_passes_through_walls_and_balls():
+    world = World(PymunkSystem())
+    probe = ball_at(world, (0.1, 0), (100, 0), Sensor())
+    wall, ball = world.spawn(Segment((50, -9), (50, 9))), ball_at(world, (200, 0), (-50, 0))
+    events = world.step(1.6)
+    entries = [(each.b, each.time) for each in events.entries.between(probe)]
+    assert entries == [(wall, near(0.399, 1e-9)), (ball, near(179.9 / 150, 1e-9))]
+    assert crossings(events)[1] == near([0.599, 219.9 / 150], 1e-9)
+
+
+def test_a_turning_sensor_sweeps_over_a_resting_ball():
+    world = World(PymunkSystem())
+    world.spawn(Position(0, 100), Segment((0, 0), (150, 0)), Sensor(), Kinematic(), Spin(-1))
+    ball_at(world, (0, 0))
+    half = math.asin(0.1)
+    assert crossings(world.step(3)) == (near([math.pi / 2 - half], H**2), near([math.pi / 2 + half], H**2))
+
+
+def test_an_overlap_outlasts_writes_and_swaps_and_ends_once():
+    world = World(PymunkSystem())
+    zone, ball = world.spawn(Box(100, 100), Sensor()), ball_at(world, (0, 0))
+    assert crossings(world.step(1)) == ([0], [])
+    for change in [
+        lambda: zone.set(Position(5, 0)),
+        lambda: ball.set(Circle(3)),
+        lambda: setattr(world, "system", ExactSystem()),
+        lambda: setattr(world, "system", PymunkSystem()),
+        lambda: setattr(world, "system", PymunkSystem(max_step=0.1)),
+    ]:
+        change()
+        assert crossings(world.step(0)) == crossings(world.step(1)) == ([], [])
+    zone.set(Position(500, 0))
+    assert crossings(world.step(1)) == ([], [6])
+    ball.set(Position(500, 0))
+    assert crossings(world.step(1)) == ([7], [])
+    ball.despawn()
+    ball_at(world, (500, 0))
+    assert crossings(world.step(1)) == ([8], [])
+    zone.despawn()
+    assert crossings(world.step(1)) == ([], [])
+
+
+def test_an_entry_handler_acts_within_a_substep():
+    world, ball, zone = ball_over_floor([], [Sensor()])
+    world.on_enter(ball, zone, lambda entry: entry.a.set(Velocity(0, 0)))
+    assert len(world.step(1).entries) == 1
+    assert 10 - 300 * H < ball[Position].y < 10
+
+
+@pytest.mark.parametrize("ledge", [Box(32, 8), Segment((-16, 4), (16, 4))])
+def test_only_a_ball_that_has_cleared_one_way_tiles_lands_on_them(ledge):
+    world, _ = on_floor(PymunkSystem())
+    world.spawn_many({Position: [(x, 96) for x in range(-320, 640, 32)]}, ledge, OneWay())
+    # Pymunk's jumps are higher by v h / 2, which is under 1 here.
+    apexes = np.repeat([60, 95, 104, 108, 112, 150, 250], 8)
+    starts = [(4 * (n % 8), 10) for n in range(len(apexes))]
+    throws = np.column_stack([np.full(len(apexes), 150), np.sqrt(2 * G * (apexes - 10))])
+    balls = world.spawn_many({Position: starts, Velocity: throws}, Circle(10), Layers(2, 1))
+    world.step(2.5)
+    assert balls[Position][:, 1] == near(np.where(apexes > 110, 110, 10), 0.5)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [[OneWay((-3, 0))], [OneWay(), Rotation(math.pi / 2)], [OneWay(), Rotation(math.pi / 2), Kinematic()]],
+)
+def test_a_one_way_direction_turns_with_its_entity_and_can_be_rewritten(parts):
+    world = World(PymunkSystem())
+    gate = world.spawn(Box(20, 20), *parts)
+    ball = ball_at(world, (50, 0), (-100, 0), Restitution(1))
+    events = world.step(1)
+    assert (len(events.hits), len(events.separations)) == (0, 0)
+    ball.set(Velocity(100, 0))
+    assert [hit.point for hit in play(world, 1)] == [near((-10, 0), 1e-9)]
+    gate.set(OneWay((1, -1)))
+    ball.set(Velocity(100, 0))
+    assert not play(world, 2)
+    assert ball[Position].x > 20

@@ -1,0 +1,99 @@
+"""Turns Pymunk's contacts with sensors into entries and exits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pymunk
+
+from carom.engine.log import ENTRY, EXIT, MAYBE_EXIT, EventRow
+from carom.engine.state import State
+from carom.systems.pymunk.meeting import Meeting, meeting_of
+
+Pair = tuple[int, int]
+
+
+class _Change(NamedTuple):
+    time: float
+    kind: int
+    meeting: Meeting
+
+
+class Overlaps:
+    """The pairs of entities that overlap with a sensor on either side, each by its deepest contact."""
+
+    def __init__(self, rows: Mapping[int, Any]) -> None:
+        """`rows` holds each Pymunk body's row by its id."""
+        self._rows = rows
+        self._known: dict[Pair, Meeting] = {}
+        self._found: dict[Pair, Meeting] = {}
+        self.entered = False
+        """Set at each entry, for whoever runs the handlers to clear."""
+
+    def note(self, a: pymunk.Shape, b: pymunk.Shape, points: pymunk.ContactPointSet) -> None:
+        """Take a contact that Pymunk has found."""
+        if meeting := meeting_of(a, b, points, self._rows):
+            pair = min(meeting.ball, meeting.other), max(meeting.ball, meeting.other)
+            if pair not in self._found or meeting.depth > self._found[pair].depth:
+                self._found[pair] = meeting
+
+    def after_substep(self, state: State, start: float, h: float) -> None:
+        """Log what has changed. The substep was a straight move, so depths and speeds tell when."""
+        known, found = self._known, self._found
+        if not known and not found:
+            return
+        changes = [
+            _Change(start + h - _crossing(meeting.depth, meeting.approach, h), ENTRY, meeting)
+            for pair, meeting in found.items()
+            if pair not in known
+        ]
+        changes += [
+            _Change(start + _crossing(meeting.depth, -meeting.approach, h), EXIT, meeting)
+            for pair, meeting in known.items()
+            if pair not in found
+        ]
+        self._known, self._found = found, {}
+        self._log(state, changes)
+
+    def after_writes(
+        self, state: State, space: pymunk.Space, ids: set[int], shapes: Iterable[pymunk.Shape]
+    ) -> None:
+        """Log what has changed at this instant for the entities with these ids, which have these shapes."""
+        for shape in shapes:
+            for other, points in space.shape_query(shape):
+                if other and (shape.sensor or other.sensor):
+                    self.note(shape, other, points)
+        known, found = self._known, self._found
+        ended = [pair for pair in known if pair not in found and not ids.isdisjoint(pair)]
+        changes = [_Change(state.time, EXIT, known.pop(pair)) for pair in ended]
+        changes += [_Change(state.time, ENTRY, found[pair]) for pair in found if pair not in known]
+        self._known, self._found = known | found, {}
+        self._log(state, changes)
+
+    def forget(self, state: State) -> None:
+        """Leave it to the next workspace to find the overlaps again, or else to end them."""
+        changes = [_Change(state.time, MAYBE_EXIT, meeting) for meeting in self._known.values()]
+        self._known = {}
+        self._log(state, changes)
+
+    def _log(self, state: State, changes: list[_Change]) -> None:
+        if not changes:
+            return
+        rows = np.array(
+            [
+                (min(time, state.time), m.ball, m.other, *m.point, *m.normal, 0.0, 0.0, kind)
+                for time, kind, m in sorted(changes)
+            ],
+            EventRow.dtype,
+        )
+        rows = rows[state.store.are_alive(rows["a"]) & state.store.are_alive(rows["b"])]
+        state.add_events(rows)
+        state.globals["doubts"][0] += np.count_nonzero(rows["kind"] == MAYBE_EXIT)
+        self.entered |= bool((rows["kind"] == ENTRY).any())
+
+
+def _crossing(depth: float, speed: float, h: float) -> float:
+    """The time in which a speed covers a depth, but at most `h`."""
+    return depth / speed if 0 <= depth < speed * h else h
