@@ -31,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     demo = parser.add_subparsers(title="commands").add_parser(
         "demo",
         help="open one demo",
-        epilog="demos:\n" + "\n".join(f"  {name:<9}{scene.summary}" for name, scene in SCENES.items()),
+        epilog="demos:\n" + "\n".join(f"  {name:<11}{scene.summary}" for name, scene in SCENES.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     demo.add_argument("name", choices=list(SCENES), help="the demo to open")

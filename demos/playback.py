@@ -22,7 +22,7 @@ class Playback:
     @property
     def is_over(self) -> bool:
         """Whether the scene has made its point, and nobody is playing with it."""
-        return self.time >= self.scene.seconds and not any(track.thrown for track in self.tracks)
+        return self.time >= self.scene.seconds and not any(track.is_played for track in self.tracks)
 
     def reset(self) -> None:
         """Start again, with the same system and settings."""
@@ -41,7 +41,9 @@ class Playback:
             track.lane.world.system = SYSTEMS[system].make()
 
     def tune(self, name: str, value: float) -> None:
-        """Change a setting in mid-flight."""
-        self.settings[name] = value
+        """Change a setting: in mid-flight if the scene can, or else by starting again."""
+        changed, self.settings[name] = value != self.settings[name], value
         if self.scene.tune:
             self.scene.tune([track.lane for track in self.tracks], **self.settings)
+        elif changed:
+            self.reset()

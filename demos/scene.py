@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from carom import Entity, World
+from carom import Entity, Query, World
 from carom.demos.palette import Color
 
 FRAME = 1 / 240
@@ -38,6 +38,10 @@ class Lane:
     """Whether the lane is about its system, and so keeps it when another is chosen."""
     true_height: Callable[[float], float] | None = None
     """The ball's y at a time, where a closed form is known."""
+    crowd: Query | None = None
+    """The balls whose energy counts, the watched one among them, if it is not alone."""
+    throw_speed: float | None = None
+    """That of the strongest throw, where there is no gravity to go by."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Setting:
     low: float
     high: float
     unit: str
+    whole: bool = False
+    """Whether it is a count."""
 
 
 @dataclass(frozen=True)
@@ -63,4 +69,4 @@ class Scene:
     system: str = "exact"
     settings: Mapping[str, Setting] = field(default_factory=dict)
     tune: Callable[..., None] | None = None
-    """Takes the lanes and all settings by name, and applies them in mid-flight."""
+    """Takes the lanes and all settings by name, and applies them in mid-flight. Else a change resets."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom import Circle, ContactSpring, Drag, Entity, Hit, Mass, Position, Restitution, Velocity
+from carom import Circle, ContactSpring, Drag, Entity, Hit, Layers, Mass, Position, Restitution, Velocity
 from carom.demos.scene import Lane
 
 Vector = tuple[float, float]
@@ -42,7 +42,8 @@ class Track:
         self.step_cost = 0.0
         """Seconds of real time, averaged over the last half second or so."""
         self._frames = 0
-        self._energy_given = self._energy_of(lane.ball)
+        self._energy_given = self._energy_held()
+        self._struck = False
         self._samples = np.zeros(_MAX_SAMPLES, SAMPLE)
         self._count = 0
         self._record()
@@ -56,7 +57,12 @@ class Track:
     def energy(self) -> float:
         """The energy of motion and height, as a share of all that the balls started with."""
         # A ball that rests in soft ground lies a little below zero.
-        return max(sum(map(self._energy_of, self.trails)), 0) / self._energy_given
+        return max(self._energy_held(), 0) / self._energy_given if self._energy_given else 0.0
+
+    @property
+    def is_played(self) -> bool:
+        """Whether somebody has taken a hand in it."""
+        return self._struck or bool(self.thrown)
 
     def height_of(self, y: Any) -> Any:
         """How far above the ground a y lies, whichever way y points."""
@@ -70,7 +76,9 @@ class Track:
     def throw(self, position: Vector, velocity: Vector) -> Entity:
         """Add a ball that is like the watched one."""
         model = self.lane.ball
-        likeness = [model[kind] for kind in (Circle, Mass, Restitution, ContactSpring, Drag) if kind in model]
+        likeness = [
+            model[kind] for kind in (Circle, Mass, Restitution, ContactSpring, Drag, Layers) if kind in model
+        ]
         ball = self.lane.world.spawn(Position(*position), Velocity(*velocity), *likeness)
         self.thrown.append(ball)
         self.trails[ball] = self._new_trail(ball)
@@ -78,6 +86,10 @@ class Track:
         if len(self.thrown) > MAX_THROWN:
             self._take_out(self.thrown[0])
         return ball
+
+    def note_strike(self) -> None:
+        """Count the energy from now on, as the player has just struck a ball."""
+        self._struck, self._energy_given = True, self._energy_held()
 
     def _step(self) -> None:
         lane, started = self.lane, time.perf_counter()
@@ -117,6 +129,14 @@ class Track:
     def _new_trail(self, ball: Entity) -> deque[Vector]:
         x, y = ball[Position]
         return deque([(x, y)], maxlen=1 + math.ceil(_TRAIL_SECONDS / self.lane.frame))
+
+    def _energy_held(self) -> float:
+        crowd = self.lane.crowd
+        if crowd is None:
+            return sum(map(self._energy_of, self.trails))
+        lifts = self.height_of(crowd[Position][:, 1]) - crowd[Circle].radius
+        each = (crowd[Velocity] ** 2).sum(axis=1) / 2 + math.hypot(*self.lane.world.gravity) * lifts
+        return float(crowd.mass @ each) + sum(map(self._energy_of, self.thrown))
 
     def _energy_of(self, ball: Entity) -> float:
         lift = self.height_of(ball[Position].y) - ball[Circle].radius

@@ -1,5 +1,6 @@
 """The demos' worlds, built by plain functions that need no window."""
 
-from carom.demos.scenes import bounce, drag, spring, stairs, tunnel
+from carom.demos.scenes import billiards, bounce, cradle, drag, galton, gas, spring, stairs, tunnel
 
-SCENES = {module.SCENE.name: module.SCENE for module in (bounce, tunnel, drag, stairs, spring)}
+_MODULES = bounce, tunnel, drag, stairs, spring, galton, gas, cradle, billiards
+SCENES = {module.SCENE.name: module.SCENE for module in _MODULES}

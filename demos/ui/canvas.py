@@ -101,6 +101,13 @@ class Canvas:
         x, y, radius, stroke = x * self._scale, y * self._scale, radius * self._scale, stroke * self._scale
         self._marks += (x, y, radius, radius, 1, 0, radius, stroke, *color, alpha, *self._clip, 0, 0)
 
+    def circles(self, centres: ArrayLike, radius: float, color: ArrayLike) -> None:
+        """Many discs at (n, 2) points. The colour is one for all, or one for each."""
+        points = np.asarray(centres, float) * self._scale
+        marks = np.zeros((len(points), _FLOATS_A_MARK))
+        marks[:, :2], marks[:, [2, 3, 6]], marks[:, 4] = points, radius * self._scale, 1
+        self._add_batch(marks, color)
+
     def line(self, points: ArrayLike, color: ArrayLike, width: ArrayLike = 1.5) -> None:
         """Join (n, 2) points. The colour and the width are one for all, or one for each stretch."""
         path = np.asarray(points, float) * self._scale
@@ -112,9 +119,7 @@ class Canvas:
         marks[:, :2], marks[:, 2] = path[:-1] + ways / 2, np.hypot(ways[:, 0], ways[:, 1]) / 2 + radii
         marks[:, 3] = marks[:, 6] = radii
         marks[:, 4], marks[:, 5] = np.cos(angles), np.sin(angles)
-        marks[:, 8:11], marks[:, 11:16] = color, (1, *self._clip)
-        self._close_batch()
-        self._batches.append(marks)
+        self._add_batch(marks, color)
 
     def text(
         self,
@@ -153,6 +158,11 @@ class Canvas:
 
     def _edges(self, rect: Rect) -> tuple[int, ...]:
         return tuple(round(edge * self._scale) for edge in (rect.left, rect.top, rect.right, rect.bottom))
+
+    def _add_batch(self, marks: NDArray[Any], color: ArrayLike) -> None:
+        marks[:, 8:11], marks[:, 11:16] = color, (1, *self._clip)
+        self._close_batch()
+        self._batches.append(marks)
 
     def _close_batch(self) -> None:
         self._batches.append(np.array(self._marks, np.float32).reshape(-1, _FLOATS_A_MARK))

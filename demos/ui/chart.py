@@ -1,4 +1,4 @@
-"""Live plots against time."""
+"""Live plots, against time or another quantity."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Chart:
         values: Span,
         label: Callable[[float], str] = "{:g}".format,
         tick: float | None = None,
-        time_unit: str = "s",
+        unit: str = "s",
     ) -> None:
         self._canvas, self._times, self._values = canvas, times, values
         self._area = area = rect.inset(54, 44, 22, 30)
@@ -53,12 +53,18 @@ class Chart:
         for time in _ticks(times, _round_step(times, area.width / 50)):
             x = self._x(time)
             canvas.box(Rect(x, area.top, 1, area.height), palette.GRID)
-            canvas.text(f"{time:g} {time_unit}", x, area.bottom + 15, palette.MUTED, 12, align="center")
+            canvas.text(f"{time:g} {unit}".strip(), x, area.bottom + 15, palette.MUTED, 12, align="center")
 
     def curve(
-        self, times: NDArray[Any], values: NDArray[Any], color: palette.Color, width: float = 1.8
+        self,
+        times: NDArray[Any],
+        values: NDArray[Any],
+        color: palette.Color,
+        width: float = 1.8,
+        *,
+        dots: bool = False,
     ) -> None:
-        """Plot the values that are not NaN."""
+        """Plot the values that are not NaN, with a dot on the last, or with `dots` on each."""
         known = np.flatnonzero(~np.isnan(values) & (times >= self._times[0]) & (times <= self._times[1]))
         if not len(known):
             return
@@ -73,7 +79,14 @@ class Chart:
             points = points[kept]
         with self._canvas.clipped(area.inset(-4, -4, -4, -4)):
             self._canvas.line(points, color, width)
-            self._canvas.circle(points[-1, 0], points[-1, 1], 3, color)
+            self._canvas.circles(points if dots else points[-1:], 3, color)
+
+    def bars(self, edges: NDArray[Any], values: NDArray[Any], color: palette.Color) -> None:
+        """A histogram, with one more edge than values."""
+        area, sides, fill = self._area, self._x(edges), palette.mix(palette.PANEL, color, 0.7)
+        for left, right, top in zip(sides, sides[1:], np.maximum(self._y(values), area.top), strict=False):
+            if top < area.bottom:
+                self._canvas.box(Rect(left + 1.5, top, right - left - 2, area.bottom - top), fill, radius=2)
 
     def _x(self, time: Any) -> Any:
         start, end = self._times

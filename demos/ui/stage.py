@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from carom import Box, Chain, Circle, Entity, Polygon, Position
+from carom import Box, Chain, Circle, Entity, Polygon, Position, Query, Velocity
 from carom.demos import palette
 from carom.demos.scene import FRAME
 from carom.demos.track import Track, Vector
@@ -22,16 +22,16 @@ _TRAIL_STRIDE = 4
 
 
 class Stage:
-    """Lanes with the same bounds and scenery, overlaid, as large as fits and standing on the base."""
+    """Lanes with the same bounds and scenery, overlaid, as large as fits, on the base or `centred`."""
 
-    def __init__(self, room: Rect, tracks: Sequence[Track]) -> None:
+    def __init__(self, room: Rect, tracks: Sequence[Track], *, centred: bool = False) -> None:
         self.tracks = tracks
-        self.room = room
         self._lane = lane = tracks[0].lane
         left, right, bottom, top = lane.bounds
         self.scale = min(room.width / (right - left), room.height / abs(top - bottom))
         """Canvas units for one of the world's."""
-        width = self.scale * (right - left)
+        width, spare = self.scale * (right - left), centred * (room.height - self.scale * abs(top - bottom))
+        self.room = room = room.inset(0, spare / 2, 0, spare / 2)
         self.rect = room._replace(left=room.x - width / 2, width=width)
         self._stretch = np.array([self.scale, math.copysign(self.scale, bottom - top)])
         self._origin = (self.rect.left, room.bottom) - self._stretch * (left, bottom)
@@ -43,6 +43,12 @@ class Stage:
     def to_world(self, x: float, y: float) -> Vector:
         x, y = ((x, y) - self._origin) / self._stretch
         return float(x), float(y)
+
+    def places_of(self, balls: Query, clock: float) -> NDArray[np.float64]:
+        """Where on the canvas to draw many balls: like the watched one, up to a frame behind."""
+        lane = self._lane
+        lag = min(max(lane.world.time + lane.frame - clock, 0), lane.frame) if lane.world.time else 0
+        return self.to_canvas(balls[Position] - lag * balls[Velocity])
 
     def draw_floor(self, canvas: Canvas, *, solid: bool = True) -> None:
         """The level ground, and its walls if it has any."""

@@ -30,6 +30,15 @@ def key_hints(canvas: Canvas, hints: Iterable[tuple[str, str]], right: float, y:
         right -= 16
 
 
+def legend(canvas: Canvas, rect: Rect, entries: Iterable[tuple[str, Color]]) -> None:
+    """Name a panel's colours, across from its title."""
+    right, y = rect.right - 22, rect.top + 20
+    for label, color in reversed(list(entries)):
+        right -= canvas.text(label, right, y, palette.MUTED, 13, align="right") + 10
+        canvas.circle(right, y, 4, color)
+        right -= 20
+
+
 def reading(
     canvas: Canvas, label: str, value: str, rect: Rect, y: float, color: Color = palette.TEXT
 ) -> None:

@@ -16,6 +16,7 @@ from carom.demos.views.looks import LOOKS
 from carom.demos.views.player import LONGEST_FRAME
 
 _HINTS = (("← ↑ ↓ →", "choose"), ("Enter", "open"), ("Esc", "quit"))
+_ROWS = 2
 
 
 class Gallery(arcade.View):
@@ -25,7 +26,7 @@ class Gallery(arcade.View):
         super().__init__()
         self._canvas, self._open_demo = canvas, open_demo
         self._previews = [Playback(scene) for scene in SCENES.values()]
-        self._across = math.ceil(math.sqrt(len(self._previews)))
+        self._across = math.ceil(len(self._previews) / _ROWS)
         self.selected = 0
         self.cards: list[Rect] = []
 
@@ -43,8 +44,8 @@ class Gallery(arcade.View):
             x = 40 + canvas.text("Carom", 40, 52, size=34, bold=True) + 18
             canvas.text("Physics for Arcade, under four interchangeable systems", x, 58, palette.MUTED, 16)
             key_hints(canvas, _HINTS, screen.right - 40, 58)
-            rows = screen.inset(40, 100, 40, 36).rows(*[1] * math.ceil(len(SCENES) / self._across), gap=18)
-            cells = [cell for row in rows for cell in row.columns(*[1] * self._across, gap=18)]
+            rows = screen.inset(40, 100, 40, 36).rows(*[1] * _ROWS, gap=14)
+            cells = [cell for row in rows for cell in row.columns(*[1] * self._across, gap=14)]
             self.cards = cells[: len(SCENES)]
             for index, rect in enumerate(self.cards):
                 self._draw_card(rect, index)
@@ -85,20 +86,21 @@ class Gallery(arcade.View):
         panel(canvas, rect)
         if index == self.selected:
             canvas.box(rect, palette.TEAL, radius=10, stroke=2)
-        LOOKS[scene.name].preview(canvas, rect.inset(20, 18, 20, 100), playback)
-        x, y = rect.left + 20, rect.bottom - 74
+        LOOKS[scene.name].preview(canvas, rect.inset(16, 16, 16, 116), playback)
+        x, y = rect.left + 16, rect.bottom - 90
         canvas.text(scene.name.capitalize(), x, y, size=20, bold=True)
         if index < 9:
-            key_cap(canvas, str(index + 1), rect.right - 40, y)
-        for line, text in enumerate(wrapped(canvas, scene.summary, rect.width - 40, 14)):
-            canvas.text(text, x, y + 28 + 19 * line, palette.MUTED)
+            key_cap(canvas, str(index + 1), rect.right - 36, y)
+        for line, text in enumerate(wrapped(canvas, scene.summary, rect.width - 32, 13)):
+            canvas.text(text, x, y + 28 + 18 * line, palette.MUTED, 13)
 
     def _draw_systems(self, rect: Rect) -> None:
         canvas = self._canvas
         canvas.box(rect, palette.RAISED, radius=10, stroke=1)
-        canvas.text("Swap the system in mid-flight", rect.left + 20, rect.top + 32, size=16, bold=True)
-        rows = rect.inset(20, 58, 20, 14).rows(*[1] * len(SYSTEMS), gap=0)
+        canvas.text("Swap systems in mid-flight", rect.left + 16, rect.top + 28, size=15, bold=True)
+        rows = rect.inset(16, 50, 16, 6).rows(*[1] * len(SYSTEMS), gap=0)
         for row, choice in zip(rows, SYSTEMS.values(), strict=True):
-            canvas.circle(row.left + 8, row.y, 8, choice.color)
-            canvas.text(choice.label, row.left + 30, row.y - 10, choice.color, bold=True)
-            canvas.text(choice.method, row.left + 30, row.y + 10, palette.MUTED)
+            canvas.circle(row.left + 7, row.top + 12, 7, choice.color)
+            canvas.text(choice.label, row.left + 24, row.top + 12, choice.color, bold=True)
+            for line, text in enumerate(wrapped(canvas, choice.method, row.width - 24, 13)):
+                canvas.text(text, row.left + 24, row.top + 30 + 16 * line, palette.MUTED, 13)

@@ -6,7 +6,11 @@ from carom.demos.playback import Playback
 from carom.demos.ui.canvas import Canvas
 from carom.demos.ui.rect import Rect
 from carom.demos.ui.stage import Stage
-from carom.demos.views import bounce, drag, spring, stairs, tunnel
+from carom.demos.views import billiards, bounce, cradle, drag, galton, gas, spring, stairs, tunnel
+from carom.demos.views.cue import Cue
+from carom.demos.views.throw import Throw
+
+Gesture = Throw | Cue
 
 
 class Looks(Protocol):
@@ -16,7 +20,7 @@ class Looks(Protocol):
     """The time at which its card in the gallery holds still."""
 
     def draw(self, canvas: Canvas, area: Rect, playback: Playback) -> list[Stage]:
-        """Draw the whole demo, and return the stages that a ball can be thrown into."""
+        """Draw the whole demo, and return the stages that take the mouse."""
 
     def preview(self, canvas: Canvas, area: Rect, playback: Playback) -> None:
         """Draw its card's picture in the gallery."""
@@ -28,4 +32,13 @@ LOOKS: dict[str, Looks] = {
     "drag": drag,
     "stairs": stairs,
     "spring": spring,
+    "galton": galton,
+    "gas": gas,
+    "cradle": cradle,
+    "billiards": billiards,
 }
+
+
+def gesture_for(name: str) -> type[Gesture]:
+    """What a drag on a demo's stage does."""
+    return Cue if name == "billiards" else Throw

@@ -12,8 +12,7 @@ from carom.demos.ui.rect import Rect
 from carom.demos.ui.slider import Slider
 from carom.demos.ui.stage import Stage
 from carom.demos.ui.widgets import key_cap, key_hints, panel, wrapped
-from carom.demos.views.looks import LOOKS
-from carom.demos.views.throw import Throw
+from carom.demos.views.looks import LOOKS, Gesture, gesture_for
 
 LONGEST_FRAME = 0.1
 """After a hitch the rest is dropped, as catching up would cause the next one."""
@@ -36,7 +35,8 @@ class Player(arcade.View):
         self.stages: list[Stage] = []
         self.sliders: list[Slider] = []
         self.buttons: dict[str, Rect] = {}
-        self._held: Slider | Throw | None = None
+        self._gesture = gesture_for(playback.scene.name)
+        self._held: Slider | Gesture | None = None
 
     def on_update(self, delta_time: float) -> None:
         if not self.paused:
@@ -70,7 +70,7 @@ class Player(arcade.View):
                 self._held = slider
         for stage in self.stages:
             if stage.room.holds(*point):
-                self._held = Throw(stage, point, point)
+                self._held = self._gesture(stage, point)
         self._drag_to(x, y)
 
     def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, _buttons: int, _modifiers: int) -> None:
@@ -79,7 +79,7 @@ class Player(arcade.View):
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
         if button == arcade.MOUSE_BUTTON_LEFT:
             self._drag_to(x, y)
-            if isinstance(self._held, Throw):
+            if isinstance(self._held, Gesture):
                 self._held.release()
             self._held = None
 
@@ -90,15 +90,16 @@ class Player(arcade.View):
             area = self._draw_sliders(screen.inset(20, 68, 20, 76))
             self.stages = LOOKS[playback.scene.name].draw(canvas, area, playback)
             self._draw_panel(Rect(20, screen.bottom - 64, screen.width - 40, 52))
-            if isinstance(self._held, Throw):
+            if isinstance(self._held, Gesture):
                 self._held.draw(canvas)
             if self.refusal:
                 self._draw_refusal(screen)
 
     def _advance(self, seconds: float) -> None:
-        if self.refusal:
+        aiming = isinstance(self._held, Gesture)
+        if self.refusal or (aiming and self._gesture.STOPS_TIME):
             return
-        if self.playback.is_over and not isinstance(self._held, Throw):
+        if self.playback.is_over and not aiming:
             self._reset()
         try:
             self.playback.advance(seconds / self.slowdown)
@@ -113,7 +114,7 @@ class Player(arcade.View):
         self.playback.reset()
         # The stages, and a throw that is being aimed, belong to the worlds that are gone.
         self.refusal, self.stages = "", []
-        if isinstance(self._held, Throw):
+        if isinstance(self._held, Gesture):
             self._held = None
 
     def _drag_to(self, x: float, y: float) -> None:
@@ -168,7 +169,7 @@ class Player(arcade.View):
             canvas.text(label, x, rect.top + 16, palette.MUTED, 12)
             canvas.text(value, x, rect.top + 35, color, 16, bold=True)
         hints = (
-            ("Drag", "throw a ball"),
+            ("Drag", self._gesture.HINT),
             ("Space", "pause"),
             ("→", "step"),
             ("S", "slow"),

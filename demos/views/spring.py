@@ -48,7 +48,7 @@ def _draw_first_contacts(canvas: Canvas, rect: Rect, playback: Playback) -> None
     # The reference ball lands at about 2 m/s, and an undamped spring would stop it after v / omega.
     reach = 2 * times[-1] / _RADIANS_SHOWN
     title = "First contact: the ball's underside (mm)"
-    chart = Chart(canvas, rect, title, (times[0], times[-1]), (-reach, reach), time_unit="ms")
+    chart = Chart(canvas, rect, title, (times[0], times[-1]), (-reach, reach), unit="ms")
     for heights, color in curves:
         chart.curve(times, heights, color)
 

@@ -1,11 +1,10 @@
 """A throw with the mouse: press where the ball starts, drag the way it should go, and let go."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from carom import Box, Circle, Polygon, Position
+from carom import Box, Circle, Polygon, Position, Sensor
 from carom.demos import palette
 from carom.demos.track import Track, Vector
 from carom.demos.ui.canvas import Canvas
@@ -16,13 +15,14 @@ _STRENGTH = 2.0
 _LONGEST_DRAG = 1.0
 
 
-@dataclass
 class Throw:
     """`start` and `end` are on the canvas."""
 
-    stage: Stage
-    start: Vector
-    end: Vector
+    HINT = "throw a ball"
+    STOPS_TIME = False
+
+    def __init__(self, stage: Stage, start: Vector) -> None:
+        self.stage, self.start, self.end = stage, start, start
 
     def draw(self, canvas: Canvas) -> None:
         (x, y), tip = self.stage.to_canvas(self._position()), complex(*self.end)
@@ -39,7 +39,8 @@ class Throw:
         drag = np.subtract(self.stage.to_world(*self.end), position) / height
         drag /= max(1, math.hypot(*drag) / _LONGEST_DRAG)
         for track in self.stage.tracks:
-            vx, vy = drag * _STRENGTH * math.sqrt(2 * math.hypot(*track.lane.world.gravity) * height)
+            to_the_top = math.sqrt(2 * math.hypot(*track.lane.world.gravity) * height)
+            vx, vy = drag * (track.lane.throw_speed or _STRENGTH * to_the_top)
             track.throw(position, (vx, vy))
 
     def _position(self) -> Vector:
@@ -47,6 +48,8 @@ class Throw:
         track, (x, y) = self.stage.tracks[0], self.stage.to_world(*self.start)
         bounds, radius = track.lane.bounds, track.lane.ball[Circle].radius
         x = min(max(x, bounds.left + radius), bounds.right - radius)
+        if not any(track.lane.world.gravity):  # Such a lane has a lid.
+            y = min(y, bounds.top - radius)
         lift = max(_surface_under(track, x - radius, x + radius) + radius - track.height_of(y), 0)
         return x, y + math.copysign(lift, bounds.top - bounds.bottom)
 
@@ -54,7 +57,7 @@ class Throw:
 def _surface_under(track: Track, left: float, right: float) -> float:
     """The greatest height of the scenery between two x."""
     world, spans = track.lane.world, []
-    for block in world.query(Box, Position):
+    for block in world.query(Box, Position, without=[Sensor]):
         (x, y), box = block[Position], block[Box]
         spans.append((x - box.width / 2, x + box.width / 2, track.height_of(y) + box.height / 2))
     for block in world.query(Polygon):
