@@ -64,9 +64,9 @@ def _moment(row: Any) -> float:
 
 def _reach(part: pymunk.Shape) -> float:
     if isinstance(part, pymunk.Poly):
-        return max(corner.length for corner in part.get_vertices())
+        return max(math.hypot(*corner) for corner in part.get_vertices())
     if isinstance(part, pymunk.Segment):
-        return max(part.a.length, part.b.length)
+        return max(math.hypot(*part.a), math.hypot(*part.b))
     assert isinstance(part, pymunk.Circle)
     return math.hypot(*part.offset)
 
