@@ -29,10 +29,10 @@ HALF_LENGTH, HALF_WIDTH, RAIL = 1.12, 0.56, 0.13
 RADIUS, MASS = 0.03, 0.17
 SLOWING = 0.8
 """The cloth's deceleration."""
-TOP_SPEED = 3.2
+TOP_SPEED = 3.6
 BALL_RESTITUTION, CUSHION_RESTITUTION = 0.97, 0.82
 HEAD_SPOT, FOOT_SPOT = (-HALF_LENGTH / 2, 0.0), (HALF_LENGTH / 2, 0.0)
-BREAK = 3.0, 0.1
+BREAK = 3.6, 0.124
 POCKET = 0.062
 """A ball drops when its centre comes this near to a pocket's."""
 POCKETS = [
@@ -42,7 +42,8 @@ POCKETS = [
 ]
 BOUNDS = Bounds(-HALF_LENGTH - RAIL, HALF_LENGTH + RAIL, -HALF_WIDTH - RAIL, HALF_WIDTH + RAIL)
 _CORNER_JAW, _SIDE_JAW, _JAW_DEPTH = 0.088, 0.068, 0.04
-_RACK_ROWS, _RACK_GAP = 4, 0.002
+# A tight rack passes the whole blow to its corners, so this one is loose.
+_RACK_ROWS, _RACK_GAP = 4, 0.012
 
 
 @component

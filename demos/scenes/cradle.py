@@ -14,7 +14,7 @@ RADIUS = 1 / 16
 SPEED = 1.0
 RUN_UP = 0.5
 STRIKERS = Setting(2, 1, BALLS - 1, "", whole=True)
-BOUNDS = Bounds(-1.125, 1.125, -0.03, 0.45)
+BOUNDS = Bounds(-1.125, 1.125, -0.03, 0.4)
 _SECONDS = 8.0
 _RECORDS_A_SECOND = 60
 

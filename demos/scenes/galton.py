@@ -67,6 +67,8 @@ class Spout:
             self._make(world)
 
     def count(self, entry: Encounter) -> None:
+        if entry.a[Position].y == SPOUT:  # It grazed two bins at once, and the first has sent it back.
+            return
         entry.b.set(Bin(entry.b[Bin].count + 1))
         if entry.a == self.watched:
             entry.a.set(*self._start())

@@ -12,7 +12,6 @@ from carom.demos.scenes.billiards import (
     HALF_WIDTH,
     POCKET,
     POCKETS,
-    RADIUS,
     Ball,
     Table,
     cushions,

@@ -30,7 +30,7 @@ def draw(canvas: Canvas, area: Rect, playback: Playback) -> list[Stage]:
     assert cradle.crowd is not None
     above, below = area.rows(1, 1)
     panel(canvas, above, "Velocities (m/s)")
-    stage = _rail(canvas, above.inset(24, 14, 24, 14), playback)
+    stage = _rail(canvas, above.inset(24, 36, 24, 14), playback)
     places, velocities = stage.places_of(cradle.crowd, playback.time), cradle.crowd[Velocity][:, 0]
     for (x, y), velocity, color in zip(places, velocities, _COLORS, strict=True):
         ink = color if abs(velocity) >= 0.005 else palette.MUTED

@@ -40,7 +40,7 @@ def draw(canvas: Canvas, area: Rect, playback: Playback) -> list[Stage]:
 
 
 def preview(canvas: Canvas, area: Rect, playback: Playback) -> None:
-    draw_in_a_row(canvas, area, [playback.tracks[index] for index in (1, 3, 4)], playback.time, POSTER)
+    draw_in_a_row(canvas, area, [playback.tracks[index] for index in (1, 2, 4, 5)], playback.time, POSTER)
 
 
 def _draw_first_contacts(canvas: Canvas, rect: Rect, playback: Playback) -> None:

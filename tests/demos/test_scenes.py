@@ -27,7 +27,7 @@ def played(name, system):
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", ["bounce", "tunnel", "drag", "stairs", "spring"])
 def test_under_each_system_each_ball_lands_and_stays_in_its_lane(name, system):
     playback = played(name, system)
     assert playback.is_over

@@ -15,7 +15,7 @@ from arcade import key
 import carom
 from carom import ContactSpring, Friction, Position, Velocity
 from carom.demos import palette
-from carom.demos.scenes import SCENES
+from carom.demos.scenes import SCENES, galton
 from carom.demos.systems import SYSTEMS
 from carom.demos.views.app import App
 from carom.demos.views.gallery import Gallery
@@ -160,6 +160,56 @@ def test_sliders_tune_the_springs_in_flight(user):
     assert playback.time == pytest.approx(5 / 60)
 
 
+def test_the_bars_of_galton_are_as_high_as_the_bins_are_full(user):
+    (track,) = user.open("galton").tracks
+    counts = np.array([0, 0, 0, 25, 0, 100, 0, 0, 50, 0, 0])
+    track.lane.world.query(galton.Bin).set(galton.Bin, count=counts)
+    user.watch(0)
+    (stage,), bars = user.view.stages, user.pixels(palette.mix(palette.PANEL, palette.TEAL, 0.7))
+    middles = [stage.to_canvas(((place - 5) * galton.PITCH, 0))[0] for place in range(11)]
+    heights = np.array([np.count_nonzero(bars[:, 0] == math.floor(x) + 0.5) for x in middles])
+    assert heights == pytest.approx(counts / 100 * heights[5], abs=1.5)
+    assert heights[5] > 100
+
+
+def test_a_disc_thrown_into_the_gas_heats_it(user):
+    (track,) = user.open("gas").tracks
+    (stage,) = user.view.stages
+    user.drag(tuple(stage.to_canvas((1, 8 - 1e-3))), tuple(stage.to_canvas((5, 8 - 0.075))))
+    user.watch(30)
+    # A drag of half the height throws at half of 30 m/s.
+    assert track.lane.census.energies[-1][1] == pytest.approx((300 * 1.5**2 + 15**2) / 2 / 301)
+    assert track.thrown[0][Position].y < 8
+    assert track.energy == pytest.approx(1)
+
+
+def test_the_slider_of_cradle_starts_it_again_with_that_many_strikers(user):
+    playback = user.open("cradle")
+    user.watch(40)
+    rail = user.view.sliders[0].rail
+    user.drag((rail.left + 0.62 * rail.width, rail.y))
+    assert playback.time == 0
+    assert playback.tracks[0].lane.crowd[Velocity][:, 0].tolist() == [1] * 4 + [0] * 3
+
+
+def test_the_cue_stops_time_draws_the_path_and_shoots_along_it(user):
+    playback = user.open("billiards")
+    table, (stage,) = playback.tracks[0].lane, user.view.stages
+    user.drag(tuple(stage.to_canvas((-0.56, 0.01))))
+    assert len(table.shots) == 1
+    x, y = stage.to_canvas((-0.56, 0.4))
+    user.send("on_mouse_press", x, user.window.height - y, arcade.MOUSE_BUTTON_LEFT, 0)
+    user.watch(5)
+    assert playback.time == 0
+    # Straight up, the ball's centre turns one radius short of the cushion.
+    assert np.hypot(*(user.pixels(palette.TEXT) - stage.to_canvas((-0.56, 0.53))).T).min() < 1
+    user.send("on_mouse_release", x, user.window.height - y, arcade.MOUSE_BUTTON_LEFT, 0)
+    assert tuple(table.ball[Velocity]) == pytest.approx((0, 3.6 * 0.4 / 0.9))
+    user.watch(330)
+    assert playback.time == pytest.approx(5.5)
+    assert tuple(table.ball[Position]) == pytest.approx(table.shots[-1].points[-1])
+
+
 def test_a_system_that_refuses_the_world_is_explained_and_another_carries_on(user):
     (track,) = user.open("stairs", "pymunk").tracks
     track.lane.ball.set(Friction(0, rolling=0.1))
@@ -179,8 +229,9 @@ def test_cards_open_by_mouse_number_and_arrows_and_escape_leads_back(user):
     card = user.view.cards[3]
     for act, name in [
         (lambda: user.drag((card.x, card.y)), "stairs"),
-        (lambda: user.press(key.KEY_9, key.KEY_2), "tunnel"),
-        (lambda: user.press(key.UP, key.DOWN, key.RIGHT, key.ENTER), "spring"),
+        (lambda: user.press(key.KEY_9), "billiards"),
+        (lambda: user.press(key.KEY_0, key.KEY_2), "tunnel"),
+        (lambda: user.press(key.UP, key.DOWN, key.RIGHT, key.ENTER), "cradle"),
     ]:
         act()
         assert user.view.playback.scene.name == name
