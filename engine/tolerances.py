@@ -10,6 +10,8 @@ DIRECTION_ROUNDING = 1e-12
 GRAZE = 1e-9
 # Static pieces this close, as a share of the ball's radius, are one surface.
 WELD = 1e-6
+# A speed or acceleration that has faded below this is none. Its square would soon underflow.
+NEGLIGIBLE = 1e-100
 # No event is looked for further ahead than this many seconds, so that no position overflows.
 FAR_FUTURE = 1e15
 # A search for a root takes a handful of steps, a graze some dozens. After this many it gives back

@@ -33,6 +33,8 @@ class Sweep(Record):
     shift_y: float
     graze: float
     """A corner that would be cut by less than this, or than rounding, is passed."""
+    looks: int
+    """How many moments have been looked at, as a measure of work."""
     # In the piece's own frame:
     distance: float
     room: float
@@ -85,6 +87,7 @@ def cannot_meet(ours: Path, theirs: Path, start: float, reach: float, horizon: f
 @helper
 def look(sweep: Sweep, ours: Path, theirs: Path, piece: Piece, s: float) -> None:
     """Fill in how things stand `s` seconds after the start."""
+    sweep.looks += 1
     our_x, our_y, our_vx, our_vy = follow(ours, (sweep.start - ours.t0) + s)
     their_s = (sweep.start - theirs.t0) + s
     their_x, their_y, their_vx, their_vy = follow(theirs, their_s)

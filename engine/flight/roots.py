@@ -4,7 +4,7 @@ import math
 
 from carom.engine.flight.path import decay
 from carom.engine.jit.helper import helper
-from carom.engine.tolerances import FAR_FUTURE, GAP_ROUNDING, MAX_SEARCH_STEPS
+from carom.engine.tolerances import FAR_FUTURE, GAP_ROUNDING, MAX_SEARCH_STEPS, NEGLIGIBLE
 
 
 @helper
@@ -13,7 +13,7 @@ def time_to_close(gap: float, rate: float, accel: float) -> float:
 
     Of the two forms of the root, each case takes the one whose terms add rather than cancel.
     """
-    if rate >= 0.0 and accel >= 0.0:
+    if rate >= 0.0 and accel >= -NEGLIGIBLE:
         return math.inf
     discriminant = rate * rate - 2.0 * accel * gap
     if discriminant < 0.0:

@@ -22,7 +22,7 @@ from carom.engine.timeline.tables import (
     Pair,
     Timeline,
 )
-from carom.engine.tolerances import TICK
+from carom.engine.tolerances import NEGLIGIBLE, TICK
 
 
 @helper
@@ -72,8 +72,14 @@ def bring_to_end(line: Timeline, row: int) -> None:
 
 @helper
 def limit_speed(mover: Mover, most: float) -> None:
+    """Slow a body that is too fast, and stop one whose motion has all but faded away."""
     path = mover.path
-    if path.vx * path.vx + path.vy * path.vy > most * most:
+    squared = path.vx * path.vx + path.vy * path.vy
+    if abs(path.spin) < NEGLIGIBLE:
+        path.spin = 0.0
+    if squared < NEGLIGIBLE * NEGLIGIBLE:
+        path.vx = path.vy = 0.0
+    elif squared > most * most:
         share = most / length(path.vx, path.vy)
         path.vx, path.vy = path.vx * share, path.vy * share
 

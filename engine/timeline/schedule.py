@@ -83,7 +83,7 @@ def next_event(line: Timeline, until: float) -> tuple[int, int]:
 @helper
 def _find_pending_events(line: Timeline) -> bool:
     clock = line.clock
-    while clock.pending_count:
+    while clock.pending_count and clock.work <= WORK_PER_CALL:
         clock.pending_count -= 1
         row = line.pending[clock.pending_count]
         line.movers[row].pending = False
@@ -131,7 +131,8 @@ def _find_event(line: Timeline, row: int) -> bool:
         # A body that is still pending will have this pair looked at.
         if not line.movers[other].pending:
             _examine(line, event, line.pairs[index], other)
-    line.clock.work += 1
+    line.clock.work += 1 + line.clock.sweep.looks
+    line.clock.sweep.looks = 0
     if event.kind != NO_EVENT or line.places[row]:
         requeue(line, row)
     return True

@@ -133,6 +133,8 @@ class Mover(Record):
     strain_x: float
     strain_y: float
     strain_partner: int
+    floor: int
+    """Keys of what it last met, and of what it last lay down on."""
     before_vx: float
     before_vy: float
     before_spin: float

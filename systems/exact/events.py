@@ -72,13 +72,17 @@ def _meet(line: Timeline, row: int) -> None:
         # Ever lower hops on one surface end by themselves; a collapse takes several.
         partner = (b.id if each == pair.a else a.id) ^ line.pieces[pair.piece].part
         if stepped or delay == 0.0 or partner != mover.strain_partner:
-            add_strain(mover, restitution if parts else 0.0, line.world.time)
+            # Lying down again on the same floor, as after each blow from the side, loses nothing.
+            resumes = leans and not stepped and partner == mover.floor
+            add_strain(mover, restitution if parts else 1.0 if resumes else 0.0, line.world.time)
         mover.strain_partner = partner
         if mover.mode == STEPPED or mover.jam != FREE:
             carry_on(line, pair, each)
         elif not leans:
             launch(line, each)
-        elif b.mode != STATIC or not try_slide(line, each, pair.nx, pair.ny):
+        elif b.mode == STATIC and try_slide(line, each, pair.nx, pair.ny):
+            mover.floor = partner
+        else:
             carry_on(line, pair, each)
 
 

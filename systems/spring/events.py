@@ -7,6 +7,7 @@ can run into it at any moment.
 
 import math
 
+from carom.engine.collision.piece import POINT
 from carom.engine.flight.forces import drag_rate
 from carom.engine.flight.path import fit_axis, fit_step
 from carom.engine.jit.helper import helper
@@ -14,6 +15,7 @@ from carom.engine.jit.kernel import kernel
 from carom.engine.records import NONE
 from carom.engine.rigid.islands import order_stepped
 from carom.engine.timeline.contact import depth_of, measure, reduced_mass, smaller_radius
+from carom.engine.timeline.crossing import is_solid
 from carom.engine.timeline.modes import (
     bring_to_end,
     bring_to_meeting,
@@ -23,7 +25,7 @@ from carom.engine.timeline.modes import (
     path_changed,
     wake,
 )
-from carom.engine.timeline.pairs import event_pair
+from carom.engine.timeline.pairs import event_pair, follow_link
 from carom.engine.timeline.reads import publish
 from carom.engine.timeline.report import has_room_for_events
 from carom.engine.timeline.schedule import next_event
@@ -78,14 +80,30 @@ def update_forces(line: Timeline, soft: Springs) -> None:
 def _engage(line: Timeline, soft: Springs, row: int) -> None:
     """Put a spring between two that meet. Its contact starts when their island is next gathered."""
     index = event_pair(line, row)
-    pair, spring = line.pairs[index], soft.springs[index]
+    pair = line.pairs[index]
     bring_to_meeting(line, pair, line.movers[row].event.delay)
+    _hold(line, soft, index)
+    for each in (pair.a, pair.b):
+        mover = line.movers[each]
+        if mover.mode > DRIVEN:
+            enlist(line, each)
+        # A ball that starts out sunk needs all its walls at once, to stay in front of each.
+        link = mover.first_link if mover.lift_x != 0.0 or mover.lift_y != 0.0 else 0
+        while link:
+            near, _, link = follow_link(line, link)
+            wall = line.pairs[near]
+            if wall.piece != POINT and not wall.held:
+                measure(line, wall)
+                if wall.gap < 0.0 and is_solid(line, wall):
+                    _hold(line, soft, near)
+
+
+@helper
+def _hold(line: Timeline, soft: Springs, index: int) -> None:
+    pair, spring = line.pairs[index], soft.springs[index]
     tune(line, pair, spring, measure(line, pair), soft.settings.contact_time)
     pair.held, spring.pressed = True, False
     spring.offset, spring.fresh, spring.since = 0.0, True, line.world.time
-    for each in (pair.a, pair.b):
-        if line.movers[each].mode > DRIVEN:
-            enlist(line, each)
 
 
 @helper
@@ -138,6 +156,8 @@ def _step_island(line: Timeline, soft: Springs, size: int, count: int) -> None:
     for i in range(count):
         touch = soft.touches[i]
         spring = soft.springs[touch.pair]
+        turning = 0.25 * step * abs(touch.first_rate - touch.rate)
+        spring.deepest = max(touch.first_depth, touch.depth) + turning + 0.5 * spring.hardening
         spring.shear.rate = (touch.shear - spring.shear.stretch) / step
         spring.twist.rate = (touch.twist - spring.twist.stretch) / step
         _ease_overlap(line, soft, i, step)

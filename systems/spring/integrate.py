@@ -148,12 +148,14 @@ def _safe_step(line: Timeline, soft: Springs, count: int) -> float:
         ax, ay = p.first_rate.vx - q.first_rate.vx, p.first_rate.vy - q.first_rate.vy
         reach = line.movers[pair.a].radius + line.movers[pair.b].radius + line.pieces[pair.piece].radius
         speed = length(p.start.vx - pair.vx, p.start.vy - pair.vy)
+        travel, inward = STEP_TRAVEL * reach, -(pair.nx * ax + pair.ny * ay)
+        step = min(step, time_to_close(travel, -abs(touch.first_rate), -abs(inward)))
         # Along a face, only its end is a change.
-        step = min(step, time_to_close(STEP_TRAVEL * reach + max(pair.room, 0.0), -speed, -length(ax, ay)))
+        step = min(step, time_to_close(travel + max(pair.room, 0.0), -speed, -length(ax, ay)))
         if touch.surface_spin != 0.0:
             step = min(step, STEP_TURN / abs(touch.surface_spin))
-        room = min(max(spring.wall - touch.first_depth, 0.0) + spring.hardening, STEP_TRAVEL * reach)
-        step = min(step, time_to_close(room, -touch.first_rate, min(pair.nx * ax + pair.ny * ay, 0.0)))
+        room = max(spring.wall - touch.first_depth, 0.0) + spring.hardening
+        step = min(step, time_to_close(room, -touch.first_rate, -max(inward, 0.0)))
     return step
 
 

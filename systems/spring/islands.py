@@ -75,7 +75,7 @@ def _held_pairs(line: Timeline, row: int) -> int:
         if pair.held and pair.stamp != line.clock.stamp:
             pair.stamp = line.clock.stamp
             measure(line, pair)
-            pair.held = in_reach(line, pair)
+            pair.held = in_reach(line, pair) or depth_of(pair, line.movers[pair.a]) > 0.0
             if pair.held:
                 count = insert_in_order(line, line.found, count, index)
             else:
@@ -131,6 +131,9 @@ def _switch(line: Timeline, soft: Springs, touch: Touch, depth: float) -> None:
     near = touch.rounding + min(soft.settings.rtol, SWITCH_RTOL) * abs(rate) * slowness
     if not spring.pressed:
         spring.offset = min(spring.offset, max(depth, 0.0))
+    else:
+        # More than the last step can account for is a jump of the geometry, which must bring no energy.
+        spring.offset = max(spring.offset, depth - spring.deepest)
     squeeze, was_pressed = depth - spring.offset, spring.pressed
     spring.pressed = squeeze > (near if rate < 0.0 else -near)
     # A resting contact may open and close as it hums. Those are not events.

@@ -30,6 +30,8 @@ class Spring(Record):
     """The further depth over which its force then grows by a factor of e."""
     offset: float
     """Overlap that it was found in and does not push against, lest the bodies be fired off."""
+    deepest: float
+    """The most that it can be squeezed by the end of the present step."""
     tuned_for: float
     """The speed of approach that its constants were chosen for."""
     since: float

@@ -239,3 +239,12 @@ def test_an_impact_takes_as_much_work_among_ten_thousand_balls_as_among_a_hundre
 
     # A small box has more wall for each ball, and a wall is cheaper to hit.
     assert work_per_hit(100) < 1.5 * work_per_hit(10)
+
+
+@pytest.mark.parametrize("count", [5, 12])
+def test_a_row_of_elastic_balls_on_a_floor_comes_back_whole_from_a_wall(count):
+    world, _ = on_floor(ExactSystem(), Restitution(0))
+    world.spawn(Segment((20 * count + 10, 0), (20 * count + 10, 50)))
+    balls = [ball_at(world, (20 * n, 10), (100, 0), Restitution(1)) for n in range(count)]
+    world.step(0.4)
+    assert motion(*balls) == [near((20 * n, 10, -100, 0), 1e-9) for n in range(count)]

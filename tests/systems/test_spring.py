@@ -152,3 +152,11 @@ def test_a_crowd_settles_on_its_springs():
     assert np.abs(np.array(motion(*balls))[:, 2:]).max() < 0.1
     carried = sum(-contact.force * contact.normal[1] for contact in world.contacts() if Chain in contact.b)
     assert carried == pytest.approx(40 * G, rel=1e-3)
+
+
+def test_speeds_that_fade_away_in_contact_end_at_zero_instead_of_stalling():
+    world = World(SpringContactSystem())
+    balls = [ball_at(world, (20.05 * n, 0), (3 * (n == 0), 0), Drag(dry=50)) for n in range(3)]
+    balls.append(ball_at(world, (10, 18), (0, 0), Drag(dry=50)))
+    world.step(4)
+    assert [ball[Velocity] for ball in balls] == [Velocity(0, 0)] * 4
