@@ -138,7 +138,10 @@ SWITCH_RTOL = 1e-6
 DEAD_RESTITUTION = 1e-3
 # Within a step a contact moves by at most this share of its radii's sum, so that it keeps its side.
 STEP_TRAVEL = 0.25
-# And a kinematic surface, whose normal is held for the step, turns by at most this angle.
+# The point from which a sunken ball's walls are measured is at most this many radii from its centre.
+# A sharp corner needs about 2; contacts that oppose each other inside a shape would ask for no end of it.
+MOST_LIFT = 4.0
+# Within a step a kinematic surface, whose normal is held for it, turns by at most this angle.
 STEP_TURN = 0.002
 # Steps are at most this many radians of the fastest oscillation, within the method's stable 1.73.
 STABLE_STEP = 1.5

@@ -110,13 +110,13 @@ def _find_event(line: Timeline, row: int) -> bool:
     """Queue a body's next event. False if its pairs do not fit."""
     mover, now = line.movers[row], line.world.time
     stay = renew_driven_boxes(line, row) if mover.mode == DRIVEN else math.inf
-    while mover.radius > 0.0:
-        if not mover.boxed and not renew_box(line, row):
-            return False
-        stay = time_in_box(mover, line.mover_grid.entries[row], now)
-        if stay >= 0.0:
-            break
-        mover.boxed = False
+    if mover.radius > 0.0:
+        box = line.mover_grid.entries[row]
+        stay = time_in_box(mover, box, now) if mover.boxed else -1.0
+        if stay < 0.0:
+            if not renew_box(line, row):
+                return False
+            stay = time_in_box(mover, box, now)
     event = mover.event
     event.time = max(mover.path.t0 + mover.path.span, now)
     event.kind = NO_EVENT if mover.finish == OPEN else PATH_ENDS

@@ -4,6 +4,7 @@ import math
 
 from carom.engine.collision.materials import pair_friction
 from carom.engine.collision.piece import POINT
+from carom.engine.flight.forces import length
 from carom.engine.jit.helper import helper
 from carom.engine.log import HIT
 from carom.engine.rigid.impact import restitution_between
@@ -23,7 +24,7 @@ from carom.engine.timeline.contact import (
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.report import report, separate
 from carom.engine.timeline.tables import DRIVEN, Mover, Pair, Timeline
-from carom.engine.tolerances import CRUSHING, GAP_ROUNDING, GRAZE, SLOP, STEP_TRAVEL, SWITCH_RTOL
+from carom.engine.tolerances import CRUSHING, GAP_ROUNDING, GRAZE, MOST_LIFT, SLOP, STEP_TRAVEL, SWITCH_RTOL
 from carom.systems.spring.law import soften, tune
 from carom.systems.spring.tables import Grip, Springs, Touch
 
@@ -108,10 +109,10 @@ def _lay_touch(line: Timeline, soft: Springs, touch: Touch) -> None:
     depth = depth_of(pair, a)
     size = line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y) + a.radius
     touch.rounding = GAP_ROUNDING * size
-    _switch(line, soft, touch, depth)
-    touch.first_depth = depth - spring.offset
     _stretch(spring.shear, line.world.time - spring.since, spring.pressed)
     _stretch(spring.twist, line.world.time - spring.since, spring.pressed)
+    _switch(line, soft, touch, depth)
+    touch.first_depth = depth - spring.offset
     spring.since, spring.fresh = line.world.time, False
 
 
@@ -201,4 +202,5 @@ def _lift(line: Timeline, soft: Springs, ball: Mover, first: int, count: int) ->
                 short = 2.0 * STEP_TRAVEL * reach - out
                 if short > 0.0:
                     x, y, touch.plane = x + short * pair.nx, y + short * pair.ny, True
-    ball.lift_x, ball.lift_y = x, y
+    share = min(MOST_LIFT * ball.radius / length(x, y), 1.0)
+    ball.lift_x, ball.lift_y = share * x, share * y

@@ -68,6 +68,9 @@ def test_as_many_balls_leave_the_cradle_as_strike_it_unless_they_are_soft(system
         assert (np.diff(velocities) > 0).all()
     else:
         assert velocities == pytest.approx([0] * (7 - strikers) + [1] * strikers, abs=1e-6)
+    if system in ("exact", "euler"):
+        run(lane, 6)
+        assert np.abs(lane.crowd[Velocity]).sum() == pytest.approx(strikers)
 
 
 @each_system
