@@ -42,7 +42,7 @@ def _add_contact(line: Timeline, soft: Springs, touch: Touch, seconds: float, cr
         nx, ny = x / distance, y / distance
     touch.depth, touch.rate = touch.first_depth - opened, -(nx * dvx + ny * dvy)
     touch.shear = touch.twist = 0.0
-    # A contact whose end will be located keeps its law to the step's end, so that the step is smooth.
+    # Outside a crowd a contact keeps its law to the step's end, so that the step is smooth.
     if not spring.pressed or (crowded and touch.depth < 0.0):
         return
     a, b = line.movers[pair.a], line.movers[pair.b]

@@ -53,10 +53,10 @@ def integrate(line: Timeline, soft: Springs, size: int, count: int, step: float)
         if located:
             break
         suggested, share = step * factor, 1.0
-        for i in range(count if count <= CROWD else 0):
-            share = min(
-                share, _switch_share(soft.touches[i], soft.springs[soft.touches[i].pair].pressed, step)
-            )
+        for i in range(count):
+            touch = soft.touches[i]
+            if touch.located:
+                share = min(share, _switch_share(touch, soft.springs[touch.pair].pressed, step))
         if share == 1.0:
             break
         step, located = step * share, True

@@ -24,7 +24,16 @@ from carom.engine.timeline.contact import (
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.report import report, separate
 from carom.engine.timeline.tables import DRIVEN, Mover, Pair, Timeline
-from carom.engine.tolerances import CRUSHING, GAP_ROUNDING, GRAZE, MOST_LIFT, SLOP, STEP_TRAVEL, SWITCH_RTOL
+from carom.engine.tolerances import (
+    CROWD,
+    CRUSHING,
+    GAP_ROUNDING,
+    GRAZE,
+    MOST_LIFT,
+    SLOP,
+    STEP_TRAVEL,
+    SWITCH_RTOL,
+)
 from carom.systems.spring.law import soften, tune
 from carom.systems.spring.tables import Grip, Springs, Touch
 
@@ -52,6 +61,11 @@ def gather_island(line: Timeline, soft: Springs, root: int) -> tuple[int, int]:
             _lay_touch(line, soft, soft.touches[i])
         _lift(line, soft, line.movers[row], first, count)
     _give_in(line, soft, count)
+    for i in range(count):
+        # Bodies that were put deep into each other have no moment of contact worth locating.
+        touch = soft.touches[i]
+        shallow = soft.springs[touch.pair].offset < SLOP * line.movers[line.pairs[touch.pair].a].radius
+        touch.located = shallow and count <= CROWD
     return size, count
 
 

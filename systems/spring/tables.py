@@ -88,6 +88,8 @@ class Touch(Record):
     pair: Index
     a: Index
     b: Index
+    located: bool
+    """Whether a step ends where its contact starts or ends."""
     plane: bool
     """Whether its normal stays as it is for the step."""
     distance: float

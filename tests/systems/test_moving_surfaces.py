@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from matplotlib.path import Path
 from scipy.optimize import brentq
 
 from carom import (
@@ -129,8 +130,6 @@ def shots(system, seed, count):
 @pytest.mark.parametrize("scene", ["walls", "corners", "paddles", "flipper"])
 def test_none_of_ten_thousand_shots_passes_through(system, scene):
     # Each scene is a closed cell of thin walls, so a ball that passed through anything ends outside.
-    from matplotlib.path import Path
-
     cell = {
         "walls": [(0, 0), (100, 0), (100, 100), (0, 100)],
         "corners": [(0, 0), (45, 18), (200, -40), (72, 45), (100, 100), (45, 72), (-90, 160), (18, 45)],
@@ -149,3 +148,27 @@ def test_none_of_ten_thousand_shots_passes_through(system, scene):
             )
             assert Path(cell).contains_points(np.column_stack([places.real, places.imag])).all()
     assert hits > 2500
+
+
+@each_system
+def test_no_ball_gets_behind_a_thin_flipper_that_swings_at_twenty_radians_a_second(system):
+    world, random = World(system(), gravity=(0, -G)), np.random.default_rng(0)
+    flipper = world.spawn(Rotation(-0.5), Segment((-1e5, 0), (1e5, 0)), Kinematic(), Friction(0.3))
+    count = 500
+    # Some lie on it, and the others are shot at it.
+    places = (random.uniform(10, 120, count) + 1j * random.choice([5, 20, 60], count)) * np.exp(-0.5j)
+    throws = (
+        random.choice([0, 1], count)
+        * 10 ** random.uniform(1, 6, count)
+        * np.exp(-1j * random.uniform(1.5, 2.5, count))
+    )
+    columns = {
+        Position: np.column_stack([places.real, places.imag]),
+        Velocity: np.column_stack([throws.real, throws.imag]),
+        Restitution: random.choice([0, 0.5], count),
+    }
+    balls = world.spawn_many(columns, Circle(5), Spin(0), Layers(2, 1))
+    flipper.move_to((0, 0), 0.5, seconds=0.05)
+    for _ in range(4):
+        world.step(1 / 60)
+        assert (balls[Position] @ (1, 1j) * np.exp(-1j * flipper[Rotation].angle)).imag.min() > 2.5

@@ -124,7 +124,7 @@ class Game:
             self.inside = self.inside | {pair} if inside else self.inside - {pair}
 
 
-@pytest.mark.parametrize("seed", [*range(40), 70, 87, 145, 229, 308, 328, 406, 1200, 2132, 2197])
+@pytest.mark.parametrize("seed", [*range(40), 70, 87, 145, 229, 308, 328, 406, 1200, 2132, 2197, 2304, 3339])
 def test_a_random_game_stays_whole(seed):
     game = Game(seed)
     for _ in range(120):
