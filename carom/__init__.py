@@ -4,15 +4,20 @@ from carom.components import (
     Box,
     Capsule,
     Chain,
+    Character,
     Circle,
     ContactSpring,
+    DistanceJoint,
     Drag,
+    DragJoint,
     Force,
     Friction,
     GravityScale,
+    HingeJoint,
     Kinematic,
     Layers,
     Mass,
+    Motor,
     OneWay,
     Polygon,
     Position,
@@ -20,14 +25,16 @@ from carom.components import (
     Rotation,
     Segment,
     Sensor,
+    SliderJoint,
     Spin,
     Velocity,
+    WeldJoint,
     component,
 )
 from carom.engine.aim import Shot
 from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.query import Query
-from carom.engine.events import Contact, Encounter, EventList, Events, Hit
+from carom.engine.events import Break, Contact, Encounter, EventList, Events, Hit
 from carom.engine.handlers import Subscription
 from carom.engine.prediction.result import Prediction
 from carom.engine.world import System, World
@@ -36,12 +43,16 @@ from carom.systems.loading import warm_up
 
 __all__ = [
     "Box",
+    "Break",
     "Capsule",
     "Chain",
+    "Character",
     "Circle",
     "Contact",
     "ContactSpring",
+    "DistanceJoint",
     "Drag",
+    "DragJoint",
     "Encounter",
     "Entity",
     "EulerSystem",
@@ -51,10 +62,12 @@ __all__ = [
     "Force",
     "Friction",
     "GravityScale",
+    "HingeJoint",
     "Hit",
     "Kinematic",
     "Layers",
     "Mass",
+    "Motor",
     "OneWay",
     "Polygon",
     "Position",
@@ -66,11 +79,13 @@ __all__ = [
     "Segment",
     "Sensor",
     "Shot",
+    "SliderJoint",
     "Spin",
     "SpringContactSystem",
     "Subscription",
     "System",
     "Velocity",
+    "WeldJoint",
     "World",
     "component",
     "warm_up",

@@ -30,7 +30,7 @@ class Sensor:
 class OneWay:
     """Makes a static or kinematic shape solid only from the side that `direction` points to.
 
-    The direction turns with the entity. A ball that has not wholly cleared the shape passes through.
+    The direction turns with the entity. A body that has not wholly cleared the shape passes through.
     """
 
     direction: Annotated[tuple[float, float], Object(check_point)] = (0.0, 1.0)

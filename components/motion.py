@@ -1,10 +1,9 @@
 """Where a body is, how it moves, and what drives or slows it."""
 
-from dataclasses import KW_ONLY, replace
-from typing import Annotated
+from dataclasses import KW_ONLY
 
 from carom.components.declare import Pair, component
-from carom.components.rules import POSITIVE, NonNegative, Positive
+from carom.components.rules import MaybePositive, NonNegative, Positive
 
 
 @component
@@ -43,7 +42,7 @@ class Mass:
 
     value: Positive
     _: KW_ONLY
-    moment: Annotated[float | None, replace(POSITIVE, optional=True)] = None
+    moment: MaybePositive = None
 
 
 @component

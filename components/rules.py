@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Annotated, Any
 
@@ -77,6 +77,7 @@ FLAG = Number(bool, False, True, "True or False")
 
 NonNegative = Annotated[float, NON_NEGATIVE]
 Positive = Annotated[float, POSITIVE]
+MaybePositive = Annotated[float | None, replace(POSITIVE, optional=True)]
 
 
 def as_array(label: str, values: Any) -> NDArray[Any]:

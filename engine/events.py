@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.ecs.entity import Entity, id_in
-from carom.engine.log import BOUNCE, ENTRY, EXIT, SEPARATION
+from carom.engine.log import BOUNCE, ENTRY, EXIT, SEPARATION, BreakRow
 from carom.engine.state import State
 
 Side = Entity | type[Any]
@@ -59,6 +59,20 @@ class Contact:
     """How far they overlap."""
     force: float
     """The force along the normal; negative while a damper pulls."""
+
+
+@dataclass(frozen=True, slots=True)
+class Break:
+    """A joint's force has reached its `break_force`."""
+
+    time: float
+    joint: Entity
+    """The joint's entity, which has been despawned."""
+    a: Entity
+    b: Entity | None
+    point: tuple[float, float]
+    """Where it held `a`."""
+    force: float
 
 
 E = TypeVar("E", bound=Encounter)
@@ -113,9 +127,10 @@ class _Separations(EventList[Encounter]):
 class Events:
     """The events of one step."""
 
-    __slots__ = ("_rows", "_state")
+    __slots__ = ("_breaks", "_rows", "_state")
 
-    def __init__(self, state: State, rows: NDArray[Any]) -> None:
+    def __init__(self, state: State, rows: NDArray[Any], breaks: Sequence[BreakRow] = ()) -> None:
+        self._breaks = breaks
         self._state = state
         self._rows = rows
 
@@ -139,9 +154,19 @@ class Events:
         """The ends of those overlaps."""
         return EventList(self._state, self._of(EXIT, EXIT))
 
+    @property
+    def breaks(self) -> list[Break]:
+        """The joints that broke."""
+        state = self._state
+        return [
+            Break(time, Entity(state, joint), Entity(state, a), Entity(state, b) if b else None, point, force)
+            for time, joint, a, b, point, force in sorted(self._breaks)
+        ]
+
     def __repr__(self) -> str:
         counts = (
-            f"{len(getattr(self, name))} {name}" for name in ("hits", "separations", "entries", "exits")
+            f"{len(getattr(self, name))} {name}"
+            for name in ("hits", "separations", "entries", "exits", "breaks")
         )
         return f"<Events: {', '.join(counts)}>"
 
@@ -188,4 +213,5 @@ def joined(state: State, steps: Sequence[Events]) -> Events:
     """The events of several steps in a row, or of none, as one."""
     if len(steps) == 1:
         return steps[0]
-    return Events(state, np.concatenate([state.log[:0], *(step._rows for step in steps)]))
+    rows = np.concatenate([state.log[:0], *(step._rows for step in steps)])
+    return Events(state, rows, [broken for step in steps for broken in step._breaks])

@@ -1,5 +1,7 @@
 """The rows in which events and contacts are stored."""
 
+from typing import NamedTuple
+
 from carom.engine.records import Record
 
 # The kinds of row in the log of events.
@@ -37,6 +39,17 @@ class ContactRow(Record):
     nx: float
     ny: float
     depth: float
+    force: float
+
+
+class BreakRow(NamedTuple):
+    """The break of a joint. Entities are given by their ids, and the fixed world as 0."""
+
+    time: float
+    joint: int
+    a: int
+    b: int
+    point: tuple[float, float]
     force: float
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.ecs.store import Store
-from carom.engine.log import ENTRY, EXIT, MAYBE_EXIT, VOID, ContactRow, EventRow, Watch
-from carom.engine.records import Record, Table, grown, table
+from carom.engine.log import ENTRY, EXIT, MAYBE_EXIT, VOID, BreakRow, ContactRow, EventRow, Watch
+from carom.engine.records import NONE, Record, Table, grown, table
 
 if TYPE_CHECKING:
     from carom.engine.world import World
@@ -27,6 +27,7 @@ class Globals(Record):
     wind_x: float
     wind_y: float
     max_speed: float
+    allow_sleep: bool
     logged: int
     """How many rows of the log are in use."""
     doubts: int
@@ -47,6 +48,14 @@ class Workspace:
         """Whether the entity is on a closed-form path."""
         return False
 
+    def is_asleep(self, row: int, entity_id: int) -> bool:
+        """Whether the entity is a dynamic body at rest."""
+        return False
+
+    def joint_load(self, row: int, entity_id: int) -> tuple[float, float, float]:
+        """The force and the torque with which the entity's joint last acted on its body a."""
+        return 0.0, 0.0, 0.0
+
     def let_pass(self, a: int, b: int) -> None:
         """Undo the hit just made between the entities with these ids, and let them cross."""
         raise RuntimeError("this system runs handlers after its step, too late for pass_through")
@@ -64,6 +73,8 @@ class State:
         self.log: Table[EventRow] = table(EventRow, _FIRST_LOG_CAPACITY)
         self.watches: Table[Watch] = table(Watch, 0)
         """A row for each of the store's, once any handler is subscribed."""
+        self.breaks: list[BreakRow] = []
+        """The undelivered breaks of joints."""
         self.workspace: Workspace | None = None
         self.run_handlers: Callable[[], None] = lambda: None
         """Runs the handlers of the events logged so far, and brings `watches` up to date."""
@@ -94,6 +105,17 @@ class State:
         count = self.reserve_events(len(rows))
         self.log[count : count + len(rows)] = rows
         self._logged[0] = count + len(rows)
+
+    def break_joint(self, row: int, time: float, point: tuple[float, float], force: float) -> None:
+        """Despawn the entity of a joint that has broken, and keep the event."""
+        hold, ids = self.store.joints.holds[row], self.store.ids
+        b = 0 if hold.b == NONE else ids.item(hold.b)
+        self.breaks.append(BreakRow(time, ids.item(row), ids.item(hold.a), b, point, force))
+        self.store.despawn(row)
+
+    def take_breaks(self) -> list[BreakRow]:
+        breaks, self.breaks = self.breaks, []
+        return breaks
 
     def logged(self) -> NDArray[Any]:
         """The undelivered events. An overlap that was forgotten and found again at once is none."""

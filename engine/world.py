@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from carom.components.rules import FINITE, NON_NEGATIVE, POSITIVE, WHOLE, check_point
+from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, POSITIVE, WHOLE, check_point
 from carom.engine.aim import Shot, aim
 from carom.engine.ecs import bulk
 from carom.engine.ecs.body import HAS_VELOCITY
@@ -52,6 +52,7 @@ class World:
         self.gravity = gravity
         self.wind = wind
         self.max_speed = DEFAULT_MAX_SPEED
+        self.allow_sleep = True
 
     @property
     def time(self) -> float:
@@ -95,6 +96,15 @@ class World:
     @max_speed.setter
     def max_speed(self, value: float) -> None:
         self._set_globals(max_speed=POSITIVE.check("max_speed", value))
+
+    @property
+    def allow_sleep(self) -> bool:
+        """Whether bodies that have come to rest are left alone until something disturbs them."""
+        return bool(self._global("allow_sleep"))
+
+    @allow_sleep.setter
+    def allow_sleep(self, value: bool) -> None:
+        self._set_globals(allow_sleep=FLAG.check("allow_sleep", value))
 
     def spawn(self, *components: object) -> Entity:
         """Make an entity with these components."""
@@ -224,7 +234,7 @@ class World:
         finally:
             self._stepping = False
         self._handlers.rewind()
-        return Events(state, state.take_events())
+        return Events(state, state.take_events(), state.take_breaks())
 
     def predict(
         self,

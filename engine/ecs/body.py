@@ -6,15 +6,18 @@ from carom.components import (
     Box,
     Capsule,
     Chain,
+    Character,
     Circle,
     ContactSpring,
     Drag,
     Force,
     Friction,
     GravityScale,
+    HingeJoint,
     Kinematic,
     Layers,
     Mass,
+    Motor,
     OneWay,
     Polygon,
     Position,
@@ -22,10 +25,12 @@ from carom.components import (
     Rotation,
     Segment,
     Sensor,
+    SliderJoint,
     Spin,
     Velocity,
 )
 from carom.components.filtering import ALL_LAYERS
+from carom.components.joint import JOINTS
 from carom.components.shape import SHAPES
 from carom.engine.records import Record
 
@@ -71,6 +76,15 @@ class Body(Record):
     goal_x: float
     goal_y: float
     goal_angle: float
+    walk: float
+    max_slope: float
+    step: float
+    acceleration: float
+    air_control: float
+    ground: int
+    """The id of what a character stands on, or 0."""
+    drops: bool
+    """Whether it has been told to drop through the one-way shapes under it."""
     push_only: bool
 
 
@@ -90,12 +104,15 @@ FIELDS: dict[type[Any], tuple[str, ...]] = {
     ContactSpring: ("stiffness", "damping", "push_only"),
     Layers: ("member", "mask"),
     Circle: ("radius",),
+    Character: ("walk", "max_slope", "step", "acceleration", "air_control"),
 }
 """Where each component's fields lie in a Body, in their order. Other components have tables of their own."""
 
 BITS: dict[type[Any], int] = {
     kind: 1 << place
-    for place, kind in enumerate([*FIELDS, Box, Polygon, Capsule, Segment, Chain, Kinematic, Sensor, OneWay])
+    for place, kind in enumerate(
+        [*FIELDS, Box, Polygon, Capsule, Segment, Chain, Kinematic, Sensor, OneWay, *JOINTS, Motor]
+    )
 }
 
 HAS_POSITION = BITS[Position]
@@ -109,11 +126,17 @@ HAS_CIRCLE = BITS[Circle]
 HAS_KINEMATIC = BITS[Kinematic]
 HAS_SENSOR = BITS[Sensor]
 HAS_ONE_WAY = BITS[OneWay]
+HAS_CHARACTER = BITS[Character]
+HAS_MOTOR = BITS[Motor]
+HAS_JOINT = sum(BITS[kind] for kind in JOINTS)
 HAS_SHAPE = sum(BITS[kind] for kind in SHAPES)
 HAS_MOTION = HAS_POSITION | HAS_ROTATION | HAS_VELOCITY | HAS_SPIN
 HAS_OUTLINE = HAS_SHAPE & ~HAS_CIRCLE | HAS_ONE_WAY
-HAS_FORM = HAS_SHAPE | HAS_VELOCITY | HAS_KINEMATIC | HAS_SENSOR | HAS_ONE_WAY
+HAS_FORM = HAS_SHAPE | HAS_VELOCITY | HAS_KINEMATIC | HAS_SENSOR | HAS_ONE_WAY | HAS_CHARACTER
 """The components that decide how an entity takes part in collisions."""
+NEEDS_VELOCITY = HAS_SPIN | HAS_KINEMATIC | HAS_CHARACTER
+_STILL_ONLY = BITS[Segment] | BITS[Chain] | HAS_ONE_WAY
+_MOTORISED = BITS[HingeJoint] | BITS[SliderJoint]
 
 
 def is_dynamic(has: Any) -> Any:
@@ -126,14 +149,24 @@ def check_combination(has: int) -> None:
     shapes = has & HAS_SHAPE
     if shapes & (shapes - 1):
         raise ValueError(f"an entity has at most one shape, not {_names(shapes)}: remove the old one first")
-    if has & HAS_OUTLINE and is_dynamic(has):
+    if has & _STILL_ONLY and is_dynamic(has):
         raise ValueError(
-            f"a dynamic body can only be a plain Circle: with {_names(has & HAS_OUTLINE)}, "
+            f"a dynamic body cannot have {_names(has & _STILL_ONLY)}: "
             "add Kinematic() or leave out Velocity and Spin"
         )
-    if has & (HAS_SPIN | HAS_KINEMATIC) and not has & HAS_VELOCITY:
-        needy = _names(has & (HAS_SPIN | HAS_KINEMATIC))
+    if has & NEEDS_VELOCITY and not has & HAS_VELOCITY:
+        needy = _names(has & NEEDS_VELOCITY)
         raise ValueError(f"an entity with {needy} needs its Velocity: remove {needy} first, or all at once")
+    if has & HAS_CHARACTER and (clash := has & (HAS_SPIN | HAS_KINEMATIC)):
+        raise ValueError(
+            f"a Character is a dynamic body that stays upright, so it cannot have {_names(clash)}"
+        )
+    joints = has & HAS_JOINT
+    if joints and (joints & (joints - 1) or has & (HAS_SHAPE | HAS_VELOCITY)):
+        found = _names(has & (HAS_JOINT | HAS_SHAPE | HAS_VELOCITY))
+        raise ValueError(f"a joint needs an entity of its own, not one with {found}")
+    if has & HAS_MOTOR and not has & _MOTORISED:
+        raise ValueError("a Motor belongs on the entity of a HingeJoint or a SliderJoint")
 
 
 def _names(bits: int) -> str:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from carom.components import Kinematic, Position, Rotation, Spin, Velocity
-from carom.components.rules import FINITE, POSITIVE, check_point
-from carom.engine.ecs.store import ROW_MASK, parts_of
+from carom.components import Character, Kinematic, Position, Rotation, Spin, Velocity
+from carom.components.rules import FINITE, NON_NEGATIVE, POSITIVE, check_point
+from carom.engine.ecs.body import HAS_JOINT
+from carom.engine.ecs.store import ROW_MASK, Store, parts_of
+from carom.engine.rigid.upright import up_of
 
 if TYPE_CHECKING:
     from carom.engine.state import State
@@ -47,6 +50,28 @@ class Entity:
         """Whether the last step left the entity on a closed-form path: an arc, a slide or rest."""
         row, workspace = self._row(), self._state.workspace
         return workspace is not None and workspace.is_exact(row, self._id)
+
+    @property
+    def is_asleep(self) -> bool:
+        """Whether the last step left a dynamic body at rest, where it costs nothing until it is disturbed."""
+        row, workspace = self._row(), self._state.workspace
+        return workspace is not None and workspace.is_asleep(row, self._id)
+
+    @property
+    def joint_force(self) -> tuple[float, float]:
+        """The force with which this joint acted on its body `a` at the end of the last step."""
+        return self._joint_load()[:2]
+
+    @property
+    def joint_torque(self) -> float:
+        """The torque with which this joint's motor, limits or stiffness against turning acted on `a`."""
+        return self._joint_load()[2]
+
+    @property
+    def ground(self) -> Entity | None:
+        """What this `Character` stands on; None in the air."""
+        ground = Entity(self._state, self._state.store.bodies["ground"].item(self._character_row()))
+        return ground if ground.id and ground.alive else None
 
     def __getitem__(self, kind: type[C]) -> C:
         """The entity's component of a type. Raises `KeyError` if it was not given one."""
@@ -99,8 +124,32 @@ class Entity:
         bodies["goal_x"][row], bodies["goal_y"][row], bodies["goal_angle"][row] = x, y, goal_angle
         bodies["arrival"][row] = self._state.time + seconds
 
+    def walk(self, speed: float) -> None:
+        """Set the `walk` of this `Character`: its speed along the ground, until it is set again."""
+        row, speed = self._character_row(), FINITE.check("speed", speed)
+        if speed != self._state.store.bodies["walk"].item(row):
+            self.set(replace(self[Character], walk=speed))
+
+    def jump(self, speed: float) -> None:
+        """Send this `Character` up at a speed, plus that of a rising platform; in mid-air too."""
+        row, speed, state = self._character_row(), NON_NEGATIVE.check("speed", speed), self._state
+        gravity = (state.globals[name].item() for name in ("gravity_x", "gravity_y"))
+        x, y = up_of(state.store.bodies["gravity_scale"].item(row), *gravity)
+        ground, own = self.ground, self[Velocity]
+        if ground is not None and Velocity in ground:
+            speed += max(ground[Velocity].x * x + ground[Velocity].y * y, 0.0)
+        gain = speed - (own.x * x + own.y * y)
+        self.set(Velocity(own.x + gain * x, own.y + gain * y))
+        state.store.bodies["ground"][row] = 0
+
+    def drop(self) -> None:
+        """Let this `Character` fall through the `OneWay` shapes that it stands on."""
+        row = self._character_row()
+        self._state.store.bodies["drops"][row] = True
+        self._state.store.note(row)
+
     def despawn(self) -> None:
-        """Remove the entity from its world."""
+        """Remove the entity from its world, and its joints with it."""
         self._state.store.despawn(self._row())
 
     def __eq__(self, other: object) -> bool:
@@ -120,6 +169,25 @@ class Entity:
         if self._state.store.ids.item(row) != self._id:
             raise LookupError(f"entity {self._id} has been despawned")
         return row
+
+    def _row_in(self, store: Store, label: str) -> int:
+        """The row of an entity that a component names."""
+        if store is not self._state.store:
+            raise ValueError(f"{label} belongs to another world")
+        if not self.alive:
+            raise ValueError(f"{label} has been despawned")
+        return self._row()
+
+    def _character_row(self) -> int:
+        if Character not in self:
+            raise ValueError(f"entity {self._id} is not a Character")
+        return self._row()
+
+    def _joint_load(self) -> tuple[float, float, float]:
+        row, workspace = self._row(), self._state.workspace
+        if not self._state.store.has.item(row) & HAS_JOINT:
+            raise ValueError(f"entity {self._id} is not a joint")
+        return (0.0, 0.0, 0.0) if workspace is None else workspace.joint_load(row, self._id)
 
 
 def id_in(state: State, entity: object) -> int:

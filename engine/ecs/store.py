@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,15 +15,18 @@ from carom.engine.ecs.body import (
     ABSENT,
     BITS,
     FIELDS,
+    HAS_CHARACTER,
+    HAS_JOINT,
     HAS_KINEMATIC,
     HAS_MOTION,
     HAS_OUTLINE,
-    HAS_SPIN,
     HAS_VELOCITY,
+    NEEDS_VELOCITY,
     Body,
     check_combination,
 )
 from carom.engine.ecs.columns import Columns, Rows
+from carom.engine.ecs.joints import Hold, Joints
 from carom.engine.records import Index, Table, grown, table
 
 C = TypeVar("C")
@@ -66,6 +69,9 @@ class Store:
         """Rises whenever some entity gains or loses a component, so that queries know to look again."""
         self.keeps_departed = False
         """Set while several steps make up one frame, whose events are read together."""
+        self.writes = 0
+        """Rises with every entry in the journal, also when the row is there already."""
+        self.joints = Joints(self)
         self._columns: dict[type[Any], Columns[Any]] = {}
         self._apart: list[Columns[Any]] = []
         self._free: list[int] = []
@@ -87,6 +93,7 @@ class Store:
         twin._grow(len(self.bodies))
         twin._bytes[:] = self._bytes
         twin.count, twin._serial, twin._free = self.count, self._serial, list(self._free)
+        twin.joints.attach(np.array([*self.joints.holds], np.intp), self.joints.holds.values())
         for columns in self._apart:
             copied = twin.columns(columns.kind)
             copied.marks[:] = columns.marks
@@ -136,18 +143,20 @@ class Store:
     def spawn(self, parts: Parts) -> int:
         """Make one entity and return its id."""
         has = _with(0, parts)
+        holds = self.joints.resolve(None, 1, parts) if has & HAS_JOINT else []
         self.reserve(1)
         row = self._free.pop()
         self._serial += 1
         self.ids[row] = entity_id = self._serial << ROW_BITS | row
         self.count += 1
         self.version += 1
-        self._write(row, has, parts)
+        self._write(row, has, parts, holds)
         return entity_id
 
     def spawn_many(self, count: int, parts: Parts) -> NDArray[np.int64]:
         """Make `count` entities and return their ids."""
         has = _with(0, parts)
+        holds = self.joints.resolve(None, count, parts)
         self.reserve(count)
         keep = len(self._free) - count
         rows = np.array(self._free[keep:][::-1], np.intp)
@@ -157,12 +166,14 @@ class Store:
         self._serial += count
         self.count += count
         self.version += 1
-        self._write(rows, has, parts)
+        self._write(rows, has, parts, holds)
         return ids
 
     def overwrite(self, row: int, entity_id: int, parts: Parts) -> None:
         """Put an entity in a row of a scratch store, whose rows a kernel hands out."""
         has = _with(0, parts)
+        if has & HAS_JOINT:
+            raise ValueError("a joint has no path to predict")
         self._bytes[row] = self._blank
         self.ids[row] = entity_id
         self._write(row, has, parts)
@@ -178,6 +189,8 @@ class Store:
         self.count -= len(freed)
         self.version += 1
         self.note(rows)
+        if self.joints.holds and (orphans := self.joints.forget(freed)):
+            self.despawn(np.array(orphans))
 
     def set(self, rows: Rows, parts: Parts) -> None:
         """Add or replace components, in all the rows or, if any row cannot take them, in none."""
@@ -190,16 +203,18 @@ class Store:
             combinations = np.unique(has).tolist()
             gained = any([_with(old, parts) != old for old in combinations])
             has = has | _implied(_bits(parts))
+        written = _bits(parts)
+        holds = self.joints.resolve(rows, 0, parts) if written & HAS_JOINT else []
         own = (self.columns(kind) for kind in parts if kind not in BITS)
         if gained or not all(np.all(columns.marks[rows]) for columns in own):
             self.version += 1
         if Position in parts:
             self._lift_x[rows] = self._lift_y[rows] = 0.0
-        if (written := _bits(parts)) & HAS_MOTION:
+        if written & HAS_MOTION:
             self._arrival[rows] = 0.0
         if written & HAS_OUTLINE:
             self.bodies["outline"][rows] += 1
-        self._write(rows, has, parts)
+        self._write(rows, has, parts, holds)
 
     def remove(self, row: int, kinds: Iterable[type[Any]]) -> None:
         """Take components from a row; those that it lacks are passed over."""
@@ -213,12 +228,17 @@ class Store:
         self.version += 1
         if lost & (HAS_MOTION | HAS_KINEMATIC):
             self._arrival[row] = 0.0
+        if lost & HAS_JOINT:
+            self.joints.detach(row)
+        if lost & HAS_CHARACTER:
+            self.bodies["ground"][row] = 0
         if lost:
             self.note(row)
 
     def note(self, rows: Rows) -> None:
         """Enter rows in the journal, once each, for the system to pick up at its next step."""
         length = self._journal_length
+        self.writes += 1
         if isinstance(rows, int):
             if not self._journalled[rows]:
                 self._journal[length] = rows
@@ -241,8 +261,10 @@ class Store:
         self._journalled[self.changes()] = False
         self._journal_length = 0
 
-    def _write(self, rows: Rows, has: Any, parts: Parts) -> None:
+    def _write(self, rows: Rows, has: Any, parts: Parts, holds: Sequence[Hold] = ()) -> None:
         self.has[rows] = has
+        if holds:
+            self.joints.attach(rows, holds)
         for kind, values in parts.items():
             self.columns(kind).write(rows, values)
         if not BITS.keys().isdisjoint(parts):
@@ -279,7 +301,7 @@ def _bits(parts: Parts) -> int:
 
 
 def _implied(has: int) -> int:
-    return has | HAS_VELOCITY if has & (HAS_SPIN | HAS_KINEMATIC) else has
+    return has | HAS_VELOCITY if has & NEEDS_VELOCITY else has
 
 
 def _with(has: int, parts: Parts) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -12,17 +13,27 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
-_PACKAGES = ("carom.components", "carom.engine", "carom.systems")
+_IMPORT = re.compile(rb"^from (carom[\w.]*) import", re.MULTILINE)
 
 
 @cache
-def sources_digest() -> str:
-    """A hash of all code that can end up in a kernel, and of the setting that changes it."""
+def sources_digest(module: str) -> str:
+    """A hash of a module, of all that it imports of ours, and of the setting that changes their code."""
+    sources: dict[str, bytes] = {}
+    waiting = [module]
+    while waiting:
+        if (name := waiting.pop()) not in sources:
+            sources[name] = _source_of(name)
+            waiting += [found.decode() for found in _IMPORT.findall(sources[name])]
     digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
-    for package in _PACKAGES:
-        for path in sorted(Path(import_module(package).__path__[0]).rglob("*.py")):
-            digest.update(path.read_bytes())
+    for name in sorted(sources):
+        digest.update(sources[name])
     return digest.hexdigest()
+
+
+@cache
+def _source_of(module: str) -> bytes:
+    return Path(str(import_module(module).__file__)).read_bytes()
 
 
 def cache_for(function: Callable[..., Any]) -> Any:
@@ -35,5 +46,5 @@ def cache_for(function: Callable[..., Any]) -> Any:
     except RuntimeError:  # No folder can be written, so every process compiles for itself.
         return NullCache()
     name = stored._impl.filename_base + ("-checked" if numba.config.BOUNDSCHECK else "")
-    stored._cache_file = IndexDataCacheFile(stored.cache_path, name, sources_digest())
+    stored._cache_file = IndexDataCacheFile(stored.cache_path, name, sources_digest(function.__module__))
     return stored

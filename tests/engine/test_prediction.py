@@ -165,7 +165,7 @@ def test_a_shot_across_thousands_of_tiles_finds_room_to_borrow_them():
         ({"ignore": [3]}, TypeError, "ignore takes"),
         ({"velocity": (1,)}, TypeError, "velocity"),
         ({"body": Circle(1)}, TypeError, "list of components"),
-        ({"body": [Velocity(0, 0), Box(1, 1)]}, ValueError, "plain Circle"),
+        ({"body": [Velocity(0, 0), Segment((0, 0), (1, 1))]}, ValueError, "cannot have Segment"),
     ],
 )
 def test_bad_requests_are_refused(arguments, error, message):

@@ -285,7 +285,11 @@ def test_bad_input_is_explained_and_changes_nothing():
         (TypeError, "arcade.Sprite", lambda: physics.add_sprite_list([fresh, "ball"])),
         (TypeError, "not its class", lambda: physics.add_sprite(fresh, Velocity)),
         (ValueError, "comes from the sprite", lambda: physics.add_sprite(fresh, Position(1, 2))),
-        (ValueError, "plain Circle", lambda: physics.add_sprite(fresh, Velocity(0, 0), Box(1, 1))),
+        (
+            ValueError,
+            "cannot have",
+            lambda: physics.add_sprite(fresh, Velocity(0, 0), Segment((0, 0), (1, 1))),
+        ),
         (ValueError, "twice", lambda: physics.add_sprite_list([fresh, known])),
         (ValueError, "twice", lambda: physics.add_sprite_list([fresh, fresh])),
         (ValueError, "no usable hit box", lambda: physics.add_sprite_list([fresh, flat])),

@@ -1,0 +1,138 @@
+"""Joints. Each is a component of an entity of its own, and goes when one of its bodies goes.
+
+Points and directions are in world axes, as the bodies stand when the joint is written. Writing it
+again with the same bodies and points keeps its hold on them. `b=None` stands for the fixed world.
+"""
+
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+from carom.components.declare import component
+from carom.components.outline import Point
+from carom.components.rules import FINITE, MaybePositive, NonNegative, Object, Positive, check_point
+from carom.components.shape import CheckedPoint
+
+
+def _check_body(label: str, value: Any) -> Any:
+    if not hasattr(value, "despawn") or not hasattr(value, "id"):
+        raise TypeError(f"{label} must be an Entity, not {value!r}")
+    return value
+
+
+def _check_limits(label: str, value: Any) -> tuple[float, float]:
+    try:
+        low, high = value
+    except (TypeError, ValueError):
+        raise TypeError(f"{label} must be a pair (low, high), not {value!r}") from None
+    low, high = FINITE.check(label, low), FINITE.check(label, high)
+    if low > high:
+        raise ValueError(f"{label} must be (low, high), but {low} is above {high}")
+    return low, high
+
+
+def _or_none(check: Any) -> Object:
+    return Object(lambda label, value: None if value is None else check(label, value))
+
+
+Body = Annotated[Any, Object(_check_body)]
+BodyOrWorld = Annotated[Any, _or_none(_check_body)]
+MaybePoint = Annotated[Point | None, _or_none(check_point)]
+Limits = Annotated[tuple[float, float] | None, _or_none(_check_limits)]
+
+
+@component
+class DistanceJoint:
+    """A rod from the point `at_a` of `a` to the point `at_b` of `b`; these default to the bodies' origins.
+
+    `length` defaults to their present distance. A `rope` only pulls. With a `stiffness` it is a spring
+    whose force is `stiffness * stretch + damping * stretch_rate`.
+    """
+
+    a: Body
+    b: BodyOrWorld
+    at_a: MaybePoint = None
+    at_b: MaybePoint = None
+    _: KW_ONLY
+    length: MaybePositive = None
+    rope: bool = False
+    stiffness: MaybePositive = None
+    damping: NonNegative = 0.0
+    break_force: MaybePositive = None
+    collide: bool = True
+
+    def __post_init__(self) -> None:
+        if self.b is None and self.at_b is None:
+            raise ValueError("a DistanceJoint to the fixed world (b=None) needs the point at_b")
+        if self.damping and not self.stiffness:
+            raise ValueError("DistanceJoint.damping needs a stiffness: without one the joint is rigid")
+
+
+@component
+class HingeJoint:
+    """Pins `a` to `b` at a point. `limits` bound how far `a` turns against `b` from here, in radians."""
+
+    a: Body
+    b: BodyOrWorld
+    at: CheckedPoint
+    _: KW_ONLY
+    limits: Limits = None
+    break_force: MaybePositive = None
+    collide: bool = False
+
+
+@component
+class SliderJoint:
+    """Lets `a` move only along an `axis` that is fixed in `b`. `limits` bound its travel from here."""
+
+    a: Body
+    b: BodyOrWorld
+    axis: CheckedPoint
+    _: KW_ONLY
+    limits: Limits = None
+    break_force: MaybePositive = None
+    collide: bool = False
+
+    def __post_init__(self) -> None:
+        if self.axis == (0, 0):
+            raise ValueError("SliderJoint.axis must point somewhere, not (0, 0)")
+
+
+@component
+class WeldJoint:
+    """Holds `a` and `b` as they stand to each other."""
+
+    a: Body
+    b: BodyOrWorld
+    _: KW_ONLY
+    break_force: MaybePositive = None
+    collide: bool = False
+
+
+@component
+class DragJoint:
+    """Draws the point `at` of `a` to the `Position` of the joint's own entity, as a mouse would.
+
+    It is a critically damped spring of `frequency` cycles a second. `max_force` defaults to
+    that which it has when stretched by five times the body's size.
+    """
+
+    a: Body
+    at: CheckedPoint
+    _: KW_ONLY
+    frequency: Positive = 5.0
+    max_force: MaybePositive = None
+    break_force: MaybePositive = None
+
+
+@component
+class Motor:
+    """Drives the `HingeJoint` or `SliderJoint` of the same entity at a speed, as far as `max_force` can.
+
+    For a hinge these are radians a second and a torque. At speed 0 it is a brake.
+    """
+
+    speed: float
+    max_force: NonNegative
+
+
+JOINTS: tuple[type[Any], ...] = (DistanceJoint, HingeJoint, SliderJoint, WeldJoint, DragJoint)

@@ -1,0 +1,130 @@
+"""A store's joints, with their points taken into the axes of their bodies."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from carom.components import DistanceJoint, DragJoint, SliderJoint, WeldJoint
+from carom.components.joint import JOINTS
+from carom.engine.ecs.columns import Rows
+from carom.engine.records import NONE
+
+if TYPE_CHECKING:
+    from carom.engine.ecs.store import Store
+
+_PLACING = ("a", "b", "at", "at_a", "at_b", "axis")
+
+
+class Hold(NamedTuple):
+    """How a joint holds its bodies. Points are complex numbers, from each body's origin in its own axes."""
+
+    a: int
+    b: int
+    """Rows. For NONE, `on_b` and `axis` are in the world's axes."""
+    on_a: complex
+    on_b: complex
+    axis: complex
+    """A slider's unit direction, in the axes of b."""
+    angle: float
+    length: float
+    """The angle of a against b, and the distance of the two points, when the joint was made."""
+    placing: tuple[object, ...]
+    """What the component said of its bodies and points."""
+
+
+class Joints:
+    """The hold of each row that has a joint, and the joints of each body."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.holds: dict[int, Hold] = {}
+        self._attached: dict[int, set[int]] = {}
+
+    def resolve(self, rows: Rows | None, count: int, parts: Mapping[type[Any], Any]) -> list[Hold]:
+        """The hold of the joint among `parts`, if any, for each of the rows; None stands for new ones."""
+        kind = next((kind for kind in JOINTS if kind in parts), None)
+        if kind is None:
+            return []
+        columns, holds = self._store.columns(kind), []
+        for place, row in enumerate([NONE] * count if rows is None else np.atleast_1d(rows).tolist()):
+            fields = {name: column[row] for name, column in columns.fields.items()}
+            for name, value in parts[kind].items():
+                fields[name] = value.item(place * value.ndim) if isinstance(value, np.ndarray) else value
+            holds.append(self._hold_of(kind, fields, self.holds.get(row), row))
+        return holds
+
+    def attach(self, rows: Rows, holds: Iterable[Hold]) -> None:
+        for row, hold in zip(np.atleast_1d(rows).tolist(), holds, strict=True):
+            self.detach(row)
+            self.holds[row] = hold
+            for body in {hold.a, hold.b} - {NONE}:
+                self._attached.setdefault(body, set()).add(row)
+
+    def detach(self, row: int) -> None:
+        hold = self.holds.pop(row, None)
+        for body in {hold.a, hold.b} - {NONE} if hold else ():
+            self._attached[body].discard(row)
+            if not self._attached[body]:
+                del self._attached[body]
+
+    def forget(self, rows: Iterable[int]) -> list[int]:
+        """Drop what is known of rows that were despawned, and return the joints that must go with them."""
+        rows = list(rows)
+        for row in rows:
+            self.detach(row)
+        return sorted({joint for row in rows for joint in self._attached.get(row, ())})
+
+    def _hold_of(self, kind: type[Any], fields: Mapping[str, Any], old: Hold | None, row: int) -> Hold:
+        a, b = (self._row_of(kind, side, fields.get(side)) for side in "ab")
+        if a == b or (row != NONE and row in (a, b)):
+            raise ValueError(f"a {kind.__name__} and its two bodies must be three different entities")
+        placing = (kind, *(getattr(value, "id", value) for value in map(fields.get, _PLACING)))
+        if old is not None and old.placing == placing:
+            hold = old
+        else:
+            (origin_a, angle_a), (origin_b, angle_b) = self._pose(a), self._pose(b)
+            at_a = _point(fields.get("at") or fields.get("at_a"), origin_a)
+            at_b = _point(fields["at_b"], origin_b) if kind is DistanceJoint else at_a
+            if (
+                kind is WeldJoint
+                and b != NONE
+                and self._store.bodies["mass"][b] < self._store.bodies["mass"][a]
+            ):
+                at_a = at_b = origin_b  # A light body on a long lever would be slow to solve.
+            back_a, back_b = cmath.rect(1.0, -angle_a), cmath.rect(1.0, -angle_b)
+            axis = complex(*fields["axis"]) * back_b if kind is SliderJoint else 1.0
+            on_a, on_b = (at_a - origin_a) * back_a, (at_b - origin_b) * back_b
+            hold = Hold(a, b, on_a, on_b, axis / abs(axis), angle_a - angle_b, abs(at_a - at_b), placing)
+        if kind is DistanceJoint and not (fields["length"] or fields["stiffness"] or hold.length):
+            raise ValueError(
+                "the ends of a DistanceJoint are on one spot: give a length, or use a HingeJoint"
+            )
+        return hold
+
+    def _row_of(self, kind: type[Any], side: str, entity: Any) -> int:
+        return NONE if entity is None else int(entity._row_in(self._store, f"{kind.__name__}.{side}"))
+
+    def _pose(self, row: int) -> tuple[complex, float]:
+        if row == NONE:
+            return 0j, 0.0
+        x, y, angle = (self._store.bodies[name].item(row) for name in ("x", "y", "angle"))
+        return complex(x, y), angle
+
+
+def _point(given: tuple[float, float] | None, default: complex) -> complex:
+    return default if given is None else complex(*given)
+
+
+def range_of(joint: Any, hold: Hold) -> tuple[float, float]:
+    """The least and the most that a joint's free coordinate may be: a distance, an angle or a travel."""
+    if isinstance(joint, DistanceJoint):
+        length = joint.length or hold.length
+        return -math.inf if joint.rope else length, length
+    if isinstance(joint, WeldJoint | DragJoint):
+        return 0.0, 0.0
+    return joint.limits or (-math.inf, math.inf)
