@@ -11,9 +11,8 @@ from pymunk import batch
 from pymunk.batch import ArbiterFields, BodyFields
 
 LOAD = np.dtype([("force", float, 2), ("torque", float)])
-TOUCH = np.dtype(
-    [("impulse", float, 2), ("normal", float, 2), ("on_a", float, 2), ("on_b", float, 2), ("gap", float)]
-)
+_POINT = np.dtype([("on_a", float, 2), ("on_b", float, 2), ("gap", float)])
+TOUCH = np.dtype([("impulse", float, 2), ("normal", float, 2), ("points", _POINT, 2)])
 
 _MOTION_FIELDS = BodyFields.POSITION | BodyFields.ANGLE | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
 _LOAD_FIELDS = BodyFields.FORCE | BodyFields.TORQUE
@@ -26,6 +25,9 @@ _TOUCH_FIELDS = (
     | ArbiterFields.POINT_A_1
     | ArbiterFields.POINT_B_1
     | ArbiterFields.DISTANCE_1
+    | ArbiterFields.POINT_A_2
+    | ArbiterFields.POINT_B_2
+    | ArbiterFields.DISTANCE_2
 )
 
 
@@ -49,11 +51,13 @@ class Batches:
         return _copied(self._incoming.float_buf(), MOTION)
 
     def touches(self) -> tuple[NDArray[np.uintp], NDArray[Any]]:
-        """The two bodies' ids and a TOUCH for each contact. One side is a circle, so it has one point."""
+        """The two bodies' ids and a TOUCH for each contact. A lone point is given twice."""
         self._incoming.clear()
         batch.get_space_arbiters(self._space, _TOUCH_FIELDS, self._incoming)
         ids, found = _copied(self._incoming.int_buf(), np.uintp), _copied(self._incoming.float_buf(), TOUCH)
         ids = ids.reshape(-1, 3)
+        lone = ids[:, 2] == 1
+        found["points"][lone, 1] = found["points"][lone, 0]
         # Pymunk also lists, with no points, the pairs that it found and did not solve.
         solved = ids[:, 2] > 0
         return ids[solved, :2], found[solved]

@@ -1,25 +1,40 @@
 """The tolerances and limits of the Pymunk reference, with their reasons."""
 
-# Pymunk does not sweep, so a ball may travel this share of its radius between two checks.
+# Pymunk does not sweep, so a body may travel this share of its girth between two checks: of its radius,
+# or of half its thickness.
 TRAVEL = 0.5
+
+# Cutting up a concave outline can leave slivers. No part counts as thinner than this share of the thickest.
+SLIVER = 0.05
+
+# Springs are stepped explicitly, which is stable up to 2 radians of their swing in a substep.
+SWING = 1.0
+
+# Sweeps of the solver. Pymunk's own 10 serve balls, but with them a loaded chain stretches like rubber and
+# a box that lands flat comes off turning.
+BALL_SWEEPS = 10
+SWEEPS = 100
+
+# A slider's groove and motor are fastened this many times the body's size away: far enough that the motor
+# pushes along the axis, and near enough to lose few digits.
+FAR = 1e3
 
 # Substeps a simulated second. Each costs tens of microseconds, so more would look like a hang.
 MAX_RATE = 1e6
 
-# The overlap that Pymunk leaves alone, as a share of the smallest moving radius. Its own default,
+# The overlap that Pymunk leaves alone, as a share of the smallest girth. Its own default,
 # 0.1, assumes pixels.
 SLOP = 0.01
 
 # A share this small of a speed or of a substep is rounding error.
 ROUNDING = 1e-9
 
-# Resting contacts keep their cached impulses while the substep's length changes by less than this
-# (a logarithm), so that uneven frames do not soften a heap.
-GENTLE_CHANGE = 0.25
-
 # A body that is laid on a floor falls for up to two substeps before Pymunk notices the contact.
 # An approach is a hit only if it is faster than this many substeps of acceleration explain.
 SETTLING_STEPS = 2.5
+
+# Stacked boxes rock against their neighbours. This share of an acceleration counts in any direction for them.
+ROCKING = 0.25
 
 # Two parts of one outline whose normals are within 60 degrees (this cosine) make one touch.
 SAME_TOUCH = 0.5

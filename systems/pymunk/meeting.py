@@ -1,44 +1,46 @@
-"""One of Pymunk's contacts, as its ball sees it."""
+"""One of Pymunk's contacts, as its dynamic side sees it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pymunk
 
+from carom.systems.pymunk.bodies import Twin
+
 
 class Meeting(NamedTuple):
-    ball: int
+    mover: int
     other: int
     """The ids of a dynamic entity and of what it meets."""
     point: pymunk.Vec2d
-    """On the ball."""
+    """The deepest point of the mover."""
     normal: pymunk.Vec2d
-    """From the ball to the other."""
+    """From the mover to the other."""
     depth: float
     approach: float
     """How fast the depth grows."""
 
 
 def meeting_of(
-    a: pymunk.Shape, b: pymunk.Shape, points: pymunk.ContactPointSet, rows: Mapping[int, Any]
+    a: pymunk.Shape, b: pymunk.Shape, points: pymunk.ContactPointSet, twins: Mapping[int, Twin]
 ) -> Meeting | None:
-    """None if neither side is dynamic, as such pairs never meet. `rows` holds each body's row by its id."""
+    """None if neither side is dynamic, as such pairs never meet. `twins` holds each body's by its id."""
     normal = points.normal
-    if not is_ball(a):
-        a, b, normal = b, a, -normal
-    ball, other = a.body, b.body
-    if not (ball and other and is_ball(a)):
+    deepest = max(points.points, key=lambda each: (each.point_a - each.point_b).dot(normal))
+    point, depth = deepest.point_a, (deepest.point_a - deepest.point_b).dot(normal)
+    if not is_mover(a):
+        a, b, normal, point = b, a, -normal, deepest.point_b
+    mover, other = a.body, b.body
+    if not (mover and other and is_mover(a)):
         return None
-    row = rows[ball.id]
-    point = ball.position + normal * float(row["radius"])
-    approach = (ball.velocity - other.velocity_at_world_point(point)).dot(normal)
+    approach = (mover.velocity_at_world_point(point) - other.velocity_at_world_point(point)).dot(normal)
     return Meeting(
-        int(row["id"]), int(rows[other.id]["id"]), point, normal, -points.points[0].distance, approach
+        int(twins[mover.id].row["id"]), int(twins[other.id].row["id"]), point, normal, depth, approach
     )
 
 
-def is_ball(shape: pymunk.Shape) -> bool:
+def is_mover(shape: pymunk.Shape) -> bool:
     """Whether a shape is that of a dynamic body."""
     return shape.body is not None and shape.body.body_type == pymunk.Body.DYNAMIC

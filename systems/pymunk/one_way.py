@@ -4,73 +4,77 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 import pymunk
 from pymunk import Vec2d
 
 from carom.engine.tolerances import ONE_WAY_CORNER, ONE_WAY_FACE, OVERLAP
+from carom.systems.pymunk.bodies import Twin
 from carom.systems.pymunk.limits import ON_A_FACE, SAME_TOUCH
-from carom.systems.pymunk.meeting import Meeting, is_ball, meeting_of
+from carom.systems.pymunk.meeting import Meeting, is_mover, meeting_of
 from carom.systems.pymunk.touches import Touches
 
 Support = tuple[int, Vec2d, float]
-"""What a ball pressed on: its id, the normal towards it, and the depth."""
+"""What a body pressed on: its id, the normal towards it, and the depth."""
 
 
 class OneWays:
-    """Judges each contact afresh in each substep, given what the ball touched in the one before."""
+    """Judges each contact afresh in each substep, given what the body touched in the one before."""
 
-    def __init__(self, rows: Mapping[int, Any]) -> None:
-        """`rows` holds each Pymunk body's row by its id."""
+    def __init__(self, twins: Mapping[int, Twin]) -> None:
+        """`twins` holds each Pymunk body's by its id."""
         self.directions: dict[int, Vec2d] = {}
         """For each one-way body's id, a unit vector in its own frame."""
-        self._rows = rows
-        self._passing: set[int] = set()
+        self._twins = twins
+        self._passing: dict[int, set[int]] = {}
+        """For the id of each body that is on its way through one-way shapes, theirs."""
         self.before_substep(0.0, None)
 
     def before_substep(self, h: float, touches: Touches | None) -> None:
         self._h, self._touches = h, touches
         self._supports: dict[int, list[Support]] | None = None
-        self._were_passing, self._passing = self._passing, set()
+        self._were_passing, self._passing = self._passing, {}
 
     def is_solid(self, arbiter: pymunk.Arbiter) -> bool:
         a, b = arbiter.shapes
-        meeting = meeting_of(a, b, arbiter.contact_point_set, self._rows)
+        meeting = meeting_of(a, b, arbiter.contact_point_set, self._twins)
         if meeting is None:
             return False
-        solid = self._stops(meeting, *((a, b) if is_ball(a) else (b, a)))
+        solid = self._stops(meeting, *((a, b) if is_mover(a) else (b, a)))
         if not solid:
-            self._passing.add(meeting.ball)
+            self._passing.setdefault(meeting.mover, set()).add(meeting.other)
         return solid
 
-    def _stops(self, meeting: Meeting, ball: pymunk.Shape, wall: pymunk.Shape) -> bool:
-        assert ball.body and wall.body
+    def _stops(self, meeting: Meeting, mover: pymunk.Shape, wall: pymunk.Shape) -> bool:
+        assert mover.body and wall.body
+        twin = self._twins[mover.body.id]
         alike = [
             (other, depth)
-            for other, normal, depth in self._supports_of(meeting.ball)
+            for other, normal, depth in self._supports_of(meeting.mover)
             if normal.dot(meeting.normal) > SAME_TOUCH
         ]
         if any(other == meeting.other for other, _ in alike):
             return True
-        # Pymunk lets a ball sink in on landing, and it is as deep in the next tile that it slides onto.
+        if len(twin.parts) > 1 and meeting.other in self._were_passing.get(meeting.mover, ()):
+            return False  # One part has cleared it, but not yet the whole body.
+        # Pymunk lets a body sink in on landing, and it is as deep in the next tile that it slides onto.
         sunk = max((depth for _, depth in alike), default=0.0)
-        if meeting.depth - meeting.approach * self._h > sunk + OVERLAP * self._rows[ball.body.id]["radius"]:
+        if meeting.depth - meeting.approach * self._h > sunk + OVERLAP * twin.girth:
             return False
         outward = -meeting.normal.rotated(-wall.body.angle)
         facing = outward.dot(self.directions[wall.body.id])
         if any(abs(edge.dot(outward)) < ON_A_FACE * edge.length for edge in _edges(wall)):
             return facing > ONE_WAY_FACE
-        # Half way through one tile, a ball must not catch on the corner of the next.
-        return facing > ONE_WAY_CORNER and meeting.ball not in self._were_passing
+        # Half way through one tile, a body must not catch on the corner of the next.
+        return facing > ONE_WAY_CORNER and meeting.mover not in self._were_passing
 
-    def _supports_of(self, ball: int) -> list[Support]:
+    def _supports_of(self, mover: int) -> list[Support]:
         if self._supports is None:
             self._supports = defaultdict(list)
             for a, b, _, _, nx, ny, depth, _ in self._touches.contacts().tolist() if self._touches else ():
                 self._supports[a].append((b, Vec2d(nx, ny), depth))
                 self._supports[b].append((a, Vec2d(-nx, -ny), depth))
-        return self._supports[ball]
+        return self._supports[mover]
 
 
 def _edges(shape: pymunk.Shape) -> list[Vec2d]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pymunk
 
 from carom.engine.log import ENTRY, EXIT, MAYBE_EXIT, EventRow
 from carom.engine.state import State
+from carom.systems.pymunk.bodies import Twin
 from carom.systems.pymunk.meeting import Meeting, meeting_of
 
 Pair = tuple[int, int]
@@ -24,9 +25,9 @@ class _Change(NamedTuple):
 class Overlaps:
     """The pairs of entities that overlap with a sensor on either side, each by its deepest contact."""
 
-    def __init__(self, rows: Mapping[int, Any]) -> None:
-        """`rows` holds each Pymunk body's row by its id."""
-        self._rows = rows
+    def __init__(self, twins: Mapping[int, Twin]) -> None:
+        """`twins` holds each Pymunk body's by its id."""
+        self._twins = twins
         self._known: dict[Pair, Meeting] = {}
         self._found: dict[Pair, Meeting] = {}
         self.entered = False
@@ -34,8 +35,8 @@ class Overlaps:
 
     def note(self, a: pymunk.Shape, b: pymunk.Shape, points: pymunk.ContactPointSet) -> None:
         """Take a contact that Pymunk has found."""
-        if meeting := meeting_of(a, b, points, self._rows):
-            pair = min(meeting.ball, meeting.other), max(meeting.ball, meeting.other)
+        if meeting := meeting_of(a, b, points, self._twins):
+            pair = min(meeting.mover, meeting.other), max(meeting.mover, meeting.other)
             if pair not in self._found or meeting.depth > self._found[pair].depth:
                 self._found[pair] = meeting
 
@@ -63,7 +64,7 @@ class Overlaps:
         """Log what has changed at this instant for the entities with these ids, which have these shapes."""
         for shape in shapes:
             for other, points in space.shape_query(shape):
-                if other and (shape.sensor or other.sensor):
+                if other and (shape.sensor or other.sensor) and _may_meet(shape.body, other.body):
                     self.note(shape, other, points)
         known, found = self._known, self._found
         ended = [pair for pair in known if pair not in found and not ids.isdisjoint(pair)]
@@ -83,7 +84,7 @@ class Overlaps:
             return
         rows = np.array(
             [
-                (min(time, state.time), m.ball, m.other, *m.point, *m.normal, 0.0, 0.0, kind)
+                (min(time, state.time), m.mover, m.other, *m.point, *m.normal, 0.0, 0.0, kind)
                 for time, kind, m in sorted(changes)
             ],
             EventRow.dtype,
@@ -92,6 +93,12 @@ class Overlaps:
         state.add_events(rows)
         state.globals["doubts"][0] += np.count_nonzero(rows["kind"] == MAYBE_EXIT)
         self.entered |= bool((rows["kind"] == ENTRY).any())
+
+
+def _may_meet(a: pymunk.Body | None, b: pymunk.Body | None) -> bool:
+    """A query, unlike a step, also finds a body's own parts and what its joints keep it from meeting."""
+    assert a and b
+    return a is not b and all(joint.collide_bodies for joint in a.constraints if b in (joint.a, joint.b))
 
 
 def _crossing(depth: float, speed: float, h: float) -> float:

@@ -21,8 +21,9 @@ from carom.engine.ecs.body import (
     HAS_SPRING,
     is_dynamic,
 )
+from carom.systems.pymunk.bodies import Twin
 from carom.systems.pymunk.callbacks import before_solving
-from carom.systems.pymunk.meeting import is_ball
+from carom.systems.pymunk.meeting import is_mover
 from carom.systems.pymunk.one_way import OneWays
 from carom.systems.pymunk.overlaps import Overlaps
 
@@ -43,11 +44,11 @@ class Rules:
     """A space's callbacks, for the collision types that have appeared in it."""
 
     def __init__(
-        self, space: pymunk.Space, rows: Mapping[int, Any], overlaps: Overlaps, one_ways: OneWays
+        self, space: pymunk.Space, twins: Mapping[int, Twin], overlaps: Overlaps, one_ways: OneWays
     ) -> None:
-        """`rows` holds each Pymunk body's row by its id."""
+        """`twins` holds each Pymunk body's by its id."""
         self._space = space
-        self._judge = partial(_judge, rows, overlaps, one_ways)
+        self._judge = partial(_judge, twins, overlaps, one_ways)
         self._types: list[int] = []
         self.has_sensors = False
         """Whether there has ever been one."""
@@ -66,7 +67,7 @@ class Rules:
 
 
 def _judge(
-    rows: Mapping[int, Any], overlaps: Overlaps, one_ways: OneWays, given: int, arbiter: pymunk.Arbiter
+    twins: Mapping[int, Twin], overlaps: Overlaps, one_ways: OneWays, given: int, arbiter: pymunk.Arbiter
 ) -> bool:
     if given & HAS_SENSOR:
         overlaps.note(*arbiter.shapes, arbiter.contact_point_set)
@@ -76,9 +77,9 @@ def _judge(
     if not given & HAS_FRICTION:
         arbiter.friction = 0.0
     if not given & HAS_RESTITUTION:
-        soft = given & HAS_SPRING and any(map(is_ball, arbiter.shapes))
+        soft = given & HAS_SPRING and any(map(is_mover, arbiter.shapes))
         arbiter.restitution = (
-            _spring_restitution([rows[s.body.id] for s in arbiter.shapes if s.body]) if soft else 0.0
+            _spring_restitution([twins[s.body.id].row for s in arbiter.shapes if s.body]) if soft else 0.0
         )
     return True
 

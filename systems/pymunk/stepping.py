@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.engine.ecs.body import HAS_SHAPE
+from carom.engine.ecs.body import HAS_CHARACTER, HAS_SHAPE, is_dynamic
 from carom.engine.ecs.store import Store
 from carom.engine.state import State
 from carom.systems.pymunk.callbacks import CallbackErrors
@@ -47,7 +47,7 @@ def advance(state: State, dt: float, max_step: float) -> None:
 
 
 def _substeps(state: State, mirror: Mirror, left: float, end: float, max_step: float) -> float:
-    """Run to the end, or to an event that may have a handler, and return the time that is left."""
+    """Run to the end, or to a break or an event that may have a handler, and return the time that is left."""
     try:
         with CallbackErrors() as errors:
             while left > 0 and len(mirror.movers):
@@ -82,19 +82,31 @@ def _check_supported(bodies: NDArray[Any]) -> None:
             f"Pymunk cannot model rolling resistance, but entity {rolling['id'][0]} has "
             f"Friction(rolling={rolling['rolling'][0]}): set it to 0, or use another system"
         )
+    walkers = bodies[(bodies["has"] & HAS_CHARACTER != 0) & is_dynamic(bodies["has"])]
+    if len(walkers):
+        raise ValueError(
+            f"Pymunk cannot model a Character, but entity {walkers['id'][0]} is one: "
+            "remove the component, or use another system"
+        )
 
 
 def _rate(mirror: Mirror, max_step: float) -> float:
-    """The substeps a second that the half-radius rule asks for. Pymunk moves before it accelerates."""
+    """The substeps a second that the half-radius rule and springs need. Pymunk moves, then accelerates."""
     speeds = mirror.speeds + mirror.wall_speed
-    radii_a_second = speeds * mirror.inverse_radii
-    fastest = int(np.argmax(radii_a_second))
-    rate = float(radii_a_second[fastest]) / TRAVEL
+    girths_a_second = speeds * mirror.inverse_girths
+    fastest = int(np.argmax(girths_a_second))
+    rate = float(girths_a_second[fastest]) / TRAVEL
     if rate > MAX_RATE:
-        body = mirror.movers[fastest]
         raise RuntimeError(
-            f"entity {body['id']} of radius {body['radius']:g} closes in at {speeds[fastest]:g} a second: "
-            f"Pymunk would need {rate:.3g} substeps a second to keep it from tunnelling, and the limit "
-            f"is {MAX_RATE:g}. Lower world.max_speed, or use another system"
+            f"entity {mirror.movers['id'][fastest]}, {2 / mirror.inverse_girths[fastest]:g} thick, closes "
+            f"in at {speeds[fastest]:g} a second: Pymunk would need {rate:.3g} substeps a second to keep it "
+            f"from tunnelling, and the limit is {MAX_RATE:g}. Lower world.max_speed or its spin, or use "
+            "another system"
         )
-    return max(rate, 1 / max_step)
+    if mirror.joints.rate > MAX_RATE:
+        raise RuntimeError(
+            f"joint {mirror.joints.stiffest} is too stiff for its bodies: Pymunk would need "
+            f"{mirror.joints.rate:.3g} substeps a second to keep it stable, and the limit is {MAX_RATE:g}. "
+            "Soften it, or use another system"
+        )
+    return max(rate, mirror.joints.rate, 1 / max_step)

@@ -17,11 +17,11 @@ _MAX_STEP = Number(float, 1 / MAX_RATE, LARGEST, f"a number of seconds from {1 /
 class PymunkSystem:
     """Mirrors the world in a `pymunk.Space`, and takes all contacts and motion from there.
 
-    Substeps last at most `max_step` seconds, and are shortened until no ball travels more than
-    half its radius in one, counting in the speed of the fastest kinematic wall. A step raises
-    `RuntimeError` if that takes over a million substeps a simulated second, and `ValueError` if the
-    world holds rolling resistance. Handlers run at the end of their event's substep, and cannot
-    call `pass_through`.
+    Substeps last at most `max_step` seconds, and are shortened until springs are stable and no point
+    of a body travels more than a quarter of its thickness in one, counting in the speed of the fastest
+    kinematic wall. A step raises `RuntimeError` if that takes over a million substeps a simulated
+    second, and `ValueError` if the world holds rolling resistance or a `Character`. Bodies never sleep.
+    Handlers run at the end of their event's substep, and cannot call `pass_through`.
     """
 
     max_step: float = 1 / 240

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from carom.engine.ecs.store import ROW_BITS, ROW_MASK
 from carom.engine.log import HIT, SEPARATION, ContactRow, EventRow
 from carom.systems.pymunk.forces import Floats
-from carom.systems.pymunk.limits import ROUNDING, SAME_TOUCH, SETTLING_STEPS
+from carom.systems.pymunk.limits import ROCKING, ROUNDING, SAME_TOUCH, SETTLING_STEPS
+
+_EVENLY = np.array([0.5, 0.5])
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,42 +26,57 @@ class Touches:
     ids: NDArray[np.int64]
     firm: NDArray[np.bool_]
     """Whether the side is static or kinematic."""
+    round: NDArray[np.bool_]
+    """Whether the side is a dynamic circle."""
 
     def contacts(self) -> NDArray[Any]:
-        """As a table of ContactRow."""
+        """As a table of ContactRow, each in the middle of its points."""
         rows = self._rows(ContactRow.dtype)
-        rows["depth"] = np.maximum(-self.found["gap"], 0)
+        rows["depth"] = np.maximum(-self._gaps.min(axis=1), 0)
         rows["force"] = self._impulses() / self.h
-        return _one_a_touch(rows, rows["depth"], "force")
+        balls = self.round[:, 0] | self.round[:, 1]
+        return np.concatenate([_one_a_touch(rows[balls], rows["depth"][balls], "force"), rows[~balls]])
 
-    def hits(self, start: float, velocities: Floats, accelerations: Floats) -> NDArray[Any] | None:
-        """Those that are impacts, as a table of EventRow, given how each side moved since `start`."""
-        normals = self.found["normal"]
-        speeds = ((velocities[:, 0] - velocities[:, 1]) * normals).sum(axis=1)
-        pressing = np.abs((accelerations * normals[:, None]).sum(axis=2))
-        pressing = np.where(self.firm.any(axis=1), pressing.sum(axis=1), pressing.max(axis=1))
+    def hits(
+        self, start: float, velocities: Floats, accelerations: Floats, earlier: Touches | None
+    ) -> NDArray[Any] | None:
+        """Those that are impacts, as a table of EventRow, given how each side moved since `start`.
+
+        The velocities and accelerations have an axis for the points before that for the sides.
+        """
+        normals = self.found["normal"][:, None]
+        speeds = ((velocities[:, :, 0] - velocities[:, :, 1]) * normals).sum(axis=2)
+        pressing = np.abs((accelerations * normals[:, None]).sum(axis=3))
+        h = self.h
+        if (flat := ~self.round.any(axis=1)).any():
+            pressing[flat] = np.maximum(pressing[flat], ROCKING * np.linalg.norm(accelerations[flat], axis=3))
+            h = max(h, earlier.h if earlier else h)  # What the solver left over is of that substep's size.
+        pressing = np.where(self.firm.any(axis=1, keepdims=True), pressing.sum(axis=2), pressing.max(axis=2))
         # After a dead stop, only the depth is left to tell the size of the speed that was rounded.
-        rounding = ROUNDING * (np.abs(velocities).max(axis=(1, 2)) + np.abs(self.found["gap"]) / self.h)
-        struck = speeds > SETTLING_STEPS * self.h * pressing + rounding
+        rounding = ROUNDING * (np.abs(velocities).max(axis=(2, 3)) + np.abs(self._gaps) / self.h)
+        landed = speeds > SETTLING_STEPS * h * pressing + rounding
+        struck = landed[:, 0] | landed[:, 1]
         if not struck.any():
             return None
-        rows, depths = self._rows(EventRow.dtype)[struck], -self.found["gap"][struck]
-        rows["kind"], rows["speed"], rows["impulse"] = HIT, speeds[struck], self._impulses()[struck]
+        # Where both points land, the hit is in their middle.
+        shares = landed / np.maximum(landed.sum(axis=1, keepdims=True), 1)
+        rows, depths = self._rows(EventRow.dtype, shares)[struck], -(self._gaps * shares).sum(axis=1)[struck]
+        rows["kind"], rows["impulse"] = HIT, self._impulses()[struck]
+        rows["speed"] = (speeds * shares).sum(axis=1)[struck]
         # Pymunk finds a contact at the end of a straight move, so its depth tells when it began.
         rows["time"] = start + np.clip(self.h - depths / rows["speed"], 0, self.h)
         return _one_a_touch(rows, depths, "impulse")
 
-    def turning(self, motions: NDArray[Any]) -> tuple[Floats, Floats]:
-        """What the spin in each side's MOTION adds to its velocity and its acceleration at the contact.
+    def turning(self, centres: Floats, velocities: Floats, spins: Floats) -> tuple[Floats, Floats]:
+        """What each side's spin about its centre adds to its velocity and its acceleration at each point.
 
-        A ball's own spin moves nothing along the normal. On a turning wall at arm r, a ball feels the
-        centripetal w^2 r, and the Coriolis 2 w u for its velocity u over the wall.
+        A ball's own spin moves nothing along the normal. On a turning face at arm r, the other side feels
+        the centripetal w^2 r, and the Coriolis 2 w u for its velocity u over the face.
         """
-        spins = (motions["spin"] * self.firm)[..., None]
-        arms = (self.found["on_a"] + self.found["on_b"])[:, None] / 2 - motions["position"]
-        sweeps = spins * _quarter_turned(arms)
-        passing = motions["velocity"][:, ::-1] - motions["velocity"] - sweeps
-        return sweeps, spins * _quarter_turned(sweeps + 2 * passing)
+        rates = (spins * ~self.round)[:, None, :, None]
+        sweeps = rates * _quarter_turned(self._middles[:, :, None] - centres[:, None])
+        moving = velocities[:, None] + sweeps
+        return sweeps, rates * _quarter_turned(sweeps + 2 * (moving[:, :, ::-1] - moving))
 
     def separations(self, later: Touches | None, time: float) -> NDArray[Any] | None:
         """The pairs that no longer touch in the next substep, as a table of EventRow."""
@@ -71,6 +88,17 @@ class Touches:
         rows["kind"], rows["time"] = SEPARATION, time
         return rows
 
+    @property
+    def _gaps(self) -> Floats:
+        gaps: Floats = self.found["points"]["gap"]
+        return gaps
+
+    @property
+    def _middles(self) -> Floats:
+        """Pymunk 6 may list a point's places on the two surfaces in either order, so go from their middle."""
+        middles: Floats = (self.found["points"]["on_a"] + self.found["points"]["on_b"]) / 2
+        return middles
+
     def _pairs(self) -> NDArray[np.int64]:
         """A number for each contact's two entities, in either order."""
         a, b = (self.ids & ROW_MASK).T
@@ -81,14 +109,13 @@ class Touches:
         impulses: Floats = np.abs((self.found["impulse"] * self.found["normal"]).sum(axis=1))
         return impulses
 
-    def _rows(self, dtype: np.dtype[Any]) -> NDArray[Any]:
+    def _rows(self, dtype: np.dtype[Any], shares: Floats = _EVENLY) -> NDArray[Any]:
         """A table with the sides, the earlier entity first, the normal, and a point on the firmer side."""
         rows = np.zeros(len(self.ids), dtype)
         rows["a"], rows["b"] = self.ids.min(axis=1), self.ids.max(axis=1)
         rows["nx"], rows["ny"] = self.found["normal"].T * np.sign(self.ids[:, 1] - self.ids[:, 0])
-        # Pymunk 6 may list the two surface points in either order, so go from their middle.
-        middles = (self.found["on_a"] + self.found["on_b"]).T / 2
-        towards_b = (1.0 * self.firm[:, 1] - self.firm[:, 0]) * self.found["gap"] / 2
+        middles = (self._middles * shares[..., None]).sum(axis=1).T
+        towards_b = (1.0 * self.firm[:, 1] - self.firm[:, 0]) * (self._gaps * shares).sum(axis=1) / 2
         rows["x"], rows["y"] = middles + towards_b * self.found["normal"].T
         return rows
 
@@ -99,7 +126,7 @@ def _quarter_turned(vectors: Floats) -> Floats:
 
 
 def _one_a_touch(rows: NDArray[Any], depths: Floats, shared: str) -> NDArray[Any]:
-    """Sort by entity, and merge into the deepest the rows of a ball that lies across parts of one shape."""
+    """Sort by entity, and merge into the deepest the rows of a body that lies across parts of another."""
     rows = rows[np.lexsort((-depths, rows["b"], rows["a"]))]
     a, b, nx, ny = rows["a"], rows["b"], rows["nx"], rows["ny"]
     kept = np.ones(len(rows), bool)

@@ -1,4 +1,4 @@
-"""PymunkSystem against closed forms, and against a bare Pymunk space."""
+"""Balls under PymunkSystem, against closed forms and against a bare Pymunk space."""
 
 import dataclasses
 import math

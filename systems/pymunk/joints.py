@@ -1,0 +1,127 @@
+"""Keeps a space's constraints in step with the world's joints, and breaks those that are overloaded."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+import pymunk
+from pymunk import Vec2d
+
+from carom.components import DistanceJoint, DragJoint, Motor, Position, SliderJoint
+from carom.components.joint import JOINTS
+from carom.engine.ecs.body import is_dynamic
+from carom.engine.ecs.store import Store
+from carom.engine.state import State
+from carom.systems.pymunk.bodies import Twin
+from carom.systems.pymunk.limits import SWING
+from carom.systems.pymunk.links import Distance, Hinge, Leash, Link, Slider
+
+
+class Joints:
+    """The link of each row that has a joint. A write builds it anew, with the impulses of the old one."""
+
+    def __init__(self, space: pymunk.Space) -> None:
+        self.rate = 0.0
+        """The substeps a second that the springs need to be stable."""
+        self.stiffest = 0
+        """The id of a joint that has the most to do with that."""
+        self._space = space
+        self._h = 1.0
+        self._links: dict[int, Link] = {}
+        self._ids: dict[int, int] = {}
+        self._of_body: dict[int, set[int]] = defaultdict(set)
+        self._loose: dict[int, Link | None] = {}
+        """The rows to build, each with the link that it had."""
+        self._leashes: list[Leash] = []
+        self._fragile: list[tuple[int, Link]] = []
+
+    def __len__(self) -> int:
+        return len(self._links)
+
+    def loosen(self, store: Store, rows: Iterable[int]) -> None:
+        """Take the joints in these rows, which were written, out of the space until `rebuild`."""
+        for row in rows:
+            if link := self._links.pop(row, None):
+                self._space.remove(*link.constraints)
+                for body in (link.hold.a, link.hold.b):
+                    self._of_body[body].discard(row)
+            if link or row in store.joints.holds:
+                self._loose.setdefault(row, link)
+
+    def let_go(self, store: Store, body: int) -> None:
+        """Loosen the joints of the body in a row, whose twin is about to be removed."""
+        self.loosen(store, sorted(self._of_body.pop(body, ())))
+
+    def rebuild(self, store: Store, twin_in: Callable[[int], Twin]) -> None:
+        if not self._loose:
+            return
+        for row in sorted(self._loose, key=store.ids.item):
+            old, old_id = self._loose[row], self._ids.pop(row, 0)
+            if row not in store.joints.holds:
+                continue
+            link = self._links[row] = _link_of(store, row, twin_in)
+            self._ids[row] = store.ids.item(row)
+            if old and old_id == self._ids[row] and old.hold == link.hold:
+                link.inherit(old)
+            for body in (link.hold.a, link.hold.b):
+                self._of_body[body].add(row)
+            self._space.add(*link.constraints)
+        self._loose = {}
+        self._leashes = [link for link in self._links.values() if isinstance(link, Leash)]
+        self._fragile = [(row, link) for row, link in self._links.items() if link.joint.break_force]
+        self._survey_springs()
+
+    def before_substep(self, h: float) -> None:
+        if h != self._h:
+            for link in self._links.values():
+                for impulse in link.impulses.values():
+                    impulse.value *= h / self._h
+            self._h = h
+        for leash in self._leashes:
+            leash.before_substep(h)
+
+    def break_overloaded(self, state: State) -> bool:
+        """Break the joints whose force in the last substep was too much, and tell whether there were any."""
+        count = len(state.breaks)
+        for row, link in self._fragile:
+            force = link.force(self._h).length
+            # A joint may have gone already, with the entity of another that it was fastened to.
+            if force >= link.joint.break_force and row in state.store.joints.holds:
+                x, y = link.point
+                state.break_joint(row, state.time, (x, y), force)
+        return len(state.breaks) > count
+
+    def load(self, row: int, entity_id: int) -> tuple[float, float, float]:
+        if self._ids.get(row) != entity_id:
+            return 0.0, 0.0, 0.0
+        link = self._links[row]
+        x, y = link.force(self._h)
+        return x, y, link.torque(self._h)
+
+    def _survey_springs(self) -> None:
+        """No frequency is above sqrt(2 S), where S is the largest sum of springiness on any one body."""
+        springs = [(part, body, row) for row, link in self._links.items() for body, part in link.springiness]
+        sums: dict[pymunk.Body, float] = defaultdict(float)
+        for part, body, _ in springs:
+            sums[body] += part
+        self.rate = math.sqrt(2 * max(sums.values(), default=0.0)) / SWING
+        if springs:
+            self.stiffest = self._ids[max(springs, key=lambda spring: spring[0])[2]]
+
+
+def _link_of(store: Store, row: int, twin_in: Callable[[int], Twin]) -> Link:
+    hold = store.joints.holds[row]
+    joint = next(columns.read(row) for columns in map(store.columns, JOINTS) if columns.has(row))
+    a, b = twin_in(hold.a), twin_in(hold.b)
+    if not (is_dynamic(a.row["has"]) or is_dynamic(b.row["has"])):
+        return Link(joint, hold, a, b)
+    if isinstance(joint, DistanceJoint):
+        return Distance(joint, hold, a, b)
+    if isinstance(joint, DragJoint):
+        places = store.columns(Position)
+        return Leash(joint, hold, a, b, Vec2d(*(places.read(row) if places.has(row) else joint.at)))
+    motors = store.columns(Motor)
+    motor = motors.read(row) if motors.has(row) else None
+    return (Slider if isinstance(joint, SliderJoint) else Hinge)(joint, hold, a, b, motor)

@@ -1,0 +1,221 @@
+"""Builds each kind of joint from Pymunk's constraints, and reads its load off them."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import pymunk
+from pymunk import Vec2d
+
+from carom.components import DistanceJoint, DragJoint, HingeJoint, Motor, SliderJoint, WeldJoint
+from carom.engine.ecs.joints import Hold, range_of
+from carom.systems.pymunk.bodies import Twin
+from carom.systems.pymunk.internals import Impulse
+from carom.systems.pymunk.limits import FAR, ROUNDING
+from carom.systems.pymunk.measures import size_of
+
+# A DragJoint's default force is that of a stretch of this many times the body's size.
+_FULL_STRETCH = 5
+
+_TURNING = (pymunk.GearJoint, pymunk.RotaryLimitJoint, pymunk.SimpleMotor)
+
+
+class Link:
+    """A joint as Pymunk has it. Each constraint goes from b to a, so its impulse is that on a.
+
+    A plain Link does nothing: it serves between two bodies that no force can move.
+    """
+
+    def __init__(self, joint: Any, hold: Hold, a: Twin, b: Twin) -> None:
+        self.joint, self.hold = joint, hold
+        self.impulses: dict[str, Impulse] = {}
+        """By the job of each constraint."""
+        self.springiness: list[tuple[pymunk.Body, float]] = []
+        """For a spring, which Pymunk steps explicitly: what it adds to each body's squared frequency."""
+        self._a, self._b = a.body, b.body
+        self._on_a, self._on_b = _vector(hold.on_a), _vector(hold.on_b)
+
+    @property
+    def constraints(self) -> list[pymunk.Constraint]:
+        return [impulse.constraint for impulse in self.impulses.values()]
+
+    @property
+    def point(self) -> Vec2d:
+        """Where it holds a."""
+        return self._a.local_to_world(self._on_a)
+
+    def inherit(self, old: Link) -> None:
+        """Carry on from the loads of the link that this one replaces."""
+        for job in self.impulses.keys() & old.impulses.keys():
+            self.impulses[job].value = old.impulses[job].value
+
+    def force(self, h: float) -> Vec2d:
+        """On a, in the last substep, which took `h` seconds."""
+        return sum((self._push(impulse) for impulse in self.impulses.values()), Vec2d.zero()) / h
+
+    def torque(self, h: float) -> float:
+        """On a, apart from that of the force at `point`."""
+        turning = (each for each in self.impulses.values() if isinstance(each.constraint, _TURNING))
+        return sum(each.value.real for each in turning) / h
+
+    def _push(self, impulse: Impulse) -> Vec2d:
+        constraint: Any = impulse.constraint
+        if isinstance(constraint, _TURNING):
+            return Vec2d.zero()
+        if isinstance(constraint, pymunk.PivotJoint | pymunk.GrooveJoint):
+            return _vector(impulse.value)
+        line = self._a.local_to_world(constraint.anchor_b) - self._b.local_to_world(constraint.anchor_a)
+        return line.normalized() * impulse.value.real
+
+    def _add(self, job: str, kind: type[Any], *arguments: object) -> Any:
+        constraint = kind(self._b, self._a, *arguments)
+        constraint.collide_bodies = self.joint.collide
+        self.impulses[job] = Impulse(constraint)
+        return constraint
+
+    def _bound_angle(self, low: float, high: float) -> None:
+        if not (_turns(self._a) or _turns(self._b)):
+            return
+        if low == high:
+            self._add("lock", pymunk.GearJoint, self.hold.angle + low, 1)
+        elif math.isfinite(low):
+            low, high = _narrowed(low, high, math.tau)
+            self._add("stops", pymunk.RotaryLimitJoint, self.hold.angle + low, self.hold.angle + high)
+
+
+class Distance(Link):
+    def __init__(self, joint: DistanceJoint, hold: Hold, a: Twin, b: Twin) -> None:
+        super().__init__(joint, hold, a, b)
+        ends, length = (self._on_b, self._on_a), range_of(joint, hold)[1]
+        if joint.stiffness:
+            spring = self._add("spring", pymunk.DampedSpring, *ends, length, joint.stiffness, joint.damping)
+            self.springiness = [
+                (body, joint.stiffness * _mobility(body, end))
+                for body, end in zip((self._b, self._a), ends, strict=True)
+            ]
+            if joint.rope:
+                spring.pre_solve = self._slacken
+        elif joint.rope:
+            self._add("rope", pymunk.SlideJoint, *ends, 0, _narrowed(0, length, length)[1])
+        else:
+            self._add("rod", pymunk.PinJoint, *ends).distance = length
+
+    def _slacken(self, spring: Any, _: pymunk.Space) -> None:
+        """Switch off an elastic rope that would push."""
+        here, there = self.point, self._b.local_to_world(self._on_b)
+        line, distance = (here - there).normalized_and_length()
+        rate = line.dot(self._a.velocity_at_world_point(here) - self._b.velocity_at_world_point(there))
+        stretch, joint = distance - spring.rest_length, self.joint
+        pulls = stretch > 0 and joint.stiffness * stretch + joint.damping * rate > 0
+        spring.stiffness, spring.damping = (joint.stiffness, joint.damping) if pulls else (0, 0)
+
+
+class Hinge(Link):
+    """A weld is a hinge without play."""
+
+    def __init__(
+        self, joint: HingeJoint | WeldJoint, hold: Hold, a: Twin, b: Twin, motor: Motor | None
+    ) -> None:
+        super().__init__(joint, hold, a, b)
+        if motor and (_turns(self._a) or _turns(self._b)):
+            self._add("motor", pymunk.SimpleMotor, -motor.speed).max_force = motor.max_force
+        self._bound_angle(*range_of(joint, hold))
+        self._add("pivot", pymunk.PivotJoint, self._on_b, self._on_a)
+
+
+class Slider(Link):
+    """A pin of a in a groove of b, which may not turn against each other."""
+
+    def __init__(self, joint: SliderJoint, hold: Hold, a: Twin, b: Twin, motor: Motor | None) -> None:
+        super().__init__(joint, hold, a, b)
+        self._axis = _vector(hold.axis)
+        # Pymunk's groove is right only if a push along it and one across it do not affect each other. So it
+        # runs through the centre of b, if that turns, and the pin is abreast of the centre of a.
+        start = self._on_b + (self._a.center_of_gravity - self._on_a).rotated(hold.angle)
+        across = self._axis.perpendicular()
+        shift = across * across.dot(self._b.center_of_gravity - start) * _turns(self._b)
+        self._start: Vec2d = start + shift
+        self._pin = self._a.center_of_gravity + shift.rotated(-hold.angle)
+        self._far = FAR * size_of(a.parts, self._a.center_of_gravity)
+        low, high = range_of(joint, hold)
+        if motor:
+            # Pymunk has no such motor, but a rod along the axis that can never get to its length acts as one.
+            rod = self._add("motor", pymunk.PinJoint, self._along(-self._far), self._pin)
+            rod.distance = math.inf if motor.speed > 0 else -math.inf
+            rod.max_bias, rod.max_force, rod.pre_solve = abs(motor.speed), motor.max_force, self._follow_rod
+        self._bound_angle(0, 0)
+        if low == high:
+            self._add("pivot", pymunk.PivotJoint, self._along(low), self._pin)
+        else:
+            ends = _narrowed(low, high, self._far) if joint.limits else (-self._far, self._far)
+            groove = self._add("groove", pymunk.GrooveJoint, *map(self._along, ends), self._pin)
+            if not joint.limits:
+                groove.pre_solve = self._follow_groove
+
+    def torque(self, h: float) -> float:
+        return super().torque(h) + (self._a.local_to_world(self._pin) - self.point).cross(self.force(h))
+
+    def _along(self, travel: float) -> Vec2d:
+        return self._start + self._axis * travel
+
+    def _travel(self) -> float:
+        return self._axis.dot(self._b.world_to_local(self._a.local_to_world(self._pin)) - self._start)
+
+    def _follow_rod(self, rod: Any, _: pymunk.Space) -> None:
+        rod.anchor_a = self._along(self._travel() - self._far)
+
+    def _follow_groove(self, groove: Any, _: pymunk.Space) -> None:
+        """Keep the ends, which Pymunk's groove must have, out of reach."""
+        travel = self._travel()
+        groove.groove_a, groove.groove_b = self._along(travel - self._far), self._along(travel + self._far)
+
+
+class Leash(Link):
+    """A DragJoint. Pymunk's springs act along one line only, so this one is a force."""
+
+    def __init__(self, joint: DragJoint, hold: Hold, a: Twin, b: Twin, target: Vec2d) -> None:
+        super().__init__(joint, hold, a, b)
+        rate, mass = 2 * math.pi * joint.frequency, self._a.mass
+        self._target, self._stiffness, self._damping = target, mass * rate**2, 2 * mass * rate
+        size = size_of(a.parts, self._a.center_of_gravity)
+        self._max_force = joint.max_force or self._stiffness * _FULL_STRETCH * size
+        self._pull = Vec2d.zero()
+        # The damper is explicit too, and the faster of the two.
+        self.springiness = [(self._a, (self._damping * _mobility(self._a, self._on_a)) ** 2)]
+
+    def inherit(self, old: Link) -> None:
+        self._pull = old.force(1.0)
+
+    def before_substep(self, h: float) -> None:
+        point = self.point
+        velocity = self._a.velocity_at_world_point(point)
+        # Pymunk moves the body before it applies the force.
+        pull = (self._target - point - velocity * h) * self._stiffness - velocity * self._damping
+        self._pull = pull * (self._max_force / max(pull.length, self._max_force))
+        self._a.apply_force_at_world_point(self._pull, point)
+
+    def force(self, h: float) -> Vec2d:
+        return self._pull
+
+
+def _vector(value: complex) -> Vec2d:
+    return Vec2d(value.real, value.imag)
+
+
+def _turns(body: pymunk.Body) -> bool:
+    return body.body_type == pymunk.Body.DYNAMIC and math.isfinite(body.moment)
+
+
+def _mobility(body: pymunk.Body, point: Vec2d) -> float:
+    """The most that a unit force at a point, in the body's axes, can accelerate that point."""
+    if body.body_type != pymunk.Body.DYNAMIC:
+        return 0.0
+    arm = point - body.center_of_gravity
+    return float(1 / body.mass + arm.dot(arm) / body.moment)
+
+
+def _narrowed(low: float, high: float, scale: float) -> tuple[float, float]:
+    """Pymunk heeds a limit only once it is passed, so a body that starts on one would drop on to it."""
+    margin = ROUNDING * min(high - low, scale)
+    return low + margin, high - margin

@@ -1,0 +1,54 @@
+"""Cuts a shape into Pymunk's convex parts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import assert_never
+
+import pymunk
+
+from carom.components import Box, Capsule, Chain, Circle, Polygon, Segment
+from carom.components.outline import Point, without_repeats
+from carom.components.shape import Shape
+from carom.engine.collision.convex import convex_parts
+from carom.systems.pymunk.limits import ROUNDING
+
+
+def parts_of(body: pymunk.Body, shape: Shape) -> Sequence[pymunk.Shape]:
+    match shape:
+        case Circle():
+            return [pymunk.Circle(body, shape.radius)]
+        case Box():
+            return [pymunk.Poly.create_box(body, (shape.width, shape.height))]
+        case Polygon():
+            return [pymunk.Poly(body, part) for part in _convex(shape.points)]
+        case Capsule() if shape.a == shape.b:
+            return [pymunk.Circle(body, shape.radius, shape.a)]
+        case Capsule():
+            return [pymunk.Segment(body, shape.a, shape.b, shape.radius)]
+        case Segment():
+            return [pymunk.Segment(body, shape.a, shape.b, 0)]
+        case Chain():
+            return _links(body, without_repeats(shape.points, closed=shape.loop), loop=shape.loop)
+        case _:
+            assert_never(shape)
+
+
+def _convex(points: Sequence[Point]) -> Sequence[Sequence[Point]]:
+    """Pymunk takes a convex outline of any number of corners whole, which spares it the slivers."""
+    parts = convex_parts(points)
+    if len(parts) == 1:
+        return parts
+    area = sum(pymunk.area_for_poly(part) for part in parts)
+    hull = pymunk.Poly(None, points)
+    return [points] if hull.area <= area * (1 + ROUNDING) else parts
+
+
+def _links(body: pymunk.Body, points: list[Point], *, loop: bool) -> list[pymunk.Segment]:
+    padded = [points[-1], *points, *points[:2]] if loop else [points[0], *points, points[-1]]
+    links = []
+    for before, a, b, after in zip(padded, padded[1:], padded[2:], padded[3:], strict=False):
+        link = pymunk.Segment(body, a, b, 0)
+        link.set_neighbors(before, after)  # so that a ball does not trip on the joints
+        links.append(link)
+    return links
