@@ -24,7 +24,7 @@ from carom.engine.flight.forces import acceleration, read_forces
 from carom.engine.tolerances import GAP_ROUNDING
 
 if TYPE_CHECKING:
-    from carom.engine.prediction.request import Ignored
+    from carom.engine.ecs.ignored import Ignored
     from carom.engine.state import State
     from carom.engine.world import World
 

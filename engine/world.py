@@ -13,12 +13,13 @@ from carom.engine.aim import Shot, aim
 from carom.engine.ecs import bulk
 from carom.engine.ecs.body import HAS_VELOCITY
 from carom.engine.ecs.entity import Entity, id_in
+from carom.engine.ecs.ignored import Ignored
 from carom.engine.ecs.query import Query
 from carom.engine.ecs.store import ROW_MASK, parts_of
 from carom.engine.events import Contact, Encounter, Events, Hit, Side, select
 from carom.engine.handlers import Handlers, Subscription
 from carom.engine.log import HIT, EventRow
-from carom.engine.prediction.request import Ignored, Others, predict
+from carom.engine.prediction.request import Others, predict
 from carom.engine.prediction.result import Prediction
 from carom.engine.state import State, Workspace
 from carom.engine.tolerances import DEFAULT_MAX_SPEED

@@ -27,7 +27,8 @@ from carom.engine.ecs.body import (
 )
 from carom.engine.ecs.columns import Columns, Rows
 from carom.engine.ecs.joints import Hold, Joints
-from carom.engine.records import Index, Table, grown, table
+from carom.engine.ecs.journal import Journal
+from carom.engine.records import Table, grown, table
 
 C = TypeVar("C")
 
@@ -78,9 +79,8 @@ class Store:
         self._serial = 0
         self._departed: list[tuple[Any, Any, dict[type[Any], Any]]] = []
         """For each despawn since `forget_departed`: the ids, their bit sets, and users' marks."""
-        self._journal: Table[int] = table(Index, 0)
-        self._journalled: Table[bool] = table(bool, 0)
-        self._journal_length = 0
+        self._journal = Journal(0)
+        self._journals = [self._journal]
         blank = table(Body, 1)
         for name, value in ABSENT.items():
             blank[name] = value
@@ -237,17 +237,9 @@ class Store:
 
     def note(self, rows: Rows) -> None:
         """Enter rows in the journal, once each, for the system to pick up at its next step."""
-        length = self._journal_length
         self.writes += 1
-        if isinstance(rows, int):
-            if not self._journalled[rows]:
-                self._journal[length] = rows
-                self._journal_length += 1
-        else:
-            rows = rows[~self._journalled[rows]]
-            self._journal[length : length + len(rows)] = rows
-            self._journal_length += len(rows)
-        self._journalled[rows] = True
+        for journal in self._journals:
+            journal.note(rows)
 
     def note_all(self, having: int = 0) -> None:
         """Enter every entity in the journal that has all the bits in `having`."""
@@ -255,11 +247,17 @@ class Store:
 
     def changes(self) -> NDArray[np.int32]:
         """The rows whose built-in components were written, spawned or despawned since `forget_changes`."""
-        return self._journal[: self._journal_length]
+        return self._journal.rows()
 
     def forget_changes(self) -> None:
-        self._journalled[self.changes()] = False
-        self._journal_length = 0
+        self._journal.clear()
+
+    def open_journal(self) -> Journal:
+        """A journal for a reader other than the system. It starts with every entity in it."""
+        journal = Journal(len(self.bodies))
+        journal.note(np.flatnonzero(self.ids))
+        self._journals.append(journal)
+        return journal
 
     def _write(self, rows: Rows, has: Any, parts: Parts, holds: Sequence[Hold] = ()) -> None:
         self.has[rows] = has
@@ -286,8 +284,8 @@ class Store:
         self._lift_x, self._lift_y, self._arrival = bodies["lift_x"], bodies["lift_y"], bodies["arrival"]
         self._bytes = bodies.view(np.uint8).reshape(capacity, -1)
         self._bytes[old:] = self._blank
-        self._journal = grown(self._journal, capacity)
-        self._journalled = grown(self._journalled, capacity)
+        for journal in self._journals:
+            journal.grow(capacity)
         self._free[:0] = range(capacity - 1, old - 1, -1)
         for columns in self._columns.values():
             columns.fit(bodies)

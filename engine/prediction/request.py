@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, get_args
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Literal, get_args
 
 from carom.components import Velocity
 from carom.components.rules import NON_NEGATIVE, POSITIVE, check_point
 from carom.engine.ecs.entity import Entity, id_in
-from carom.engine.ecs.query import Query
-from carom.engine.ecs.store import ROW_MASK, parts_of
+from carom.engine.ecs.ignored import Ignored, ignored_rows
+from carom.engine.ecs.store import parts_of
 from carom.engine.prediction.result import Prediction
 from carom.engine.prediction.scratch import Request, by_frames, on_timeline
 from carom.engine.state import State
@@ -22,7 +19,6 @@ if TYPE_CHECKING:
     from carom.engine.world import System, World
 
 Others = Literal["frozen", "absent", "moving"]
-Ignored = Entity | Query | type[Any]
 
 # Each frame of a prediction keeps a path, so their number is bounded.
 MAX_FRAMES = 1_000_000
@@ -57,22 +53,8 @@ def predict(
         raise TypeError(f"the body to predict must be an entity or a list of components, not {body!r}")
     if velocity is not None:
         parts[Velocity] = dict(zip("xy", check_point("velocity", velocity), strict=True))
-    request = Request(entity_id, parts, seconds, get_args(Others).index(others), _rows_of(state, ignore), dt)
+    ignored = ignored_rows(state, ignore)
+    request = Request(entity_id, parts, seconds, get_args(Others).index(others), ignored, dt)
     if isinstance(system, TimelineSystem):
         return on_timeline(state, system, request)
     return by_frames(state, lambda twin: world_around(twin, system), request)
-
-
-def _rows_of(state: State, ignore: Iterable[Ignored]) -> NDArray[np.int32]:
-    rows = [np.zeros(0, np.int32)]
-    for item in [ignore] if isinstance(ignore, Entity | Query | type) else ignore:
-        if isinstance(item, Entity):
-            rows.append(np.array([id_in(state, item) & ROW_MASK] * item.alive, np.int32))
-        elif isinstance(item, Query | type):
-            query = Query(state, [item]) if isinstance(item, type) else item
-            if len(query):
-                id_in(state, query[0])
-            rows.append((query.ids & ROW_MASK).astype(np.int32))
-        else:
-            raise TypeError(f"ignore takes entities, queries and component classes, not {item!r}")
-    return np.concatenate(rows) if len(rows) > 1 else rows[0]

@@ -1,0 +1,35 @@
+"""What a prediction or a spatial query is told to leave out."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.engine.ecs.entity import Entity, id_in
+from carom.engine.ecs.query import Query
+from carom.engine.ecs.store import ROW_MASK
+from carom.engine.state import State
+
+Ignored = Entity | Query | type[Any]
+
+
+def ignored_rows(state: State, ignore: Ignored | Iterable[Ignored]) -> NDArray[np.int32]:
+    """The rows of some entities, queries and component types, or of a lone one."""
+    lone = isinstance(ignore, (Query, type)) or not isinstance(ignore, Iterable)
+    items: Any = [ignore] if lone else ignore
+    singles, groups = [], []
+    for item in items:
+        if isinstance(item, Entity):
+            entity_id = id_in(state, item)
+            if item.alive:
+                singles.append(entity_id & ROW_MASK)
+        elif isinstance(item, Query | type):
+            query = Query(state, [item]) if isinstance(item, type) else item
+            if len(query):
+                id_in(state, query[0])
+            groups.append(query.ids & ROW_MASK)
+        else:
+            raise TypeError(f"ignore takes entities, queries and component classes, not {item!r}")
+    rows = np.array(singles, np.int32)
+    return np.concatenate([rows, *groups], dtype=np.int32) if groups else rows
