@@ -115,6 +115,29 @@ def operations() -> None:
         print(f"  {name}: {seconds * 1e6:.1f} us")
 
 
+def queries() -> None:
+    print("Spatial queries among 10,000 tiles and 1,000 balls")
+    world, balls = level(ExactSystem())
+    world.step(1)
+    ball, still = balls[500], Velocity(0, 0)
+    costs = {
+        "a ray of 100 px to the floor": lambda: world.raycast((5000, 100), (5000, -100)),
+        "a ray of 1e9 px that hits after 300": lambda: world.raycast((5000, 100), (1e9, 1e9)),
+        "a ray that passes 500 tiles": lambda: world.raycast((-100, 275), (17_000, 275)),
+        "a ray of 1e9 px that hits nothing": lambda: world.raycast((-100, 100), (-1e9, 1e9)),
+        "a circle cast of 100 px to the floor": lambda: world.cast_circle((5000, 100), (5000, -100), 8),
+        "a point": lambda: world.entities_at((5000, -10)),
+        "a write, then a point": lambda: (ball.set(still), world.entities_at((5000, -10))),
+    }
+    for name, action in costs.items():
+        print(f"  {name}: {medians(action, rounds=2000)[0] * 1e6:.1f} us")
+    _, seconds = medians(lambda: world.step(FRAME), costs["a point"], rounds=300)
+    print(f"  the first query after a step: {seconds * 1e6:.1f} us")
+    fresh = [level(ExactSystem())[0] for _ in range(9)]
+    (seconds,) = medians(lambda: fresh.pop().entities_at((0, 0)), rounds=len(fresh))
+    print(f"  a world's very first query: {seconds * 1e3:.1f} ms")
+
+
 def spawning() -> None:
     print("Spawning and despawning one ball")
     parts = Position(0, 0), Velocity(0, 0), Circle(1)
@@ -127,5 +150,5 @@ def spawning() -> None:
 
 if __name__ == "__main__":
     carom.warm_up()
-    for benchmark in (frames, impacts, operations, spawning):
+    for benchmark in (frames, impacts, operations, queries, spawning):
         benchmark()

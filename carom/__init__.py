@@ -37,6 +37,7 @@ from carom.engine.ecs.query import Query
 from carom.engine.events import Break, Contact, Encounter, EventList, Events, Hit
 from carom.engine.handlers import Subscription
 from carom.engine.prediction.result import Prediction
+from carom.engine.spatial.queries import CastHit
 from carom.engine.world import System, World
 from carom.systems import EulerSystem, ExactSystem, PymunkSystem, SpringContactSystem
 from carom.systems.loading import warm_up
@@ -45,6 +46,7 @@ __all__ = [
     "Box",
     "Break",
     "Capsule",
+    "CastHit",
     "Chain",
     "Character",
     "Circle",

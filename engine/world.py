@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from carom.components.filtering import ALL_LAYERS
 from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, POSITIVE, WHOLE, check_point
 from carom.engine.aim import Shot, aim
 from carom.engine.ecs import bulk
@@ -21,6 +22,7 @@ from carom.engine.handlers import Handlers, Subscription
 from carom.engine.log import HIT, EventRow
 from carom.engine.prediction.request import Others, predict
 from carom.engine.prediction.result import Prediction
+from carom.engine.spatial.queries import CastHit, SpatialQueries
 from carom.engine.state import State, Workspace
 from carom.engine.tolerances import DEFAULT_MAX_SPEED
 
@@ -46,7 +48,8 @@ class World:
     def __init__(self, system: System, gravity: Vector = (0, 0), wind: Vector = (0, 0)) -> None:
         self._state = State()
         self._handlers = Handlers(self._state)
-        self._state.run_handlers = self._handlers.run
+        self._spatial = SpatialQueries(self._state)
+        self._state.run_handlers = self._run_handlers
         self._added: list[tuple[object, Stepper, bool]] = []
         self._stepping = False
         self._system = self._slot_owner = _check_system(system)
@@ -157,6 +160,49 @@ class World:
         )
         return [contact for contact in contacts if contact.a.alive and contact.b.alive]
 
+    def raycast(
+        self,
+        start: Vector,
+        end: Vector,
+        *,
+        mask: int = ALL_LAYERS,
+        ignore: Ignored | Iterable[Ignored] = (),
+        sensors: bool = False,
+    ) -> CastHit | None:
+        """The first shape that a ray from `start` to `end` runs into, or None. Changes nothing.
+
+        It sees the entities whose `Layers.member` shares a bit with `mask`, and sensors only if
+        `sensors`. `ignore` is as in `predict`. Shapes that contain the start are passed.
+        """
+        return self._spatial.cast(start, end, 0.0, (mask, ignore, sensors))
+
+    def cast_circle(
+        self,
+        start: Vector,
+        end: Vector,
+        radius: float,
+        *,
+        mask: int = ALL_LAYERS,
+        ignore: Ignored | Iterable[Ignored] = (),
+        sensors: bool = False,
+    ) -> CastHit | None:
+        """Like `raycast`, for a circle whose centre goes from `start` to `end`.
+
+        What the circle touches or overlaps at the start is hit at distance 0 if it moves further in.
+        """
+        return self._spatial.cast(start, end, radius, (mask, ignore, sensors))
+
+    def entities_at(
+        self,
+        point: Vector,
+        *,
+        mask: int = ALL_LAYERS,
+        ignore: Ignored | Iterable[Ignored] = (),
+        sensors: bool = False,
+    ) -> list[Entity]:
+        """The entities whose shapes contain or touch a point, in order of id. Options as in `raycast`."""
+        return self._spatial.at(point, (mask, ignore, sensors))
+
     def on_hit(self, a: Side, b: Side, handler: Callable[[Hit], object]) -> Subscription:
         """Call `handler(hit)` for each hit between `a` and `b`: each an entity or a component type.
 
@@ -229,7 +275,7 @@ class World:
             self._run_added(dt, after=False)
             self._current_system().step(self, dt)
             state.time = end
-            self._handlers.run()
+            self._run_handlers()
             self._run_added(dt, after=True)
             self._handlers.run()
         finally:
@@ -282,6 +328,11 @@ class World:
             self._slot_owner = self._system
         return self._system
 
+    def _run_handlers(self) -> None:
+        """Hand over from the system, which may have moved bodies, to the game's code."""
+        self._spatial.expire()
+        self._handlers.run()
+
     def _run_added(self, dt: float, *, after: bool) -> None:
         for _, step, runs_after in self._added:
             if runs_after == after:
@@ -300,7 +351,7 @@ class World:
 def _around(state: State, system: System) -> World:
     """A world without handlers or added systems around a state that is already filled."""
     world = World(system)
-    world._state, world._handlers = state, Handlers(state)
+    world._state, world._handlers, world._spatial = state, Handlers(state), SpatialQueries(state)
     return world
 
 

@@ -3,6 +3,7 @@
 from carom.engine.jit.kernel import load
 from carom.engine.jit.progress import Progress
 from carom.engine.prediction.lend import lend, positions_along
+from carom.engine.spatial.index import KERNELS as SPATIAL_KERNELS
 from carom.engine.timeline.runner import KERNELS
 from carom.systems.euler import EulerRunner
 from carom.systems.exact import ExactRunner
@@ -18,7 +19,5 @@ def warm_up(progress: Progress | None = None) -> None:
     """
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be a function (done, total, label), not {progress!r}")
-    load(
-        KERNELS + ExactRunner.kernels + EulerRunner.kernels + SpringRunner.kernels + (lend, positions_along),
-        progress,
-    )
+    systems = KERNELS + ExactRunner.kernels + EulerRunner.kernels + SpringRunner.kernels
+    load((*systems, lend, positions_along, *SPATIAL_KERNELS), progress)

@@ -7,7 +7,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/world.md", "docs/components.md", "docs/performance.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/world.md", "docs/components.md", "docs/queries.md", "docs/performance.md"]
+)
 def test_the_examples_run(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     assert blocks

@@ -34,6 +34,8 @@ with event.install_recorder("numba:run_pass") as compiling:
         world.step(np.float32(0.5))
         world.step(1)
         world.contacts()
+        world.cast_circle((0, 99), (0, -99), 1, ignore=Circle)
+        world.entities_at((0, 0))
         world.predict(balls[1], 1).points(5)
         world.aim(balls[1], (0, 400), seconds=1)
 assert not compiling.buffer

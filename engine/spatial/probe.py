@@ -1,0 +1,64 @@
+"""What all queries share: which entities they see, what counts as touching, and the search of a box."""
+
+from carom.engine.collision.grid import search
+from carom.engine.collision.piece import Piece, nearest
+from carom.engine.ecs.body import HAS_SENSOR
+from carom.engine.jit.helper import helper
+from carom.engine.records import Index, Table
+from carom.engine.spatial.tables import Probe, Space
+from carom.engine.spatial.tolerances import FLUSH
+from carom.engine.tolerances import WELD
+
+ALL_LEVELS = -1
+
+
+@helper
+def begin(space: Space, mask: int, ignored: Table[Index], sensors: bool) -> None:
+    """Start a query that sees these entities."""
+    probe = space.probe
+    probe.stamp += 1
+    probe.mask, probe.sensors = mask, sensors
+    for i in range(len(ignored)):
+        space.owners[ignored[i]].passed = probe.stamp
+
+
+@helper
+def slack_of(probe: Probe, piece: Piece) -> float:
+    """The distance within which the probe touches a piece. A circle welds seams just as a ball does."""
+    return FLUSH * (abs(probe.x) + abs(probe.y) + piece.extent) + WELD * probe.radius
+
+
+@helper
+def gap_to(piece: Piece, x: float, y: float) -> float:
+    """The distance of a point from a piece's surface; negative inside."""
+    return nearest(piece, x, y)[0] - piece.radius
+
+
+@helper
+def set_box(space: Space, x: float, y: float, other_x: float, other_y: float, pad: float) -> None:
+    """Put the box to be searched around two points."""
+    box = space.box
+    box.left, box.right = min(x, other_x) - pad, max(x, other_x) + pad
+    box.bottom, box.top = min(y, other_y) - pad, max(y, other_y) + pad
+
+
+@helper
+def gather(space: Space, levels: int, found: Table[Index]) -> int:
+    """List the pieces in the box, on some levels of the grid, that the query sees; return how many."""
+    space.box.member, space.box.mask = 1, levels
+    probe, count = space.probe, 0
+    for place in range(search(space.grid, space.box, found, 0)):
+        row = space.pieces[found[place]].row
+        body = space.bodies[row]
+        wanted = body.member & probe.mask != 0 and (probe.sensors or body.has & HAS_SENSOR == 0)
+        if wanted and space.owners[row].passed != probe.stamp:
+            found[count] = found[place]
+            count += 1
+    return count
+
+
+@helper
+def gather_near(space: Space, x: float, y: float, pad: float) -> int:
+    """List in `near` the pieces that may be within `pad` of a point, and return how many."""
+    set_box(space, x, y, x, y, pad)
+    return gather(space, ALL_LEVELS, space.near)

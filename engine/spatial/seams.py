@@ -1,0 +1,143 @@
+"""Makes pieces that adjoin one surface for a cast: nothing slips through a seam, and nothing snags on it."""
+
+import math
+
+from carom.engine.collision.piece import Piece, nearest, on_face
+from carom.engine.jit.helper import helper
+from carom.engine.spatial.meeting import approach, blocks, is_one_way, sideways_span
+from carom.engine.spatial.probe import gap_to, gather_near, slack_of
+from carom.engine.spatial.tables import Probe, Space, Touch
+from carom.engine.spatial.tolerances import OFF_CORNER
+
+
+@helper
+def centre_at(probe: Probe, distance: float) -> tuple[float, float]:
+    return probe.x + distance * probe.dx, probe.y + distance * probe.dy
+
+
+@helper
+def point_of(probe: Probe, touch: Touch) -> tuple[float, float]:
+    x, y = centre_at(probe, touch.distance)
+    return x - touch.gap * touch.nx, y - touch.gap * touch.ny
+
+
+@helper
+def pass_containers(space: Space) -> None:
+    """Leave out the entities that contain the start: in a part, or on a cut between two of their parts."""
+    probe = space.probe
+    count = gather_near(space, probe.x, probe.y, 2.0 * OFF_CORNER * slack_of(probe, space.pieces[0]))
+    for place in range(count):
+        piece = space.pieces[space.near[place]]
+        if gap_to(piece, probe.x, probe.y) <= slack_of(probe, piece):
+            space.owners[piece.row].passed = probe.stamp
+    for place in range(count):
+        piece = space.pieces[space.near[place]]
+        slack = slack_of(probe, piece)
+        if abs(gap_to(piece, probe.x, probe.y)) <= slack:
+            for face in range(piece.count):
+                if piece.count <= 2 or (
+                    _is_at_face(piece, face, probe.x, probe.y, 0.0, slack)
+                    and not _is_buried(space, count, piece, face, probe.x, probe.y, True)
+                ):
+                    space.owners[piece.row].passed = 0
+
+
+@helper
+def is_pinched(space: Space, touch: Touch) -> bool:
+    """Whether a ray that grazes a piece has another on its other side, and so runs into a seam."""
+    probe, piece = space.probe, space.pieces[touch.piece]
+    slack = slack_of(probe, piece)
+    # A ray that starts between two corners may be leaving both.
+    x, y = centre_at(probe, touch.distance if touch.distance > slack else OFF_CORNER * slack)
+    if gap_to(piece, x, y) > 2.0 * slack:
+        return False
+    on_left = sideways_span(probe, piece)[1] > 0.0
+    for place in range(gather_near(space, x, y, 2.0 * slack)):
+        other = space.pieces[space.near[place]]
+        low, high = sideways_span(probe, other)
+        # A ray along a thin wall is on neither side of it, so it stops where the wall bends.
+        bends = piece.count == 2 and other.count == 2 and low >= 0.0 >= high
+        opposite = low < 0.0 if on_left else high > 0.0
+        solid = not is_one_way(other) or approach(probe, other.way_x, other.way_y) > probe.wobble
+        if (opposite or bends) and solid and gap_to(other, x, y) <= slack + slack_of(probe, other):
+            return True
+    return False
+
+
+@helper
+def sunken_gap(space: Space, touch: Touch) -> float:
+    """If a circle only meets a seam of a surface that it is sunk in, its centre's gap to that; else infinity.
+
+    As for a ball's contacts, a point is a seam if it lies on another piece that the centre is nearer to.
+    """
+    probe, piece = space.probe, space.pieces[touch.piece]
+    slack, least = slack_of(probe, piece), math.inf
+    x, y = point_of(probe, touch)
+    centre_x, centre_y = centre_at(probe, touch.distance)
+    for place in range(gather_near(space, x, y, 2.0 * slack)):
+        other = space.pieces[space.near[place]]
+        distance, nx, ny, room = nearest(other, centre_x, centre_y)
+        gap = distance - other.radius
+        hides = is_one_way(piece) or blocks(probe, other, nx, ny, room >= 0.0, gap)
+        if hides and gap < touch.gap - 0.5 * slack and gap_to(other, x, y) <= slack + slack_of(probe, other):
+            least = min(least, gap)
+    return least
+
+
+@helper
+def choose_face(space: Space, touch: Touch) -> None:
+    """Give a touch to the open face there that is met most squarely, if any is: rounding chose at a seam."""
+    probe, slack = space.probe, slack_of(space.probe, space.pieces[touch.piece])
+    x, y = point_of(probe, touch)
+    centre_x, centre_y = centre_at(probe, touch.distance)
+    count, best = gather_near(space, x, y, 2.0 * OFF_CORNER * slack), probe.wobble
+    for place in range(count):
+        index = space.near[place]
+        piece = space.pieces[index]
+        both = slack + slack_of(probe, piece)
+        for face in range(piece.count if piece.count > 1 else 0):
+            nx, ny = piece.nx[face], piece.ny[face]
+            rate = approach(probe, nx, ny)
+            if (
+                (rate > best or (rate == best and precedes(space, index, touch.piece)))
+                and _is_at_face(piece, face, centre_x, centre_y, touch.gap, both)
+                and blocks(probe, piece, nx, ny, True, touch.gap)
+                and not _is_buried(space, count, piece, face, centre_x, centre_y, False)
+            ):
+                best, touch.piece, touch.nx, touch.ny = rate, index, nx, ny
+
+
+@helper
+def precedes(space: Space, index: int, other: int) -> bool:
+    """An order of pieces that depends on entity ids alone."""
+    ours, theirs = space.pieces[index], space.pieces[other]
+    if ours.row == theirs.row:
+        return ours.part < theirs.part
+    return space.owners[ours.row].id < space.owners[theirs.row].id
+
+
+@helper
+def _is_at_face(piece: Piece, face: int, x: float, y: float, gap: float, slack: float) -> bool:
+    """Whether a point is `gap` in front of a face."""
+    out, along, short = on_face(piece, face, x, y)
+    return abs(out - piece.radius - gap) <= slack and min(along, short) >= -slack
+
+
+@helper
+def _is_buried(space: Space, count: int, piece: Piece, face: int, x: float, y: float, by_own: bool) -> bool:
+    """Whether a piece in `near`, or one of the same entity, covers a face across from a point."""
+    probe, nx, ny = space.probe, piece.nx[face], piece.ny[face]
+    slack = slack_of(probe, piece)
+    _, along, short = on_face(piece, face, x, y)
+    margin = min(OFF_CORNER * slack, 0.5 * (along + short))
+    along = min(max(along, margin), along + short - margin)
+    foot_x, foot_y = piece.x[face] - ny * along, piece.y[face] + nx * along
+    for place in range(count):
+        other = space.pieces[space.near[place]]
+        both = slack + slack_of(probe, other)
+        out = piece.radius + 2.0 * both
+        if (other.row == piece.row or not by_own) and gap_to(
+            other, foot_x + out * nx, foot_y + out * ny
+        ) <= both:
+            return True
+    return False
