@@ -1,5 +1,6 @@
 """Carom in an Arcade game."""
 
 from carom.engine.arcade.plugin import PhysicsPlugin
+from carom.engine.arcade.swarm import Swarm
 
-__all__ = ["PhysicsPlugin"]
+__all__ = ["PhysicsPlugin", "Swarm"]

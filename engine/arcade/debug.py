@@ -1,66 +1,144 @@
-"""Draws a world's shapes and contacts as lines."""
+"""Draws a world's shapes, velocities, joints and contacts as lines."""
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, assert_never
 
-import arcade
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.components import Box, Capsule, Chain, Circle, Polygon, Segment
-from carom.components.shape import Shape
-from carom.engine.ecs.body import HAS_CIRCLE, HAS_SHAPE, HAS_VELOCITY
-from carom.engine.state import state_of
+from carom.components import Box, Capsule, Chain, DragJoint, OneWay, Polygon, Segment
+from carom.engine.arcade.pen import Pen, Points, strokes
+from carom.engine.ecs.body import (
+    BITS,
+    HAS_CIRCLE,
+    HAS_KINEMATIC,
+    HAS_ONE_WAY,
+    HAS_SENSOR,
+    HAS_SHAPE,
+    HAS_VELOCITY,
+    is_dynamic,
+)
+from carom.engine.ecs.columns import Columns
+from carom.engine.ecs.store import Store
+from carom.engine.records import NONE
+from carom.engine.state import State, Workspace, state_of
 from carom.engine.world import World
 
 STATIC_COLOR = (96, 200, 255, 255)
-MOVING_COLOR = (120, 255, 140, 255)
-CONTACT_COLOR = (255, 90, 90, 255)
+KINEMATIC_COLOR = (200, 140, 255, 255)
+SENSOR_COLOR = (255, 235, 90, 255)
+EXACT_COLOR = (120, 255, 140, 255)
+STEPPED_COLOR = (255, 160, 60, 255)
+ASLEEP_COLOR = (150, 150, 160, 255)
+VELOCITY_COLOR = (255, 255, 255, 255)
+JOINT_COLOR = (255, 120, 210, 255)
+CONTACT_COLOR = (255, 70, 70, 255)
 
-# Points are complex numbers here, so that turning one is a product.
-Points = NDArray[np.complex128]
+_BODY_COLORS = SENSOR_COLOR, KINEMATIC_COLOR, STATIC_COLOR, ASLEEP_COLOR, EXACT_COLOR, STEPPED_COLOR
+# A velocity is drawn as the way that it covers in this many seconds.
+_LOOK_AHEAD = 0.1
+# The size of dots, and the length of ticks, in pixels.
+_DOT, _TICK = 5, 12
 
 _RING = np.exp(2j * np.pi * np.arange(33) / 32)
 # The spoke from the centre shows a circle's rotation.
 _WHEEL = np.concatenate([[0], _RING])
+_SQUARE = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j, 1 + 1j]) / 2
+
+Rows = NDArray[np.intp]
 
 
 def draw_world(world: World) -> None:
-    """One call for the static shapes, one for the moving ones, and one for the contacts."""
-    store = state_of(world).store
-    circles = store.bodies[np.flatnonzero(store.has & HAS_CIRCLE)]
-    wheels = _placed(circles["radius"][:, None] * _WHEEL, circles)
-    moving = circles["has"] & HAS_VELOCITY != 0
-    lines = {STATIC_COLOR: [_line_ends(wheels[~moving])], MOVING_COLOR: [_line_ends(wheels[moving])]}
-    for row in np.flatnonzero(store.has & HAS_SHAPE & ~HAS_CIRCLE).tolist():
-        if (shape := store.shape_in(row)) is not None:
-            outline = _line_ends(_placed(_outline(shape), store.bodies[row : row + 1]))
-            lines[MOVING_COLOR if store.has[row] & HAS_VELOCITY else STATIC_COLOR].append(outline)
-    for color, parts in lines.items():
-        if len(ends := np.concatenate(parts)):
-            arcade.draw_lines(list(zip(ends.real.tolist(), ends.imag.tolist(), strict=True)), color)
-    if contacts := world.contacts():
-        arcade.draw_points([contact.point for contact in contacts], CONTACT_COLOR, 5)
+    state, pen = state_of(world), Pen()
+    bodies = state.store.bodies
+    origins, turns = bodies["x"] + 1j * bodies["y"], np.exp(1j * bodies["angle"])
+    lines = defaultdict(list)
+    for rows, paths in _outlines(state.store, pen.pixel):
+        seen = pen.sees(origins[rows], np.abs(paths).max(axis=1))
+        rows, paths = rows[seen], paths[seen]
+        placed, looks = paths * turns[rows, None] + origins[rows, None], _looks(state, rows)
+        for look in np.unique(looks).tolist():
+            lines[look].append(strokes(placed[looks == look]))
+    for look, parts in sorted(lines.items()):
+        pen.lines(np.concatenate(parts), _BODY_COLORS[look])
+    moving = np.flatnonzero(bodies["has"] & HAS_VELOCITY)
+    velocities = bodies["vx"][moving] + 1j * bodies["vy"][moving]
+    pen.lines(_rays(origins[moving], _LOOK_AHEAD * velocities), VELOCITY_COLOR)
+    joints = _joints(state.store, origins, turns)
+    pen.lines(strokes(joints), JOINT_COLOR)
+    pen.dots(joints[:, 1:3].ravel(), JOINT_COLOR, _DOT)
+    contacts = (state.workspace or Workspace()).contacts()
+    contacts = contacts[state.store.are_alive(contacts["a"]) & state.store.are_alive(contacts["b"])]
+    points, ticks = (
+        contacts["x"] + 1j * contacts["y"],
+        _TICK * pen.pixel * (contacts["nx"] + 1j * contacts["ny"]),
+    )
+    pen.lines(_rays(points - ticks / 2, ticks), CONTACT_COLOR)
+    pen.dots(points, CONTACT_COLOR, _DOT)
 
 
-def _placed(paths: Points, bodies: NDArray[Any]) -> Points:
-    """Each body's path in world axes, as a row."""
-    placed: Points = paths * np.exp(1j * bodies["angle"])[:, None] + (bodies["x"] + 1j * bodies["y"])[:, None]
-    return placed
+def _looks(state: State, rows: Rows) -> NDArray[Any]:
+    """For each row, the place of its colour in `_BODY_COLORS`."""
+    has, workspace = state.store.has[rows], state.workspace or Workspace()
+    dynamic = is_dynamic(has)
+    asleep, exact = np.zeros((2, len(rows)), bool)
+    entities = list(zip(rows[dynamic].tolist(), state.store.ids[rows[dynamic]].tolist(), strict=True))
+    asleep[dynamic] = [workspace.is_asleep(*entity) for entity in entities]
+    exact[dynamic] = [workspace.is_exact(*entity) for entity in entities]
+    cases = [has & HAS_SENSOR != 0, has & HAS_KINEMATIC != 0, ~dynamic, asleep, exact]
+    return np.select(cases, range(len(cases)), len(cases))
 
 
-def _line_ends(paths: Points) -> Points:
-    return np.stack([paths[:, :-1], paths[:, 1:]], axis=-1).ravel()
+def _outlines(store: Store, pixel: float) -> Iterator[tuple[Rows, Points]]:
+    """Groups of rows, with a path for each in its own axes."""
+    shapes = store.has & HAS_SHAPE
+    circles, boxes = np.flatnonzero(shapes == HAS_CIRCLE), np.flatnonzero(shapes == BITS[Box])
+    yield circles, store.bodies["radius"][circles, None] * _WHEEL
+    sizes = store.columns(Box).fields
+    yield boxes, sizes["width"][boxes, None] * _SQUARE.real + 1j * sizes["height"][boxes, None] * _SQUARE.imag
+    for kind in (Polygon, Chain, Capsule, Segment):
+        columns: Columns[Any] = store.columns(kind)
+        alike = defaultdict(list)
+        rows = np.flatnonzero(shapes == BITS[kind])
+        for row, *fields in zip(
+            rows.tolist(), *(each[rows].tolist() for each in columns.fields.values()), strict=True
+        ):
+            alike[tuple(fields)].append(row)
+        for group in alike.values():
+            path = _outline(columns.read(group[0]))
+            yield np.array(group), np.broadcast_to(path, (len(group), len(path)))
+    shapeless = np.flatnonzero((shapes == 0) & (store.has & HAS_VELOCITY != 0))
+    yield shapeless, np.broadcast_to(_DOT * pixel * _SQUARE, (len(shapeless), len(_SQUARE)))
+    one_way = np.flatnonzero(store.has & HAS_ONE_WAY)
+    ways = np.array([complex(*way) for way in store.columns(OneWay).fields["direction"][one_way]], complex)
+    yield one_way, (ways / np.abs(ways))[:, None] * _TICK * pixel * np.array([0.5j, 0.5, -0.5j])
 
 
-def _outline(shape: Shape) -> Points:
+def _joints(store: Store, origins: Points, turns: Points) -> Points:
+    """For each joint, a path from the origin of one body by the two points that are held to the other."""
+    paths = []
+    for row, hold in store.joints.holds.items():
+        on_a = origins[hold.a] + turns[hold.a] * hold.on_a
+        if hold.b != NONE:
+            on_b, end = origins[hold.b] + turns[hold.b] * hold.on_b, origins[hold.b]
+        else:
+            on_b = end = origins[row] if store.has[row] & BITS[DragJoint] else hold.on_b
+        # A line to the origin of a static body, such as a whole level, would say nothing.
+        if hold.b != NONE and not store.has[hold.b] & HAS_VELOCITY:
+            end = on_b
+        paths.append((origins[hold.a], on_a, on_b, end))
+    return np.array(paths, complex).reshape(-1, 4)
+
+
+def _rays(starts: Points, ways: Points) -> Points:
+    return np.column_stack([starts, starts + ways])
+
+
+def _outline(shape: Polygon | Chain | Capsule | Segment) -> Points:
     match shape:
-        case Circle():
-            return np.array(shape.radius * _WHEEL)
-        case Box():
-            corner = complex(shape.width, shape.height) / 2
-            return np.array([corner, -corner.conjugate(), -corner, corner.conjugate(), corner])
         case Polygon() | Chain():
             closed = isinstance(shape, Polygon) or shape.loop
             return np.array([complex(*point) for point in (*shape.points, *shape.points[:closed])])

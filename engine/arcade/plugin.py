@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import arcade
+from arcade.types import RGBOrA255
 
-from carom.components import Kinematic, Position, Rotation, Spin, Velocity
-from carom.components.shape import SHAPES
+from carom.components import Position, Rotation
+from carom.components.rules import FINITE, check_point
 from carom.engine.arcade.clock import Clock
 from carom.engine.arcade.debug import draw_world
-from carom.engine.arcade.poses import Poses
-from carom.engine.arcade.shapes import pose_of, shape_of
+from carom.engine.arcade.links import Links
+from carom.engine.arcade.path import draw_prediction
+from carom.engine.arcade.spawning import Batch, check_kit, check_sprite
+from carom.engine.arcade.sync import Sync
+from carom.engine.arcade.tiled import MapReader
 from carom.engine.ecs.entity import Entity, id_in
-from carom.engine.ecs.store import parts_of
+from carom.engine.ecs.store import ROW_MASK
 from carom.engine.events import Events, joined
+from carom.engine.prediction.result import Prediction
 from carom.engine.state import state_of
 from carom.engine.world import World
 
@@ -34,10 +40,8 @@ class PhysicsPlugin:
         self._world = world
         self._state = state_of(world)
         self._clock = Clock(fixed_step, max_frame)
-        self._poses = Poses(self._state.store)
-        self._entities: dict[arcade.Sprite, Entity] = {}
-        self._sprites: dict[int, arcade.Sprite] = {}
-        self._departed: dict[int, arcade.Sprite] = {}
+        self._links = Links(self._state.store, self)
+        self._sync = Sync(self._state, self._links)
         self._undelivered: list[Events] = []
         self._updating = False
         self._interrupted = False
@@ -50,8 +54,8 @@ class PhysicsPlugin:
     def add_sprite(self, sprite: arcade.Sprite, *components: object) -> Entity:
         """Spawn an entity for a sprite, with these components. With nothing to move it, it is static.
 
-        Position and rotation come from the sprite, and so does the shape unless one is given: a
-        circle for a `SpriteCircle` and for a dynamic body, and otherwise the hit box.
+        Position and rotation come from the sprite, and so does the shape unless one is given: a true
+        circle for a `SpriteCircle` or a round hit box, and otherwise the hit box.
         """
         return self.add_sprite_list([sprite], *components)[0]
 
@@ -59,44 +63,66 @@ class PhysicsPlugin:
         """Add each sprite as `add_sprite` does, or if any is refused, none."""
         if not isinstance(sprites, Iterable):
             raise TypeError(f"add_sprite_list takes a SpriteList or other sprites in a row, not {sprites!r}")
-        given = parts_of(components)
-        for kind in (Position, Rotation):
-            if kind in given:
-                raise ValueError(f"{kind.__name__} comes from the sprite: set its position or angle instead")
-        dynamic = (Velocity in given or Spin in given) and Kinematic not in given
-        has_shape = any(kind in given for kind in SHAPES)
-        planned: dict[arcade.Sprite, list[object]] = {}
+        batch = Batch(self._links.id_of)
         for sprite in sprites:
-            _check_sprite(sprite)
-            if sprite in planned or (sprite in self._entities and self._entities[sprite].alive):
-                raise ValueError(f"the sprite at {tuple(sprite.position)} is added twice")
-            planned[sprite] = [*pose_of(sprite), *([] if has_shape else [shape_of(sprite, dynamic=dynamic)])]
-        # All have the same kinds of components, so the world refuses the first of them or none.
-        entities = [self._world.spawn(*own, *components) for own in planned.values()]
-        for sprite in planned.keys() & self._entities.keys():
-            self._unlink(sprite)  # It is being used again, so it must not leave with its old entity.
-        for sprite, entity in zip(planned, entities, strict=True):
-            self._link(sprite, entity)
-        return entities
+            batch.add_sprite(sprite, components)
+        if not batch.count:
+            check_kit(components)
+        return self._spawn(batch)
+
+    def add_tilemap(
+        self, tilemap: arcade.TileMap, layers: str | Iterable[str] | Mapping[str, Any] | None = None
+    ) -> dict[str, list[Entity]]:
+        """Add the tiles and shapes of a Tiled map, or if any is refused, none. Returns them by layer.
+
+        `layers` names the layers or groups to add, or maps their names to components; by default all
+        tile and object layers are added. Custom properties such as `friction`, `restitution`,
+        `one_way` and `sensor` become components, and override those given here.
+        """
+        batch = Batch(self._links.id_of)
+        read = MapReader(tilemap, layers, batch)
+        entities = self._spawn(batch)
+        self._links.properties.update({entities[place].id: each for place, each in read.properties.items()})
+        return {name: [entities[place] for place in places] for name, places in read.places.items()}
+
+    def place_sprite(
+        self, sprite: arcade.Sprite, position: tuple[float, float], angle: float | None = None
+    ) -> None:
+        """Put a sprite and its entity somewhere at once, striking nothing. This moves a static sprite too.
+
+        `angle` is in clockwise degrees, like `sprite.angle`, which is the default.
+        """
+        entity, position = self.entity_of(sprite), check_point("position", position)
+        angle = FINITE.check("angle", sprite.angle if angle is None else angle)
+        entity.set(Position(*position), Rotation(0.0 - math.radians(angle)))
+        sprite.position, sprite.angle = position, angle
+        self._sync.placed(entity.id)
 
     def remove_sprite(self, sprite: arcade.Sprite) -> None:
         """Despawn a sprite's entity, and leave the sprite in its lists. `sprite.kill()` removes both."""
+        check_sprite(sprite)
+        if sprite not in self._links.id_of and sprite in self._links.departed.values():
+            return  # One removal may set off another that has been quicker.
         entity = self.entity_of(sprite)
-        self._unlink(sprite)
+        self._links.unlink(sprite)
         if entity.alive:
             entity.despawn()
 
     def sprite_of(self, entity: Entity) -> arcade.Sprite | None:
         """An entity's sprite, or None. A despawned entity is still known until the next update."""
-        entity_id = id_in(self._state, entity)
-        return self._sprites.get(entity_id, self._departed.get(entity_id))
+        return self._links.sprite_of(id_in(self._state, entity))
 
     def entity_of(self, sprite: arcade.Sprite) -> Entity:
         """A sprite's entity. Raises `LookupError` if the sprite was not added, or has been removed."""
-        _check_sprite(sprite)
-        if sprite not in self._entities:
+        check_sprite(sprite)
+        if sprite not in self._links.id_of:
             raise LookupError(f"the sprite at {tuple(sprite.position)} is not in this PhysicsPlugin")
-        return self._entities[sprite]
+        return Entity(self._state, self._links.id_of[sprite])
+
+    def properties_of(self, entity: Entity) -> dict[str, Any]:
+        """The custom properties of an entity's sprite or Tiled object, with its "name" and "class" if any."""
+        sprite = self.sprite_of(entity)
+        return self._links.properties.get(entity.id, {}) if sprite is None else sprite.properties
 
     def update(self, dt: float) -> Events:
         """Advance by a frame of `dt` seconds, move the sprites, and return the events of the frame's steps.
@@ -106,67 +132,50 @@ class PhysicsPlugin:
         if self._updating:
             raise RuntimeError("PhysicsPlugin.update was called during an update of the same plug-in")
         count, length = self._clock.steps_in(dt)
-        self._remove_despawned()
         if not self._interrupted:
-            self._departed.clear()
+            self._links.forget_departed()
             self._state.store.forget_departed()
         self._updating = self._interrupted = self._state.store.keeps_departed = True
         try:
-            self._step(count, length)
+            self._sync.catch_up()
+            for _ in range(count):
+                self._step(length)
         finally:
             self._updating = self._state.store.keeps_departed = False
-            self._remove_despawned()
-            self._move_sprites()
+            self._sync.show(self._clock.fraction)
         # Events of a step that raised wait in the world until it is stepped again.
         self._interrupted = count == 0 and self._state.reserve_events(0) > 0
         steps, self._undelivered = self._undelivered, []
         return joined(self._state, steps)
 
+    def draw_path(
+        self,
+        path: Prediction,
+        color: RGBOrA255 = arcade.color.WHITE,
+        width: float = 2,
+        *,
+        dot_every: float | None = None,
+    ) -> None:
+        """Draw a prediction as a line `width` pixels wide, or as a dot for every `dot_every` seconds."""
+        draw_prediction(path, color, width, dot_every)
+
     def draw_debug(self) -> None:
-        """Draw every shape and contact where the physics has it, with the current camera."""
+        """Draw shapes, velocities, joints and contacts where the physics has them, with the current camera.
+
+        Static shapes are blue, kinematic ones violet and sensors yellow. A dynamic body is green while
+        it is exact, orange while it is stepped, and grey while it sleeps.
+        """
         draw_world(self._world)
 
-    def _step(self, count: int, length: float) -> None:
-        for _ in range(count - 1):
-            self._undelivered.append(self._world.step(length))
-        if count:
-            before = self._poses.before_step()
-            self._undelivered.append(self._world.step(length))
-            self._poses.after_step(before, length)
+    def _spawn(self, batch: Batch) -> list[Entity]:
+        ids = batch.spawn(self._state.store)
+        with_sprites = ids[[*batch.sprites.values()]]
+        self._links.link([*batch.sprites], with_sprites)
+        self._sync.follow(with_sprites & ROW_MASK)
+        return [Entity(self._state, entity_id) for entity_id in ids.tolist()]
 
-    def _move_sprites(self) -> None:
-        for entity_id, (x, y, angle) in self._poses.moved(self._clock.fraction):
-            sprite = self._sprites[entity_id]
-            sprite.position = x, y
-            sprite.angle = -math.degrees(angle)
-
-    def _link(self, sprite: arcade.Sprite, entity: Entity) -> None:
-        if despawned := self._poses.holder_of_row(entity.id):
-            self._retire(despawned)
-        self._entities[sprite], self._sprites[entity.id] = entity, sprite
-        self._poses.follow(entity.id)
-        sprite.register_physics_engine(self)
-
-    def _unlink(self, sprite: arcade.Sprite) -> None:
-        entity_id = self._entities.pop(sprite).id
-        self._departed[entity_id] = self._sprites.pop(entity_id)
-        self._poses.drop(entity_id)
-        # A new list, as `sprite.kill()` may be looping over the old one.
-        sprite.physics_engines = [engine for engine in sprite.physics_engines if engine is not self]
-
-    def _remove_despawned(self) -> None:
-        # A sprite's own `remove_from_sprite_lists` may despawn more.
-        while despawned := self._poses.despawned():
-            for entity_id in despawned:
-                self._retire(entity_id)
-
-    def _retire(self, entity_id: int) -> None:
-        if (sprite := self._sprites.get(entity_id)) is not None:
-            self._unlink(sprite)
-            sprite.remove_from_sprite_lists()
-
-
-def _check_sprite(sprite: object) -> None:
-    if not isinstance(sprite, arcade.Sprite):
-        hint = ": use add_sprite_list" if isinstance(sprite, arcade.SpriteList) else ""
-        raise TypeError(f"expected an arcade.Sprite, not {sprite!r}{hint}")
+    def _step(self, length: float) -> None:
+        try:
+            self._undelivered.append(self._sync.step(self._world.step, length))
+        finally:
+            self._sync.catch_up()  # Handlers and added systems write too.

@@ -2,102 +2,83 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.engine.ecs.body import HAS_VELOCITY
-from carom.engine.ecs.store import ROW_MASK, Store
+from carom.engine.ecs.store import Store
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Rows = NDArray[np.intp]
+
+AXES = "x", "y", "angle"
+"""A table of poses has one line for each of these, and a column for each entity."""
 
 # A body that covers this many times the way that its speed explains was put there by a system.
 _JUMP = 2.0
 
 
+def poses_in(store: Store, rows: Rows) -> Floats:
+    return np.array([store.bodies[axis][rows] for axis in AXES])
+
+
 class Poses:
-    """Arrays with a row for each row of the store. A pose is x, y and the angle."""
+    """Tables of poses with a column for each row of the store."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._ids = np.zeros(0, np.int64)
-        """0 in a row without a sprite."""
-        self._previous, self._latest, self._shown = np.zeros((3, 0, 3))
-        self._rows: Rows | None = None
+        self._previous, self._latest, self._shown = np.zeros((3, 3, 0))
 
-    def follow(self, entity_id: int) -> None:
-        """Start on an entity whose sprite is where the entity is."""
-        row, bodies = entity_id & ROW_MASK, self._store.bodies
-        if (more := len(bodies) - len(self._ids)) > 0:
-            self._ids = np.pad(self._ids, (0, more))
+    def start(self, rows: Rows) -> None:
+        """Start on entities whose sprites are where they are."""
+        if (more := len(self._store.bodies) - self._shown.shape[1]) > 0:
             self._previous, self._latest, self._shown = (
-                np.pad(poses, ((0, more), (0, 0))) for poses in (self._previous, self._latest, self._shown)
+                np.pad(poses, ((0, 0), (0, more))) for poses in (self._previous, self._latest, self._shown)
             )
-        self._ids[row], self._rows = entity_id, None
-        pose = bodies["x"][row], bodies["y"][row], bodies["angle"][row]
-        self._previous[row] = self._latest[row] = self._shown[row] = pose
+        self._previous[:, rows] = self._latest[:, rows] = self._shown[:, rows] = poses_in(self._store, rows)
 
-    def drop(self, entity_id: int) -> None:
-        self._ids[entity_id & ROW_MASK], self._rows = 0, None
+    def pin(self, rows: Rows, poses: Floats, axes: Flags) -> None:
+        """Note that on some axes the game has put the sprites at these poses, where they are to stay."""
+        for table in (self._previous, self._latest, self._shown):
+            table[:, rows] = np.where(axes, poses, table[:, rows])
 
-    def holder_of_row(self, entity_id: int) -> int:
-        """The id of the followed entity in this one's row, or 0."""
-        row = entity_id & ROW_MASK
-        return int(self._ids[row]) if row < len(self._ids) else 0
+    def shown(self, rows: Rows) -> Floats:
+        return self._shown[:, rows]
 
-    def despawned(self) -> list[int]:
-        """The ids of the followed entities that are gone."""
-        rows = self._followed()
-        ids = self._ids[rows]
-        gone: list[int] = ids[self._store.ids[rows] != ids].tolist()
-        return gone
+    def forget_shown(self, rows: Rows) -> None:
+        """Have these sprites written again."""
+        self._shown[:, rows] = np.nan
 
-    def before_step(self) -> tuple[Rows, NDArray[np.int64], Floats, Floats]:
-        """The moving entities' rows, ids, poses and speeds, for `after_step`."""
-        rows = self._followed()
-        rows = rows[self._store.has[rows] & HAS_VELOCITY != 0]
-        return rows, self._ids[rows], self._read(rows), self._speeds(rows)
+    def notice(self, rows: Rows, now: Floats) -> None:
+        """Take note of entities that were placed since the last step: there is no way there to draw."""
+        placed = now != self._latest[:, rows]
+        if placed.any():
+            placed[0] = placed[1] = placed[0] | placed[1]
+            self._previous[:, rows] = np.where(placed, now, self._previous[:, rows])
+            self._latest[:, rows] = now
 
-    def after_step(self, before: tuple[Rows, NDArray[np.int64], Floats, Floats], dt: float) -> None:
-        """Make the step just taken the one that sprites are drawn along."""
-        rows, ids, previous, speeds = before
-        latest = self._read(rows)
-        way = np.hypot(latest[:, 0] - previous[:, 0], latest[:, 1] - previous[:, 1])
+    def rest(self, rows: Rows) -> None:
+        """Draw entities that no longer move where they are."""
+        self._previous[:, rows] = self._latest[:, rows] = poses_in(self._store, rows)
+
+    def speeds(self, rows: Rows) -> Floats:
+        """The squares of the speeds."""
+        vx, vy = self._store.bodies["vx"][rows], self._store.bodies["vy"][rows]
+        squares: Floats = vx * vx + vy * vy
+        return squares
+
+    def advance(self, rows: Rows, speeds_before: Floats, dt: float) -> None:
+        """Make the step just taken the one that these sprites are drawn along."""
+        previous, latest = self._latest.take(rows, axis=1), poses_in(self._store, rows)
+        way = np.square(latest[:2] - previous[:2])
         # Taking a slow body's small correction for a jump does no harm: it is merely not smoothed.
-        jumped = (way > _JUMP * dt * np.maximum(speeds, self._speeds(rows))) | (self._ids[rows] != ids)
-        previous[jumped] = latest[jumped]
-        self._previous[:] = self._latest
-        self._previous[rows], self._latest[rows] = previous, latest
+        jumped = way[0] + way[1] > (_JUMP * dt) ** 2 * np.maximum(speeds_before, self.speeds(rows))
+        self._previous[:, rows], self._latest[:, rows] = np.where(jumped, latest, previous), latest
 
-    def moved(self, fraction: float) -> list[tuple[int, Any]]:
-        """The id and the pose to draw for each entity whose sprite is not there yet."""
-        rows = self._followed()
-        now, previous = self._read(rows), self._previous.take(rows, axis=0)
-        written = now != self._latest.take(rows, axis=0)
-        if written.any():
-            # Written since the last step: there is no way there to draw the sprite along.
-            written[:, 0] = written[:, 1] = written[:, 0] | written[:, 1]
-            previous[written] = now[written]
-            self._previous[rows], self._latest[rows] = previous, now
-        poses = now + (previous - now) * (1 - fraction)
-        differs = poses != self._shown.take(rows, axis=0)
-        moved = differs[:, 0] | differs[:, 1] | differs[:, 2]
-        rows, poses = rows[moved], poses[moved]
-        self._shown[rows] = poses
-        return list(zip(self._ids[rows].tolist(), poses.tolist(), strict=True))
-
-    def _followed(self) -> Rows:
-        if self._rows is None:
-            self._rows = np.flatnonzero(self._ids)
-        return self._rows
-
-    def _read(self, rows: Rows) -> Floats:
-        bodies, poses = self._store.bodies, np.empty((len(rows), 3))
-        poses[:, 0], poses[:, 1], poses[:, 2] = bodies["x"][rows], bodies["y"][rows], bodies["angle"][rows]
-        return poses
-
-    def _speeds(self, rows: Rows) -> Floats:
-        speeds: Floats = np.hypot(self._store.bodies["vx"][rows], self._store.bodies["vy"][rows])
-        return speeds
+    def to_show(self, rows: Rows, fraction: float) -> tuple[Floats, Flags]:
+        """The poses to draw, and on which axes the sprites are not there yet."""
+        latest = self._latest.take(rows, axis=1)
+        poses = latest + (self._previous.take(rows, axis=1) - latest) * (1 - fraction)
+        differs = poses != self._shown.take(rows, axis=1)
+        self._shown[:, rows] = poses
+        return poses, differs

@@ -1,45 +1,78 @@
-"""The components that follow from a sprite: its pose, and its shape."""
+"""The shape that follows from a sprite's hit box."""
 
 from __future__ import annotations
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import arcade
+import numpy as np
 
-from carom.components import Box, Circle, Polygon, Position, Rotation
-from carom.components.outline import Point
+from carom.components import Box, Capsule, Circle, Polygon
+from carom.components.outline import Point, without_repeats
+from carom.components.rules import check_points
+from carom.engine.arcade.hit_boxes import disc_like, flush, hull
 
+Solid = Circle | Capsule | Box | Polygon
 
-def pose_of(sprite: arcade.Sprite) -> tuple[Position, Rotation]:
-    return Position(*sprite.position), Rotation(-math.radians(sprite.angle))
-
-
-def shape_of(sprite: arcade.Sprite, *, dynamic: bool) -> Circle | Box | Polygon:
-    """The sprite's shape before it is turned. A dynamic body can only be a circle."""
-    width, height = abs(sprite.width), abs(sprite.height)
-    try:
-        # The hit box of a SpriteCircle is an octagon.
-        if isinstance(sprite, arcade.SpriteCircle) and (dynamic or width == height):
-            return Circle((width + height) / 4)
-        scale_x, scale_y = sprite.hit_box.scale
-        points = tuple((x * scale_x, y * scale_y) for x, y in sprite.hit_box.points)
-        return _fitting_circle(points) if dynamic else _solid(points)
-    except ValueError as error:
-        raise ValueError(
-            f"the sprite at {tuple(sprite.position)} has no usable hit box, so give it a shape: {error}"
-        ) from None
+# An ellipse with this many corners is within 0.5% of the true one.
+_ELLIPSE_CORNERS = 32
 
 
-def _fitting_circle(points: tuple[Point, ...]) -> Circle:
-    """As wide as the mean of the hit box's width and height."""
-    return Circle(sum(max(values) - min(values) for values in zip(*points, strict=True)) / 4)
+class Shapes:
+    """Finds the shapes of many sprites. The tiles of a map share a few, and get the same objects."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Any, ...], tuple[object, Solid]] = {}
+
+    def of(self, sprite: arcade.Sprite) -> Solid:
+        """The sprite's shape before it is turned."""
+        hit_box, texture = sprite.hit_box, sprite.texture
+        points = hit_box.points
+        traced = points is texture.hit_box_points
+        # Some of Arcade's ways to rescale a sprite forget its hit box.
+        scale_x, scale_y = sprite.scale if traced else hit_box.scale
+        is_disc = traced and isinstance(sprite, arcade.SpriteCircle)
+        key = id(points), texture.size, scale_x, scale_y, traced, is_disc
+        if (known := self._known.get(key)) is None:
+            try:
+                if is_disc:
+                    shape = ellipse(sprite.width / 2, sprite.height / 2)
+                else:
+                    shape = _shape_of(tuple(map(tuple, points)), texture.size, (scale_x, scale_y), traced)
+            except (TypeError, ValueError) as error:
+                which = f"the sprite at {tuple(sprite.position)}"
+                raise type(error)(f"{which} has no usable hit box, so give it a shape: {error}") from None
+            known = self._known[key] = points, shape  # The points are kept so that their id stays theirs.
+        return known[1]
 
 
-# The tiles of a map share a few hit boxes, and checking an outline costs more than spawning it.
 @lru_cache(maxsize=256)
-def _solid(points: tuple[Point, ...]) -> Box | Polygon:
-    outline = Polygon(points)
-    x, y = map(abs, points[0])
-    is_box = set(points) == {(x, y), (-x, y), (x, -y), (-x, -y)}
+def ellipse(half_width: float, half_height: float, x: float = 0.0, y: float = 0.0) -> Solid:
+    """A true circle if the two are the same size, and else a polygon."""
+    a, b = abs(half_width), abs(half_height)
+    if math.isclose(a, b):
+        return Circle(a) if x == y == 0 else Capsule((x, y), (x, y), a)
+    turns = np.linspace(0, math.tau, _ELLIPSE_CORNERS, endpoint=False).tolist()
+    return Polygon([(x + a * math.cos(turn), y + b * math.sin(turn)) for turn in turns])
+
+
+# Checking an outline costs more than spawning it, and a game fires the same bullet again and again.
+@lru_cache(maxsize=1024)
+def _shape_of(hit_box: tuple[Point, ...], size: Point, scale: Point, traced: bool) -> Solid:
+    scale_x, scale_y = scale
+    points = without_repeats(check_points("hit_box.points", hit_box), closed=True)
+    if disc := disc_like(points):
+        x, y, radius = disc
+        return ellipse(radius * scale_x, radius * scale_y, x * scale_x, y * scale_y)
+    points = [(x * scale_x, y * scale_y) for x, y in flush(points, size, traced=traced)]
+    try:
+        outline = Polygon(points)
+    except ValueError:
+        if not traced:
+            raise
+        outline = Polygon(hull(points))  # Arcade's detailed tracing can cross itself, which no game can mend.
+    x, y = map(abs, outline.points[0])
+    is_box = set(outline.points) == {(x, y), (-x, y), (x, -y), (-x, -y)}
     return Box(2 * x, 2 * y) if is_box else outline

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -72,6 +72,8 @@ class Store:
         """Set while several steps make up one frame, whose events are read together."""
         self.writes = 0
         """Rises with every entry in the journal, also when the row is there already."""
+        self.on_despawn: list[Callable[[Rows], None]] = []
+        """Called with the rows after each despawn, when the store is whole again."""
         self.joints = Joints(self)
         self._columns: dict[type[Any], Columns[Any]] = {}
         self._apart: list[Columns[Any]] = []
@@ -191,6 +193,8 @@ class Store:
         self.note(rows)
         if self.joints.holds and (orphans := self.joints.forget(freed)):
             self.despawn(np.array(orphans))
+        for listener in self.on_despawn:
+            listener(rows)
 
     def set(self, rows: Rows, parts: Parts) -> None:
         """Add or replace components, in all the rows or, if any row cannot take them, in none."""

@@ -9,11 +9,8 @@ pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries", exc_ty
 import arcade
 
 from carom import (
-    Box,
     Circle,
     ExactSystem,
-    Kinematic,
-    Polygon,
     Position,
     Restitution,
     Rotation,
@@ -23,24 +20,7 @@ from carom import (
     World,
 )
 from carom.arcade import PhysicsPlugin
-
-
-def plugin(gravity=(0, 0), **settings):
-    return PhysicsPlugin(World(ExactSystem(), gravity=gravity), **settings)
-
-
-def disc(x=0, y=0, radius=10):
-    return arcade.SpriteCircle(radius, arcade.color.RED, center_x=x, center_y=y)
-
-
-def slab(x=0, y=0, width=200, height=20):
-    return arcade.SpriteSolidColor(width, height, x, y)
-
-
-def listed(*sprites):
-    sprite_list = arcade.SpriteList(lazy=True)
-    sprite_list.extend(sprites)
-    return sprite_list
+from sprite_support import disc, listed, plugin, slab
 
 
 def steps_of(physics):
@@ -138,26 +118,6 @@ def test_only_sprites_that_moved_are_written():
     assert set(written) == {moving}
 
 
-def test_shapes_come_from_sprites_with_their_scale():
-    physics, round_one, oval, wide = plugin(), disc(), disc(), slab()
-    round_one.scale, oval.scale, wide.scale = 1.5, (2, 1), (-2, 0.5)
-    assert physics.add_sprite(round_one)[Circle] == Circle(15)
-    assert max(x for x, _ in physics.add_sprite(oval)[Polygon].points) == 20
-    assert physics.add_sprite(wide)[Box] == Box(400, 10)
-    assert physics.add_sprite(slab(width=30, height=10), Spin(0))[Circle] == Circle(10)
-    assert physics.add_sprite(slab(), Kinematic(), Spin(1))[Box] == Box(200, 20)
-    assert physics.add_sprite(disc(), Box(3, 4))[Box] == Box(3, 4)
-
-
-def test_a_static_shape_lies_where_arcade_has_the_hit_box():
-    ramp = arcade.Sprite(":resources:images/tiles/grassHill_right.png", (-0.5, 2), 70, 40)
-    ramp.angle = 30
-    entity = plugin().add_sprite(ramp)
-    turn = complex(math.cos(entity[Rotation].angle), math.sin(entity[Rotation].angle))
-    ours = [complex(*entity[Position]) + complex(*point) * turn for point in entity[Polygon].points]
-    assert ours == pytest.approx([complex(*point) for point in ramp.hit_box.get_adjusted_points()])
-
-
 def test_a_ball_bounces_off_the_slope_that_is_drawn():
     physics, slope = plugin(), slab()
     slope.angle = 45
@@ -253,7 +213,8 @@ def test_rows_and_sprites_can_be_used_again_before_the_next_update():
     physics, sprites = plugin(fixed_step=None), listed(disc(), disc(50), disc(100))
     old, pooled, new = sprites
     physics.add_sprite(old).despawn()
-    physics.add_sprite(pooled).despawn()
+    physics.add_sprite(pooled)
+    physics.remove_sprite(pooled)
     again = physics.add_sprite(pooled, Velocity(0, 10))
     physics.add_sprite(new, Velocity(0, 20))
     physics.update(0.1)

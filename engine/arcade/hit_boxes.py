@@ -1,0 +1,71 @@
+"""Finds what a hit box was meant to be, for all that it is made of whole pixels or drawn by hand."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from carom.components.outline import Point, turn, without_repeats
+
+# Arcade traces a disc as an octagon around it, whose corners are at 1.08 radii and up to 1.12 with a
+# soft edge. For a circle drawn in Tiled it makes one inside, whose edges come as near as 0.92.
+_ROUND = 0.9, 1.125
+# Traced hit boxes have whole pixels for corners, so they are off by up to this much.
+_HALF_PIXEL = 0.5
+# The share of the radius by which the width and height, or the centre, of a round one may be off besides.
+_UNEVEN = 0.02
+# A corner that is drawn this near the edge of its tile, as a share of it and within a pixel, is on it.
+_UNSTEADY = 0.005
+
+
+def disc_like(points: list[Point]) -> tuple[float, float, float] | None:
+    """The centre and the radius of the disc that an outline stands for, if it stands for one."""
+    if len(points) < 8:
+        return None
+    low, high = np.min(points, axis=0), np.max(points, axis=0)
+    (width, height), (x, y) = (high - low).tolist(), ((low + high) / 2).tolist()
+    radius = (width + height) / 4
+    slack = _HALF_PIXEL + _UNEVEN * radius
+    corners = np.array([complex(*point) for point in points]) - complex(x, y)
+    edges = np.roll(corners, -1) - corners
+    nearest = corners + edges * np.clip((-corners / edges).real, 0, 1)
+    if (
+        abs(width - height) > 2 * slack
+        or np.abs(nearest).min() < _ROUND[0] * radius
+        or np.abs(corners).max() > _ROUND[1] * radius
+    ):
+        return None
+    return (0.0, 0.0, radius) if max(abs(x), abs(y)) <= slack else (x, y, radius)
+
+
+def flush(points: list[Point], size: Point, *, traced: bool) -> list[Point]:
+    """The outline without the lips that would keep it from lying flush with the next tile's."""
+    right, top = size[0] / 2, size[1] / 2
+    if not traced:
+        return without_repeats([(_snapped(x, right), _snapped(y, top)) for x, y in points], closed=True)
+    # A slope from corner to corner is traced along the tips of its pixels, with a step of one at each end.
+    corners = [(x, y) for x, y in points if abs(x) == right and abs(y) == top]
+    kept = [
+        point
+        for point in points
+        if point in corners or not any(math.dist(point, corner) == 1 for corner in corners)
+    ]
+    return kept if len(kept) == len(corners) >= 3 else points
+
+
+def hull(points: list[Point]) -> list[Point]:
+    """The smallest convex outline around the points: its lower side, then its upper."""
+    outline: list[Point] = []
+    for ordered in (sorted(points), sorted(points, reverse=True)):
+        side: list[Point] = []
+        for point in ordered:
+            while len(side) > 1 and turn(side[-2], side[-1], point) <= 0:
+                side.pop()
+            side.append(point)
+        outline += side[:-1]
+    return outline
+
+
+def _snapped(value: float, edge: float) -> float:
+    return math.copysign(edge, value) if abs(abs(value) - edge) <= min(2 * edge * _UNSTEADY, 1) else value

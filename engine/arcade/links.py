@@ -1,0 +1,88 @@
+"""Which sprite belongs to which entity, for as long as both live."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+import arcade
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.engine.ecs.columns import Rows
+from carom.engine.ecs.store import ROW_MASK, Store
+from carom.engine.records import grown
+
+
+class Links:
+    """Pairs of a sprite and an entity's id. When the entity is despawned, the sprite is killed."""
+
+    def __init__(self, store: Store, engine: object) -> None:
+        self._store = store
+        self._engine = engine
+        """What a killed sprite is to call `remove_sprite` on."""
+        self.ids: NDArray[np.int64] = np.zeros(0, np.int64)
+        self.sprites: NDArray[Any] = np.zeros(0, object)
+        """By row of the store. The id is 0 in a row without a sprite."""
+        self.id_of: dict[arcade.Sprite, int] = {}
+        self.departed: dict[int, arcade.Sprite] = {}
+        """The pairs that have parted since `forget_departed`, which events may still name."""
+        self.properties: dict[int, dict[str, Any]] = {}
+        """By id, those of the Tiled objects that have no sprite."""
+        self._has_despawned = False
+        self._doomed: deque[arcade.Sprite] = deque()
+        store.on_despawn.append(self._after_despawn)
+
+    def sprite_of(self, entity_id: int) -> arcade.Sprite | None:
+        row = entity_id & ROW_MASK
+        if row < len(self.ids) and self.ids.item(row) == entity_id:
+            sprite: arcade.Sprite = self.sprites.item(row)
+            return sprite
+        return self.departed.get(entity_id)
+
+    def link(self, sprites: Sequence[arcade.Sprite], ids: NDArray[np.int64]) -> None:
+        if len(self.ids) < (capacity := len(self._store.bodies)):
+            self.ids, self.sprites = grown(self.ids, capacity), grown(self.sprites, capacity)
+        rows = ids & ROW_MASK
+        self.ids[rows], self.sprites[rows] = ids, np.fromiter(sprites, object, len(sprites))
+        self.id_of.update(zip(sprites, ids.tolist(), strict=True))
+        for sprite in sprites:
+            sprite.register_physics_engine(self._engine)
+
+    def unlink(self, sprite: arcade.Sprite) -> None:
+        entity_id = self.id_of.pop(sprite)
+        self.ids[entity_id & ROW_MASK], self.sprites[entity_id & ROW_MASK] = 0, None
+        self.departed[entity_id] = sprite
+        # A new list, as `sprite.kill()` may be looping over the old one.
+        sprite.physics_engines = [engine for engine in sprite.physics_engines if engine is not self._engine]
+
+    def forget_departed(self) -> None:
+        self.departed.clear()
+        if self.properties and self._has_despawned:
+            ids = np.fromiter(self.properties, np.int64, len(self.properties))
+            for entity_id in ids[~self._store.are_alive(ids)].tolist():
+                del self.properties[entity_id]
+        self._has_despawned = False
+
+    def among(self, rows: Rows) -> NDArray[np.intp]:
+        """Those of the rows that have a sprite."""
+        rows = np.atleast_1d(rows)
+        rows = rows[rows < len(self.ids)]
+        return rows.compress(self.ids[rows] != 0)
+
+    def sweep(self, rows: Rows) -> None:
+        """Kill the sprites in these rows whose entities are gone."""
+        rows = self.among(rows)
+        for sprite in self.sprites[rows[self.ids[rows] != self._store.ids[rows]]].tolist():
+            self.unlink(sprite)
+            self._doomed.append(sprite)
+        # A sprite's own `kill` may despawn more, or raise: those left over go with the next sweep.
+        while self._doomed:
+            if (sprite := self._doomed.popleft()) not in self.id_of:
+                sprite.kill()
+
+    def _after_despawn(self, rows: Rows) -> None:
+        self._has_despawned = True
+        if not isinstance(rows, int) or (rows < len(self.ids) and self.ids.item(rows)):
+            self.sweep(rows)

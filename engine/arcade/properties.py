@@ -1,0 +1,97 @@
+"""Turns the custom properties of a Tiled map into components."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from carom.components import Friction, Kinematic, Mass, OneWay, Restitution, Sensor, Spin, Velocity
+from carom.components.rules import NON_NEGATIVE, POSITIVE, Number
+from carom.engine.arcade.spawning import Kit
+
+Settings = dict[str, Any]
+"""The values of the properties that concern physics, under the names in `_READERS`."""
+
+_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_SIDES = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0)}
+_THOUSANDS = re.compile(r"\s*[1-9]\d{0,2},\d{3}\s*")
+
+
+def _number(rule: Number) -> Callable[[str, Any], float]:
+    def read(label: str, value: Any) -> float:
+        try:
+            if isinstance(value, str) and not _THOUSANDS.fullmatch(value):
+                return float(rule.check(label, float(value.replace(",", "."))))
+            return float(rule.check(label, value))
+        except (TypeError, ValueError):
+            raise ValueError(
+                f"{label} must be {rule.wanted}, written like 0.5 or 1200, not {value!r}"
+            ) from None
+
+    return read
+
+
+def _flag(label: str, value: Any, wanted: str = "true or false") -> bool:
+    word = str(int(value) if value in (0, 1) else value).strip().casefold()
+    if word not in _FLAGS:
+        raise ValueError(f"{label} must be {wanted}, not {value!r}")
+    return _FLAGS[word]
+
+
+def _side(label: str, value: Any) -> tuple[int, int] | None:
+    if side := _SIDES.get(str(value).strip().casefold()):
+        return side
+    return _SIDES["up"] if _flag(label, value, "true, false, up, down, left or right") else None
+
+
+_READERS: dict[str, Callable[[str, Any], Any]] = {
+    "restitution": _number(NON_NEGATIVE),
+    "friction": _number(NON_NEGATIVE),
+    "mass": _number(POSITIVE),
+    "oneway": _side,
+    "sensor": _flag,
+    "solid": _flag,
+    "dynamic": _flag,
+    "kinematic": _flag,
+}
+
+
+def settings_in(properties: Mapping[str, Any] | None, *, layered: bool = False) -> Settings:
+    """Read the properties that concern physics. If they are `layered`, a later spelling overrides."""
+    settings: Settings = {}
+    for name, value in (properties or {}).items():
+        key = re.sub(r"[\s_-]", "", str(name)).casefold()
+        if key in _READERS:
+            read = _READERS[key](f"the property {name!r}", value)
+            if settings.get(key, read) != read and not layered:
+                raise ValueError(f"the property {name!r} is there in two spellings, with different values")
+            settings[key] = read
+    if settings.get("dynamic") and settings.get("kinematic"):
+        raise ValueError("the properties 'dynamic' and 'kinematic' cannot both be true")
+    return settings
+
+
+def applied(kit: Kit, settings: Settings) -> Kit:
+    """A kit with the components that the settings ask for, and without those that they deny."""
+    parts: dict[type[Any], Any] = {type(part): part for part in kit}
+    for key, value in settings.items():
+        match key:
+            case "restitution":
+                parts[Restitution] = Restitution(value)
+            case "friction" | "mass":
+                kind = Friction if key == "friction" else Mass
+                parts[kind] = replace(parts[kind], value=value) if kind in parts else kind(value)
+            case "oneway":
+                parts[OneWay] = OneWay(value) if value else None
+            case "sensor":
+                parts[Sensor] = Sensor() if value else None
+            case "dynamic" if value:
+                parts = {Velocity: Velocity(0, 0), Spin: Spin(0), **parts, Kinematic: None}
+            case "kinematic" if value:
+                parts[Kinematic] = Kinematic()
+            case "dynamic" | "kinematic" if (key == "kinematic") == bool(parts.get(Kinematic)):
+                parts |= dict.fromkeys((Velocity, Spin, Kinematic))
+        parts = {kind: part for kind, part in parts.items() if part is not None}
+    return tuple(parts.values())

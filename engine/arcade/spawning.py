@@ -1,0 +1,116 @@
+"""Spawns many entities at once, although their shapes and materials differ."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import arcade
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.components import Position, Rotation
+from carom.components.shape import SHAPES
+from carom.engine.arcade.shapes import Shapes
+from carom.engine.arcade.sprites import poses_of
+from carom.engine.ecs import bulk
+from carom.engine.ecs.body import BITS, HAS_VELOCITY, NEEDS_VELOCITY, check_combination
+from carom.engine.ecs.store import ROW_MASK, Store, parts_of
+
+Kit = tuple[object, ...]
+"""The components of an entity, other than its pose."""
+
+
+def check_kit(kit: Kit) -> None:
+    """Raise unless one entity can have all these components, and take its pose from elsewhere."""
+    parts = parts_of(kit)
+    for kind in (Position, Rotation):
+        if kind in parts:
+            raise ValueError(f"{kind.__name__} comes from the sprite: set its position or angle instead")
+    has = sum(BITS.get(kind, 0) for kind in parts)
+    check_combination(has | HAS_VELOCITY if has & NEEDS_VELOCITY else has)
+
+
+def check_sprite(sprite: object) -> None:
+    if not isinstance(sprite, arcade.Sprite):
+        hint = ": use add_sprite_list" if isinstance(sprite, arcade.SpriteList) else ""
+        raise TypeError(f"expected an arcade.Sprite, not {sprite!r}{hint}")
+
+
+class Batch:
+    """Entities to be. All is checked as it is added, so that `spawn` cannot fail half-way."""
+
+    def __init__(self, taken: dict[arcade.Sprite, int]) -> None:
+        self._taken = taken
+        self.sprites: dict[arcade.Sprite, int] = {}
+        """Each sprite's place in the batch."""
+        self.count = 0
+        self._shapes = Shapes()
+        self._poses: dict[int, tuple[float, float, float]] = {}
+        """By place, for the entities without a sprite."""
+        self._groups: dict[tuple[int, int], tuple[Kit, Kit, list[int]]] = {}
+        """By the identities of a kit and a shape: the kit, the kit with the shape, and their places."""
+        self._has_shape: dict[int, bool] = {}
+
+    def add_sprite(self, sprite: arcade.Sprite, kit: Kit) -> None:
+        """Add a sprite. Those that share the same kit object are stored together."""
+        check_sprite(sprite)
+        if sprite in self.sprites or sprite in self._taken:
+            raise ValueError(f"the sprite at {tuple(sprite.position)} is added twice")
+        place = self.count
+        self._add(kit, None if self._brings_shape(kit) else self._shapes.of(sprite))
+        self.sprites[sprite] = place
+
+    def add_shape(self, shape: object, pose: tuple[float, float, float], kit: Kit) -> None:
+        Position(*pose[:2]), Rotation(pose[2])
+        self._add(kit, None if self._brings_shape(kit) else shape)
+        self._poses[self.count - 1] = pose
+
+    def spawn(self, store: Store) -> NDArray[np.int64]:
+        """Make the entities, in the order in which they were added, and return their ids."""
+        poses = np.empty((3, self.count))
+        poses[:, [*self.sprites.values()]] = poses_of([*self.sprites])
+        for place, pose in self._poses.items():
+            poses[:, place] = pose
+        if np.isnan(poses).any():
+            self._refuse_pose(np.isnan(poses.sum(axis=0)))
+        if self.count == 1:
+            ((_, kit, _),) = self._groups.values()
+            x, y, angle = poses[:, 0].tolist()
+            return np.array([store.spawn(parts_of([Position(x, y), Rotation(angle), *kit]))])
+        ids = store.spawn_many(
+            self.count, {Position: {"x": poses[0], "y": poses[1]}, Rotation: {"angle": poses[2]}}
+        )
+        rows = ids & ROW_MASK
+        for _, kit, places in self._groups.values():
+            if len(places) == 1:
+                store.set(rows.item(places[0]), parts_of(kit))
+            else:
+                store.set(rows[places], _shared(kit))
+        return ids
+
+    def _brings_shape(self, kit: Kit) -> bool:
+        if (known := self._has_shape.get(id(kit))) is None:
+            known = self._has_shape[id(kit)] = any(type(part) in SHAPES for part in kit)
+        return known
+
+    def _add(self, kit: Kit, shape: object) -> None:
+        if (group := self._groups.get(key := (id(kit), id(shape)))) is None:
+            whole = kit if shape is None else (*kit, shape)
+            check_kit(whole)
+            group = self._groups[key] = kit, whole, []
+        group[2].append(self.count)
+        self.count += 1
+
+    def _refuse_pose(self, bad: NDArray[np.bool_]) -> None:
+        sprite = next(sprite for sprite, place in self.sprites.items() if bad[place])
+        try:
+            Position(*sprite.position), Rotation(sprite.angle)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"the sprite at {tuple(sprite.position)} has no usable pose: {error}") from None
+
+
+def _shared(kit: Kit) -> dict[type[Any], dict[str, Any]]:
+    return {
+        kind: bulk.check_fields(kind, bulk.shared_fields(kind, values), 1)
+        for kind, values in parts_of(kit).items()
+    }

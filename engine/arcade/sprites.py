@@ -1,0 +1,94 @@
+"""Reads and writes the poses of many sprites: the only loops over sprites in a frame."""
+
+from __future__ import annotations
+
+from itertools import chain, compress
+from numbers import Real
+from operator import attrgetter, ne
+from typing import Any
+
+import arcade
+import numpy as np
+
+from carom.components.rules import LARGEST
+from carom.engine.arcade.poses import Flags, Floats, Rows
+
+_position, _angle = attrgetter("position"), attrgetter("angle")
+
+
+def poses_of(sprites: list[arcade.Sprite]) -> Floats:
+    """The sprites' poses, with angles as Carom has them, and NaN for what is not a usable number."""
+    return _table(list(map(_position, sprites)), list(map(_angle, sprites)))
+
+
+def write_poses(sprites: list[arcade.Sprite], poses: Floats, axes: Flags) -> None:
+    """Write the positions and the angles that are marked."""
+    moved, turned = axes[0] | axes[1], axes[2]
+    for sprite, x, y in zip(compress(sprites, moved.tolist()), *poses[:2, moved].tolist(), strict=False):
+        sprite.position = x, y
+    if turned.any():
+        angles = (0.0 - np.degrees(poses[2, turned])).tolist()
+        for sprite, angle in zip(compress(sprites, turned.tolist()), angles, strict=True):
+            sprite.angle = angle
+
+
+class Watch:
+    """Finds what a game has written to some sprites, by comparing them with their last reading.
+
+    Arcade has no call for being told. Lists of the same objects compare by identity, which is quick.
+    """
+
+    def __init__(self) -> None:
+        self.sprites: list[arcade.Sprite] = []
+        self._positions: list[Any] = []
+        self._angles: list[Any] = []
+
+    def keep(self, kept: Flags) -> None:
+        marks = kept.tolist()
+        self.sprites, self._positions, self._angles = (
+            list(compress(each, marks)) for each in (self.sprites, self._positions, self._angles)
+        )
+
+    def extend(self, sprites: list[arcade.Sprite], shown: Floats) -> None:
+        """Watch more sprites, which were last seen at these poses."""
+        self.sprites += sprites
+        self._positions += zip(*shown[:2].tolist(), strict=True)
+        # Degrees do not survive the way through radians to the bit.
+        angles = list(map(_angle, sprites))
+        same = np.isclose(poses_of(sprites)[2], shown[2], rtol=1e-14, atol=0)
+        self._angles += np.where(same, np.array(angles, object), -np.degrees(shown[2])).tolist()
+
+    def write(self, poses: Floats, axes: Flags) -> None:
+        write_poses(self.sprites, poses, axes)
+        if axes[:2].any():
+            self._positions = list(map(_position, self.sprites))
+        if axes[2].any():
+            self._angles = list(map(_angle, self.sprites))
+
+    def accept(self, place: int) -> None:
+        """Take one sprite's pose as read."""
+        self._positions[place], self._angles[place] = self.sprites[place].position, self.sprites[place].angle
+
+    def changes(self) -> tuple[Rows, Floats, Flags] | None:
+        """The places of the sprites that were written, their poses, and the axes that changed."""
+        positions, angles = list(map(_position, self.sprites)), list(map(_angle, self.sprites))
+        if positions == self._positions and angles == self._angles:
+            return None
+        marks = np.fromiter(map(ne, positions, self._positions), bool, len(positions))
+        marks |= np.fromiter(map(ne, angles, self._angles), bool, len(angles))
+        chosen = marks.tolist()
+        old = _table(list(compress(self._positions, chosen)), list(compress(self._angles, chosen)))
+        new = _table(list(compress(positions, chosen)), list(compress(angles, chosen)))
+        self._positions, self._angles = positions, angles
+        return np.flatnonzero(marks), new, new != old
+
+
+def _table(positions: list[Any], angles: list[Any]) -> Floats:
+    values = [*chain.from_iterable(positions), *angles]
+    if not set(map(type, values)) <= {float, int}:
+        values = [value if isinstance(value, Real) else np.nan for value in values]
+    numbers, count = np.array(values, float), len(angles)
+    numbers[np.abs(numbers) > LARGEST] = np.nan
+    return np.array(
+        [numbers[: 2 * count : 2], numbers[1 : 2 * count : 2], 0.0 - np.radians(numbers[2 * count :])]
+    )

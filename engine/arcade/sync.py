@@ -1,0 +1,135 @@
+"""Keeps the poses of sprites and entities the same, whichever of the two is written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from carom.components import Position, Rotation
+from carom.engine.arcade.links import Links
+from carom.engine.arcade.poses import Flags, Floats, Poses, Rows, poses_in
+from carom.engine.arcade.sprites import Watch, write_poses
+from carom.engine.arcade.trips import Trips
+from carom.engine.ecs.body import HAS_KINEMATIC, HAS_VELOCITY
+from carom.engine.ecs.store import ROW_MASK
+from carom.engine.events import Events
+from carom.engine.state import State
+
+
+class Sync:
+    """Looks at moving sprites in every frame, and at a static one only when its entity is written."""
+
+    def __init__(self, state: State, links: Links) -> None:
+        self._store = state.store
+        self._links = links
+        self._poses = Poses(state.store)
+        self._trips = Trips(state)
+        self._watch = Watch()
+        self._ids = self._moving = np.zeros(0, np.int64)
+        """The ids and the rows of the entities that have a sprite and a Velocity, in the watch's order."""
+        self._journal = state.store.open_journal()
+        self._version_seen = 0
+
+    def follow(self, rows: Rows) -> None:
+        """Start on new entities, whose sprites are where they are."""
+        self._poses.start(rows)
+
+    def placed(self, entity_id: int) -> None:
+        """Note that an entity and its sprite have both been put in the same place."""
+        self._poses.start(np.array([entity_id & ROW_MASK]))
+        self._trips.waiting.pop(entity_id, None)
+        for place in np.flatnonzero(self._ids == entity_id).tolist():
+            self._watch.accept(place)
+
+    def catch_up(self) -> None:
+        """Take in what the game has written to entities and sprites. If it wrote both, the sprite counts."""
+        self._read_entities()
+        if changes := self._watch.changes():
+            places, poses, axes = changes
+            rows, usable = self._moving[places], ~np.isnan(poses).any(axis=0)
+            self._obey(rows[usable], poses[:, usable], axes[:, usable])
+            if not usable.all():
+                self._refuse(rows[~usable])
+
+    def step(self, step: Callable[[float], Events], dt: float) -> Events:
+        """Take a step, for the sprites to be drawn along."""
+        ids, rows = self._ids, self._moving
+        self._trips.start(dt)
+        speeds = self._poses.speeds(rows)
+        try:
+            return step(dt)
+        finally:
+            arrivals = self._trips.finish()
+            same = self._store.ids[rows] == ids
+            self._poses.advance(rows[same], speeds[same], dt)
+            if arrivals:
+                self._poses.pin(arrivals[0], poses_in(self._store, arrivals[0]), arrivals[1])
+
+    def show(self, fraction: float) -> None:
+        """Write the moving sprites that are not yet at their place between the last two steps."""
+        poses, axes = self._poses.to_show(self._moving, fraction)
+        if self._trips.waiting:
+            # Such a sprite is ahead of its body, and `center_x += 5` must go on from there.
+            rows, goals = self._trips.goals()
+            order = np.argsort(self._moving)
+            places = order[np.searchsorted(self._moving, rows, sorter=order)]
+            poses[:, places] = np.where(np.isnan(goals), poses[:, places], goals)
+            axes[:, places] &= np.isnan(goals)
+        self._watch.write(poses, axes)
+
+    def _read_entities(self) -> None:
+        store = self._store
+        if not len(self._journal.rows()):
+            return
+        self._links.sweep(self._journal.rows().astype(np.intp))
+        written = self._links.among(self._journal.rows().astype(np.intp))
+        self._journal.clear()
+        moves = store.has[written] & HAS_VELOCITY != 0
+        if self._version_seen != store.version:
+            self._version_seen = store.version
+            self._update_watch(written[moves])
+        if moves.any():
+            self._poses.notice(written[moves], poses_in(store, written[moves]))
+        if len(still := written[~moves]):
+            self._poses.rest(still)
+            poses, axes = self._poses.to_show(still, 1.0)
+            moved = axes.any(axis=0)
+            write_poses(self._links.sprites[still[moved]].tolist(), poses[:, moved], axes[:, moved])
+
+    def _update_watch(self, candidates: Rows) -> None:
+        """Drop the sprites that have gone or stopped, and add those of the candidates that are new."""
+        links = self._links
+        kept = (links.ids[self._moving] == self._ids) & (self._store.has[self._moving] & HAS_VELOCITY != 0)
+        if not kept.all():
+            self._watch.keep(kept)
+            self._ids, self._moving = self._ids[kept], self._moving[kept]
+        if len(new := candidates[~np.isin(candidates, self._moving, kind="table")]):
+            self._watch.extend(links.sprites[new].tolist(), self._poses.shown(new))
+            self._moving = np.concatenate([self._moving, new])
+            self._ids = links.ids[self._moving]
+
+    def _obey(self, rows: Rows, poses: Floats, axes: Flags) -> None:
+        """Only the axes that were written count: on the others the sprite lags behind its body."""
+        store = self._store
+        driven = store.has[rows] & HAS_KINEMATIC != 0
+        if driven.any():
+            self._trips.ask(rows[driven], poses[:, driven], axes[:, driven])
+            rows, poses, axes = rows[~driven], poses[:, ~driven], axes[:, ~driven]
+        if len(rows):
+            x, y, angle = np.where(axes, poses, poses_in(store, rows))
+            moved, turned = axes[0] | axes[1], axes[2]
+            if moved.any():
+                store.set(rows[moved], {Position: {"x": x[moved], "y": y[moved]}})
+            if turned.any():
+                store.set(rows[turned], {Rotation: {"angle": angle[turned]}})
+            self._poses.pin(rows, poses, axes)
+
+    def _refuse(self, rows: Rows) -> None:
+        sprite = self._links.sprites[rows[0]]
+        error = ValueError(
+            f"a sprite was set to the position {sprite.position} and the angle {sprite.angle!r}, "
+            "but these must be finite numbers (at most 1e30 in size); it goes back to its body"
+        )
+        self._poses.forget_shown(rows)
+        raise error
