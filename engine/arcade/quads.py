@@ -34,7 +34,7 @@ void main() {
     vec4 edge = corner.y > 0.0 ? top_uv : bottom_uv;
     uv = corner.x > 0.0 ? edge.zw : edge.xy;
     local = corner;
-    color = in_color / 255.0;
+    color = in_color;
     is_round = in_form.z;
 }
 """

@@ -80,7 +80,7 @@ class Sync:
 
     def _read_entities(self) -> None:
         store = self._store
-        if not len(self._journal.rows()):
+        if not self._journal:
             return
         self._links.sweep(self._journal.rows().astype(np.intp))
         written = self._links.among(self._journal.rows().astype(np.intp))

@@ -113,7 +113,7 @@ def drawn(window, draw):
 def test_what_is_drawn_is_what_collides(window, scale, angle):
     ramp = arcade.Sprite(":resources:images/tiles/grassHill_right.png", scale, 400, 300, angle)
     entity = plugin().add_sprite(ramp, Spin(0))
-    y, x = np.mgrid[100:500:3, 200:600:3].reshape(2, -1)
+    y, x = np.mgrid[100:500, 200:600].reshape(2, -1)
     lit = drawn(window, listed(ramp).draw)[y, x].any(axis=1)
     local = (x + 1j * y + 0.5 + 0.5j - complex(*entity[Position])) * np.exp(-1j * entity[Rotation].angle)
     solid = inside(entity[Polygon].points, np.column_stack([local.real, local.imag]))

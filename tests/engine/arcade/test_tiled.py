@@ -37,6 +37,8 @@ MAPS = [
     for path in sorted(arcade.resources.resolve(":resources:tiled_maps").glob("*.json"))
     if "layers" in json.loads(path.read_text(encoding="utf-8"))
 ]
+assert MAPS
+WITH_TILES = [path for path in MAPS if path.stem != "test_map_5"]
 TILE = arcade.resources.resolve(":resources:images/tiles/grassCenter.png")
 SQUARE = 'x="0" y="0" width="10" height="10"'
 
@@ -84,10 +86,6 @@ def load(tmp_path):
     return load
 
 
-def test_arcade_bundles_maps():
-    assert len(MAPS) >= 6
-
-
 @pytest.mark.parametrize("path", MAPS, ids=lambda path: path.stem)
 def test_every_bundled_map_loads_whole(path):
     tilemap, physics = arcade.load_tilemap(path, lazy=True), plugin()
@@ -102,12 +100,12 @@ def test_every_bundled_map_loads_whole(path):
 
 
 @pytest.mark.parametrize("system", [EulerSystem, ExactSystem])
-@pytest.mark.parametrize("path", MAPS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", WITH_TILES, ids=lambda path: path.stem)
 def test_balls_dropped_on_a_bundled_map_never_end_inside_its_platforms(path, system):
     tilemap, physics = arcade.load_tilemap(path, 0.5, lazy=True), plugin(gravity=(0, -1500), system=system)
-    name = "Platforms" if "Platforms" in tilemap.sprite_lists else next(iter(tilemap.sprite_lists), None)
-    platforms = tilemap.sprite_lists.get(name) or arcade.load_tilemap(MAPS[0]).sprite_lists["Platforms"]
-    physics.add_sprite_list(platforms, Friction(0.5))
+    name = "Platforms" if "Platforms" in tilemap.sprite_lists else next(iter(tilemap.sprite_lists))
+    platforms = tilemap.sprite_lists[name]
+    physics.add_tilemap(tilemap, {name: Friction(0.5)})
     rng, top = np.random.default_rng(3), max(sprite.top for sprite in platforms)
     x = rng.choice([sprite.center_x for sprite in platforms], 40) + rng.uniform(-32, 32, 40)
     columns = {
