@@ -65,14 +65,24 @@ class Query:
     def __getitem__(self, key: type[Position | Velocity | Force]) -> NDArray[np.float64]: ...
     @overload
     def __getitem__(self, key: type[Any]) -> Any: ...
+    @overload
+    def __getitem__(self, key: NDArray[np.bool_]) -> Query: ...
     def __getitem__(self, key: Any) -> Any:
         """A component's values: an (n, 2) array if its fields are `x` and `y`, else columns by name.
 
-        With a number in place of the component type, the entity at that place.
+        With a number in place of the component type, the entity at that place. With an array of one
+        bool for each entity, a query of those that are marked, to write or despawn only them.
         """
         rows = self._rows()
         if isinstance(key, int | np.integer):
             return Entity(self._state, self._state.store.ids.item(rows[key]))
+        if isinstance(key, np.ndarray):
+            if key.dtype != bool or key.shape != rows.shape:
+                raise ValueError(
+                    f"to choose among {len(rows)} entities give as many bools, "
+                    f"not an array of {key.dtype} with the shape {key.shape}"
+                )
+            return Query(self._state, among=self._state.store.ids[rows[key]])
         columns = self._state.store.columns(key)
         if not self._all_have(columns):
             raise KeyError(f"not every entity here has {key.__name__}: name it in the query")

@@ -126,3 +126,17 @@ def test_a_query_follows_every_change_in_the_order_of_spawning(actions):
             model[chosen][1] = action == "tag"
         expected = {entity: mass for entity, (mass, tagged) in model.items() if not tagged}
         assert (list(query), query[Mass].value.tolist()) == (list(expected), list(expected.values()))
+
+
+def test_an_array_of_bools_chooses_the_entities_to_write_or_despawn():
+    world = World(Still())
+    balls = world.spawn_many({Position: [(x, 0) for x in range(5)]}, Velocity(0, 0))
+    odd = balls[balls[Position][:, 0] % 2 == 1]
+    odd.set(Velocity, [(1, 0), (3, 0)])
+    assert balls[Velocity][:, 0].tolist() == [0, 1, 0, 3, 0]
+    balls[np.zeros(5, bool)].set(Velocity(9, 9))
+    balls[balls[Position][:, 0] > 2].despawn()
+    assert (balls[Velocity][:, 0].tolist(), list(odd)) == ([0, 1, 0], [balls[1]])
+    for wrong in (np.ones(5, bool), np.arange(3), np.ones((3, 2), bool)):
+        with pytest.raises(ValueError, match="among 3 entities give as many bools"):
+            balls[wrong]
