@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 import carom
+from carom.demos.games import GAMES
 from carom.demos.headless import report_bounce
 from carom.demos.scenes import SCENES
 from carom.demos.systems import SYSTEMS
@@ -28,13 +29,14 @@ def _parser() -> argparse.ArgumentParser:
         prog="carom", description="Physics for Arcade. With no command, opens the gallery of demos."
     )
     parser.set_defaults(name=None, system=None)
+    summaries = {name: scene.summary for name, scene in SCENES.items()} | GAMES
     demo = parser.add_subparsers(title="commands").add_parser(
         "demo",
         help="open one demo",
-        epilog="demos:\n" + "\n".join(f"  {name:<11}{scene.summary}" for name, scene in SCENES.items()),
+        epilog="demos:\n" + "\n".join(f"  {name:<11}{summary}" for name, summary in summaries.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    demo.add_argument("name", choices=list(SCENES), help="the demo to open")
+    demo.add_argument("name", choices=list(summaries), help="the demo or game to open")
     demo.add_argument("--system", choices=list(SYSTEMS), help="the system to start under")
     return parser
 

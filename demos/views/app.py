@@ -1,9 +1,13 @@
 """Leads from one screen of the gallery to the next."""
 
+from importlib import import_module
+
 import arcade
 
+from carom.demos.games import GAMES
 from carom.demos.playback import Playback
 from carom.demos.scenes import SCENES
+from carom.demos.systems import SYSTEMS
 from carom.demos.ui.canvas import LEAST_SIZE, Canvas
 from carom.demos.views.gallery import Gallery
 from carom.demos.views.loading import Loading
@@ -31,4 +35,8 @@ class App:
 
     def show_demo(self, name: str, system: str | None = None) -> None:
         self._window.set_caption(f"Carom: {name}")
-        self._window.show_view(Player(self._canvas, Playback(SCENES[name], system), self.show_gallery))
+        if name in GAMES:
+            game = getattr(import_module(f"carom.demos.games.{name}"), name.capitalize())
+            self._window.show_view(game(SYSTEMS[system or "exact"].make(), self.show_gallery))
+        else:
+            self._window.show_view(Player(self._canvas, Playback(SCENES[name], system), self.show_gallery))

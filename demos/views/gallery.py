@@ -1,4 +1,4 @@
-"""The screen with a card for each demo."""
+"""The screen with a card for each demo and game."""
 
 import math
 from collections.abc import Callable
@@ -6,17 +6,20 @@ from collections.abc import Callable
 import arcade
 
 from carom.demos import palette
+from carom.demos.games import GAMES
 from carom.demos.playback import Playback
 from carom.demos.scenes import SCENES
 from carom.demos.systems import SYSTEMS
 from carom.demos.ui.canvas import Canvas
 from carom.demos.ui.rect import Rect
-from carom.demos.ui.widgets import key_cap, key_hints, panel, wrapped
+from carom.demos.ui.widgets import key_cap, key_hints, panel
 from carom.demos.views.looks import LOOKS
 from carom.demos.views.player import LONGEST_FRAME
+from carom.demos.views.posters import draw_poster
 
 _HINTS = (("← ↑ ↓ →", "choose"), ("Enter", "open"), ("Esc", "quit"))
-_ROWS = 2
+_ROWS = 3
+_GAP = 12
 
 
 class Gallery(arcade.View):
@@ -26,7 +29,8 @@ class Gallery(arcade.View):
         super().__init__()
         self._canvas, self._open_demo = canvas, open_demo
         self._previews = [Playback(scene) for scene in SCENES.values()]
-        self._across = math.ceil(len(self._previews) / _ROWS)
+        self._titles = [*((scene.name, scene.summary) for scene in SCENES.values()), *GAMES.items()]
+        self._across = math.ceil(len(self._titles) / _ROWS)
         self.selected = 0
         self.cards: list[Rect] = []
 
@@ -41,19 +45,21 @@ class Gallery(arcade.View):
     def on_draw(self) -> None:
         canvas = self._canvas
         with canvas.frame() as screen:
-            x = 40 + canvas.text("Carom", 40, 52, size=34, bold=True) + 18
-            canvas.text("Physics for Arcade, under four interchangeable systems", x, 58, palette.MUTED, 16)
-            key_hints(canvas, _HINTS, screen.right - 40, 58)
-            rows = screen.inset(40, 100, 40, 36).rows(*[1] * _ROWS, gap=14)
-            cells = [cell for row in rows for cell in row.columns(*[1] * self._across, gap=14)]
-            self.cards = cells[: len(SCENES)]
+            x = 40 + canvas.text("Carom", 40, 44, size=34, bold=True) + 18
+            canvas.text("Physics for Arcade, under four interchangeable systems", x, 50, palette.MUTED, 16)
+            key_hints(canvas, _HINTS, screen.right - 40, 50)
+            rows = screen.inset(40, 84, 40, 108).rows(*[1] * _ROWS, gap=_GAP)
+            cells = [cell for row in rows for cell in row.columns(*[1] * self._across, gap=_GAP)]
+            self.cards = cells[: len(self._titles)]
             for index, rect in enumerate(self.cards):
                 self._draw_card(rect, index)
-            if len(cells) > len(SCENES):
-                self._draw_systems(cells[-1])
+            (name, summary), y = self._titles[self.selected], screen.bottom - 84
+            x = 40 + canvas.text(name.capitalize(), 40, y, palette.TEAL, 16, bold=True) + 12
+            canvas.text(summary, x, y, size=16)
+            self._draw_systems(Rect(40, screen.bottom - 60, screen.width - 80, 52))
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
-        key, count = arcade.key, len(self._previews)
+        key, count = arcade.key, len(self._titles)
         moves = {key.LEFT: -1, key.RIGHT: 1, key.UP: -self._across, key.DOWN: self._across}
         if symbol in moves and self.selected + moves[symbol] >= 0:
             self.selected = min(self.selected + moves[symbol], count - 1)
@@ -78,29 +84,25 @@ class Gallery(arcade.View):
 
     def _open(self, index: int) -> None:
         self.selected = index
-        self._open_demo(self._previews[index].scene.name)
+        self._open_demo(self._titles[index][0])
 
     def _draw_card(self, rect: Rect, index: int) -> None:
-        canvas, playback = self._canvas, self._previews[index]
-        scene = playback.scene
+        canvas, (name, _), picture = self._canvas, self._titles[index], rect.inset(14, 12, 14, 42)
         panel(canvas, rect)
         if index == self.selected:
             canvas.box(rect, palette.TEAL, radius=10, stroke=2)
-        LOOKS[scene.name].preview(canvas, rect.inset(16, 16, 16, 116), playback)
-        x, y = rect.left + 16, rect.bottom - 90
-        canvas.text(scene.name.capitalize(), x, y, size=20, bold=True)
+        if name in GAMES:
+            draw_poster(canvas, picture, name)
+        else:
+            LOOKS[name].preview(canvas, picture, self._previews[index])
+        canvas.text(name.capitalize(), rect.left + 14, rect.bottom - 21, size=17, bold=True)
         if index < 9:
-            key_cap(canvas, str(index + 1), rect.right - 36, y)
-        for line, text in enumerate(wrapped(canvas, scene.summary, rect.width - 32, 13)):
-            canvas.text(text, x, y + 28 + 18 * line, palette.MUTED, 13)
+            key_cap(canvas, str(index + 1), rect.right - 34, rect.bottom - 21)
 
     def _draw_systems(self, rect: Rect) -> None:
         canvas = self._canvas
-        canvas.box(rect, palette.RAISED, radius=10, stroke=1)
-        canvas.text("Swap systems in mid-flight", rect.left + 16, rect.top + 28, size=15, bold=True)
-        rows = rect.inset(16, 50, 16, 6).rows(*[1] * len(SYSTEMS), gap=0)
-        for row, choice in zip(rows, SYSTEMS.values(), strict=True):
-            canvas.circle(row.left + 7, row.top + 12, 7, choice.color)
-            canvas.text(choice.label, row.left + 24, row.top + 12, choice.color, bold=True)
-            for line, text in enumerate(wrapped(canvas, choice.method, row.width - 24, 13)):
-                canvas.text(text, row.left + 24, row.top + 30 + 16 * line, palette.MUTED, 13)
+        canvas.box(rect._replace(height=1), palette.RAISED)
+        for cell, choice in zip(rect.columns(*[1] * len(SYSTEMS), gap=_GAP), SYSTEMS.values(), strict=True):
+            canvas.circle(cell.left + 6, cell.top + 18, 6, choice.color)
+            canvas.text(choice.label, cell.left + 20, cell.top + 18, choice.color, 13, bold=True)
+            canvas.text(choice.method, cell.left + 20, cell.top + 36, palette.MUTED, 13)

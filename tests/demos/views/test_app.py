@@ -227,14 +227,15 @@ def test_cards_open_by_mouse_number_and_arrows_and_escape_leads_back(user):
     user.app.show_gallery()
     user.watch(2)
     card = user.view.cards[3]
+    across = sum(each.top == card.top for each in user.view.cards)
     for act, name in [
         (lambda: user.drag((card.x, card.y)), "stairs"),
         (lambda: user.press(key.KEY_9), "billiards"),
         (lambda: user.press(key.KEY_0, key.KEY_2), "tunnel"),
-        (lambda: user.press(key.UP, key.DOWN, key.RIGHT, key.ENTER), "cradle"),
+        (lambda: user.press(key.UP, key.DOWN, key.RIGHT, key.ENTER), None),
     ]:
         act()
-        assert user.view.playback.scene.name == name
+        assert user.view.playback.scene.name == (name or list(SCENES)[1 + across + 1])
         user.press(key.ESCAPE)
         assert isinstance(user.view, Gallery)
     user.send("on_mouse_motion", card.x, user.window.height - card.y, 0, 0)

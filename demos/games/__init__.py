@@ -1,0 +1,7 @@
+"""Whole games, each an `arcade.View` in one file. Only their modules import Arcade."""
+
+GAMES = {
+    "artillery": "Take turns with a gunner who aims through wind and drag, and over the hills.",
+    "breakout": "A paddle on the mouse, flush bricks, bombs and many balls.",
+    "rain": "50,000 drops without a sprite among them, and an umbrella.",
+}

@@ -1,0 +1,68 @@
+"""The pictures on the games' cards, drawn on a grid of 100 by 80 with y pointing down."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from carom.demos import palette
+from carom.demos.palette import Color
+from carom.demos.ui.canvas import Canvas
+from carom.demos.ui.rect import Rect
+
+
+@dataclass(frozen=True)
+class Sheet:
+    canvas: Canvas
+    corner: tuple[float, float]
+    scale: float
+
+    def box(self, left: float, top: float, width: float, height: float, color: Color) -> None:
+        x, y = self.corner
+        self.canvas.box(
+            Rect(x + left * self.scale, y + top * self.scale, width * self.scale, height * self.scale),
+            color,
+            radius=2,
+        )
+
+    def dots(self, points: ArrayLike, radius: float, color: Color) -> None:
+        self.canvas.circles(np.multiply(points, self.scale) + self.corner, radius * self.scale, color)
+
+    def line(self, points: ArrayLike, width: float, color: Color) -> None:
+        self.canvas.line(np.multiply(points, self.scale) + self.corner, color, width * self.scale)
+
+
+def draw_poster(canvas: Canvas, area: Rect, name: str) -> None:
+    scale = min(area.width / 100, area.height / 80)
+    _POSTERS[name](Sheet(canvas, (area.x - 50 * scale, area.y - 40 * scale), scale))
+
+
+def _artillery(sheet: Sheet) -> None:
+    sheet.dots([(12 + 76 * t, 66 - 230 * t * (1 - t)) for t in np.linspace(0.05, 0.8, 16)], 0.9, palette.TEXT)
+    sheet.dots([(10, 68)], 4, palette.TEAL)
+    sheet.dots([(90, 68)], 4, palette.ROSE)
+    for x in range(100):
+        top = 70 - 30 * math.exp(-(((x - 52) / 16) ** 2))
+        sheet.line([(x, top + 1), (x, 79)], 2, (74, 128, 84))
+
+
+def _breakout(sheet: Sheet) -> None:
+    for row, color in enumerate((palette.ROSE, palette.AMBER, palette.TEAL, palette.BLUE)):
+        for column in range(7):
+            if abs(column - 4) >= row - 1:
+                sheet.box(1 + 14 * column, 4 + 7 * row, 13, 6, color)
+    sheet.line([(8, 44), (36, 70), (60, 38)], 0.8, palette.GROUND)
+    sheet.dots([(60, 38)], 2.5, palette.TEXT)
+    sheet.box(22, 72, 24, 4, palette.TEXT)
+
+
+def _rain(sheet: Sheet) -> None:
+    x, y = np.random.default_rng(0).uniform(0, (100, 80), (900, 2)).T
+    wet = (abs(x - 50) > 15) | (y < 38 - np.sqrt(np.maximum(15**2 - (x - 50) ** 2, 0)))
+    sheet.dots(np.column_stack([x, y])[wet], 0.5, palette.BLUE)
+    sheet.dots([(50, 38)], 13, palette.AMBER)
+
+
+_POSTERS: dict[str, Callable[[Sheet], None]] = {"artillery": _artillery, "breakout": _breakout, "rain": _rain}
