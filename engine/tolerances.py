@@ -20,7 +20,7 @@ MAX_SEARCH_STEPS = 4096
 # Against a turning shape a step covers at most this angle, for which the bounds on it stay tight.
 TURN_STEP = 0.125
 
-# --- Contact, in shares of the smaller radius ---
+# --- Contact, in shares of the smaller size: a radius, or half the thickness of a hull ---
 
 # Bodies nearer than this are in reach of the rigid solver, or of a contact spring.
 SLOP = 0.01
@@ -41,6 +41,46 @@ CORE = 0.5
 ONE_WAY_FACE = 0.1
 ONE_WAY_CORNER = 0.9
 
+# --- Hulls: dynamic bodies that are not balls ---
+
+# A hull meets something on sinking this far into it, so that one which only grazes goes on. One
+# that the solver holds meets on sinking a further OVERLAP. A touch ends at the gap CLEAR.
+BITE = 1e-5
+CLEAR = 1e-4
+# It may rest this deep without being pushed out, which spares a settled stack the second solve.
+LEEWAY = 1e-3
+# A surface's normal replaces that of its seam unless the hull lies this many times deeper along it.
+BURIED = 3.0
+# An arc is laid anew after this many radians, which bounds the steps of a search along it.
+ARC_TURN = 3.0
+# An impact is solved with at most this many pairs that strike at once, this many bodies that press
+# on each other, and this many in all with those on joints. The rest feel it afterwards.
+MAX_STRIKES = 8
+BLOW_CONTACTS = 12
+BLOW_JOINTS = 64
+
+# --- Joints ---
+
+# A joint may be out by this share of its body's size, or this angle, before that is corrected.
+JOINT_PLAY = 1e-4
+# A correction turns a body by at most this angle a tick, for which its levers stay nearly true.
+PUSH_TURN = 0.1
+# The arc of a joint's point is followed for turns up to this angle a tick. Faster ones lose energy.
+JOINT_TURN = 0.25
+# A spring that swings through more radians a tick than this is made implicit, and so damped.
+SPRING_TURN = 0.25
+# A DragJoint pulls at most as hard as when stretched by this many times its body's reach.
+DRAG_STRETCH = 5.0
+
+# --- Characters ---
+
+# The default acceleration, in gravities: full speed within a few frames.
+WALK_ACCELERATION = 5.0
+# On climbing a step it is put this share of its size past the edge, to stand on it for certain.
+STEP_AHEAD = 0.05
+# The edge of a step carries a round foot while the cosine between its normal and up is above this.
+STEP_EDGE = 0.1
+
 # --- Collapse ---
 
 # Each impact that follows another on the spot, within a tick, adds the share of energy that it
@@ -58,9 +98,9 @@ CRUSHING_STRAIN = 16.0
 TICK = 1 / 240
 # Sweeps over an island's contacts, before and again after the conjugate-gradient stage.
 SWEEPS = 2
-# Sweeps alone need about as many rounds as the mass ratio. Islands up to this many contacts, and
-# any with a larger mass ratio than this, get conjugate gradients, for at most so many steps.
-SMALL_ISLAND = 64
+# Sweeps alone need about as many rounds as the mass ratio. Islands up to this many rows, and
+# any with joints or a larger mass ratio than this, get conjugate gradients, for at most so many steps.
+SMALL_ISLAND = 128
 UNEVEN_MASSES = 8.0
 MAX_GRADIENT_STEPS = 48
 # They stop at this share of the island's speeds. Redundant contacts make the system singular, so
@@ -77,6 +117,10 @@ PLAIN_TICKS = 3
 # half a second for a ball of 10 px, long enough for one that is off balance to show it.
 CALM = 1e-3
 CALM_TIME = 5.0
+# Springs show what little is left of a swing in their force, so they must be calmer.
+SOFT_CALM = 1e-5
+# Without gravity it takes this many seconds.
+CALM_SECONDS = 0.5
 
 # --- Flight without a closed form ---
 
@@ -138,10 +182,12 @@ SWITCH_RTOL = 1e-6
 DEAD_RESTITUTION = 1e-3
 # Within a step a contact moves by at most this share of its radii's sum, so that it keeps its side.
 STEP_TRAVEL = 0.25
+# A hull's normal is held for the step, and for it that sum counts as this share of the smaller size.
+HULL_TRAVEL = 0.25
 # The point from which a sunken ball's walls are measured is at most this many radii from its centre.
 # A sharp corner needs about 2; contacts that oppose each other inside a shape would ask for no end of it.
 MOST_LIFT = 4.0
-# Within a step a kinematic surface, whose normal is held for it, turns by at most this angle.
+# Within a step a kinematic surface or a hull, whose normal is held for it, turns by at most this angle.
 STEP_TURN = 0.002
 # Steps are at most this many radians of the fastest oscillation, within the method's stable 1.73.
 STABLE_STEP = 1.5

@@ -41,7 +41,7 @@ class Piece(Record):
     next: Index
     """The next piece of the same entity, or the next free one; POINT ends the list."""
     driven: bool
-    """Whether it is in the coordinates of a kinematic body, and not in the world's."""
+    """Whether it is in the coordinates of a moving body, and not in the world's."""
     radius: float
     way_x: float
     way_y: float

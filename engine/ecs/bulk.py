@@ -93,8 +93,11 @@ def run_own_check(kind: type[Any], columns: Mapping[str, NDArray[Any]], count: i
     """Let a class with a `__post_init__` see each row, as it would if the row were made alone."""
     if spec_of(kind).has_own_check:
         rows = count if any(column.ndim for column in columns.values()) else min(count, 1)
+        rules = spec_of(kind).rules
+        optional = [name for name, rule in rules.items() if isinstance(rule, Number) and rule.optional]
         for row in range(rows):
-            kind(**{name: column.item(row if column.ndim else 0) for name, column in columns.items()})
+            fields = {name: column.item(row if column.ndim else 0) for name, column in columns.items()}
+            kind(**fields | {name: fields[name] or None for name in optional})
 
 
 class _Shared:

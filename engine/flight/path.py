@@ -68,13 +68,18 @@ def follow(path: Path, s: float) -> tuple[float, float, float, float]:
     )
 
 
+@inlined
+def turn_at(path: Path, s: float) -> tuple[float, float]:
+    """The angle and the path's own spin, `s` seconds along it."""
+    fade, f1, f2 = decay(path.spin_k, s)
+    return path.angle + (path.spin * f1 + path.spin_a * f2), path.spin * fade + path.spin_a * f1
+
+
 @helper
 def state_at(path: Path, s: float) -> tuple[float, float, float, float, float, float]:
     """Position, velocity, angle and spin, `s` seconds along a path."""
     x, y, vx, vy = follow(path, s)
-    fade, f1, f2 = decay(path.spin_k, s)
-    angle = path.angle + (path.spin * f1 + path.spin_a * f2)
-    spin = path.spin * fade + path.spin_a * f1
+    angle, spin = turn_at(path, s)
     if path.bend_x != 0.0 or path.bend_y != 0.0 or path.bend_spin != 0.0:
         # The slope of the cubic that keeps both ends and adds `bend` to the last velocity.
         share = s / path.span
@@ -89,6 +94,24 @@ def state_at(path: Path, s: float) -> tuple[float, float, float, float, float, f
 def elapsed(path: Path, now: float) -> float:
     """How far along a path `now` is. At its end that is the span itself, free of the clock's rounding."""
     return path.span if now >= path.t0 + path.span else now - path.t0
+
+
+@helper
+def pose_at(path: Path, now: float) -> tuple[float, float, float]:
+    """Position and angle at a world time."""
+    if path.t0 == now:
+        return path.x, path.y, path.angle
+    x, y, _, _, angle, _ = state_at(path, elapsed(path, now))
+    return x, y, angle
+
+
+@helper
+def motion_at(path: Path, now: float) -> tuple[float, float, float, float, float]:
+    """Position, velocity and spin at a world time."""
+    if path.t0 == now:
+        return path.x, path.y, path.vx, path.vy, path.spin
+    x, y, vx, vy, _, spin = state_at(path, elapsed(path, now))
+    return x, y, vx, vy, spin
 
 
 @helper

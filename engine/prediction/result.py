@@ -19,7 +19,16 @@ _POINTS = Number(int, 2, 10**8, "a whole number from 2 to 100 million")
 class Prediction:
     """What `World.predict` found. It stays as it is when the world moves on."""
 
-    def __init__(self, state: State, seconds: float, trace: Any, body_id: int, log: NDArray[Any]) -> None:
+    def __init__(
+        self,
+        state: State,
+        seconds: float,
+        trace: Any,
+        body_id: int,
+        log: NDArray[Any],
+        centre: tuple[float, float] = (0.0, 0.0),
+    ) -> None:
+        self._centre = centre
         self._state = state
         self._start = state.time
         self._seconds = seconds
@@ -48,7 +57,7 @@ class Prediction:
         times = as_array("seconds", seconds)
         checked = rule.check_column("seconds", times.ravel(), times.size)
         points = np.empty(2 * times.size)
-        positions_along(self._trace, self._start + checked, points)  # type: ignore[arg-type]
+        positions_along(self._trace, self._start + checked, *self._centre, points)  # type: ignore[arg-type]
         return points.reshape(*times.shape, 2) if times.ndim else tuple(points.tolist())
 
     def points(self, count: int) -> NDArray[np.float64]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.engine.ecs.body import HAS_SPIN, HAS_VELOCITY, is_dynamic
+from carom.engine.ecs.body import HAS_VELOCITY, NEEDS_VELOCITY, is_dynamic
 from carom.engine.ecs.store import ROW_MASK, Parts, Store
 from carom.engine.events import joined
 from carom.engine.flight.path import Path
@@ -64,7 +64,10 @@ def on_timeline(state: State, system: TimelineSystem, request: Request) -> Predi
     trace = scratch.line.trace[: scratch.count("traced")].view(np.uint8).copy().view(Path.dtype)
     log = scratch.state.logged()
     log = log.view(np.uint8).copy().view(log.dtype)
-    return Prediction(state, request.seconds, trace, request.entity_id or UNFIRED, log)
+    hulls, centre = scratch.line.hulls, (0.0, 0.0)
+    if scratch.line.movers["hull"].item(0):
+        centre = hulls["centre_x"].item(0), hulls["centre_y"].item(0)
+    return Prediction(state, request.seconds, trace, request.entity_id or UNFIRED, log, centre)
 
 
 def by_frames(state: State, world_around: Callable[[State], World], request: Request) -> Prediction:
@@ -98,7 +101,7 @@ def _leave_out(store: Store, subject: int, request: Request) -> None:
     gone[request.ignored] = True
     gone[subject] = dynamic[subject] = False
     if request.others == FROZEN:
-        store.has[dynamic] &= ~(HAS_VELOCITY | HAS_SPIN)
+        store.has[dynamic] &= ~(HAS_VELOCITY | NEEDS_VELOCITY)
         store.bodies["vx"][dynamic] = store.bodies["vy"][dynamic] = store.bodies["spin"][dynamic] = 0.0
     store.despawn(np.flatnonzero(gone))
 

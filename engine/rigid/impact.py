@@ -9,15 +9,9 @@ from carom.engine.flight.forces import length
 from carom.engine.jit.helper import helper
 from carom.engine.log import BOUNCE, HIT
 from carom.engine.records import NONE
-from carom.engine.timeline.contact import (
-    measure,
-    motion_now,
-    pressing,
-    reduced_mass,
-    smaller_radius,
-    speeds_of,
-    tangent_give,
-)
+from carom.engine.rigid.laying import tick_length
+from carom.engine.timeline.contact import measure, motion_now, pressing, reduced_mass, speeds_of, tangent_give
+from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.modes import enlist, limit_speed
 from carom.engine.timeline.report import other_parts, report
 from carom.engine.timeline.tables import CARRIED, CRUSHED, DRIVEN, FREE, JAMMED, STATIC, Mover, Pair, Timeline
@@ -30,11 +24,10 @@ def absorbed_speed(line: Timeline, pair: Pair) -> float:
 
     Anything slower is part of a lasting contact. Where nothing presses, the slowest ball bounces.
     """
-    a, b = line.movers[pair.a], line.movers[pair.b]
-    h = line.clock.tick_end - line.clock.tick_start
+    a, b, h = line.movers[pair.a], line.movers[pair.b], tick_length(line)
     speed = pressing(pair, a, b) * h
     if pair.force > 0.0:
-        speed = max(speed, min(pair.force * h / reduced_mass(a, b), SLOP * smaller_radius(a, b) / h))
+        speed = max(speed, min(pair.force * h / reduced_mass(a, b), SLOP * smaller_size(a, b) / h))
     return speed
 
 
@@ -50,18 +43,11 @@ def strike(line: Timeline, pair: Pair, approach: float, restitution: float, feeb
 
     A rebound no faster than `feeble` is none.
     """
-    a, b, clock = line.movers[pair.a], line.movers[pair.b], line.clock
-    # A straight segment's velocity is that of mid-tick. What is reflected is the velocity at the
-    # surface; the same shift back is then part of the new segment, and the energy is kept.
-    late = line.world.time - 0.5 * (clock.tick_start + clock.tick_end)
-    speed = approach + late * (pair.nx * (b.lag_x - a.lag_x) + pair.ny * (b.lag_y - a.lag_y))
+    a, b = line.movers[pair.a], line.movers[pair.b]
+    speed = approach + lateness(line, pair)
     parts = restitution * speed > feeble
     impulse = reduced_mass(a, b) * max((1.0 + restitution) * speed if parts else 0.0, max(approach, 0.0))
-    if speed > max(GRAZE * speeds_of(pair, a), 0.0 if parts else feeble) and (parts or not pair.touching):
-        report(line, pair, BOUNCE if parts and not other_parts(line, pair)[0] else HIT, speed, impulse)
-        pair.touching = not parts
-    elif not parts:
-        pair.touching = True
+    note_impact(line, pair, speed, impulse, parts, feeble)
 
     slip = pair.nx * (a.path.vy - pair.vy) - pair.ny * (a.path.vx - pair.vx)
     slip -= a.path.spin * a.radius + b.path.spin * b.radius
@@ -74,22 +60,50 @@ def strike(line: Timeline, pair: Pair, approach: float, restitution: float, feeb
 
 
 @helper
+def lateness(line: Timeline, pair: Pair) -> float:
+    """By how much a measured pair closes in faster than its paths do.
+
+    A straight segment's velocity is that of mid-tick. What is reflected is the velocity at the
+    surface; the same shift back is then part of the new segment, and the energy is kept.
+    """
+    a, b, clock = line.movers[pair.a], line.movers[pair.b], line.clock
+    late = line.world.time - 0.5 * (clock.tick_start + clock.tick_end)
+    return late * (pair.nx * (b.lag_x - a.lag_x) + pair.ny * (b.lag_y - a.lag_y))
+
+
+@helper
+def note_impact(line: Timeline, pair: Pair, speed: float, impulse: float, parts: bool, feeble: float) -> None:
+    """Log an impact unless it is a graze or part of a touch, and note whether the two now touch."""
+    least = max(GRAZE * speeds_of(pair, line.movers[pair.a]), 0.0 if parts else feeble)
+    if speed > least and (parts or not pair.touching):
+        report(line, pair, BOUNCE if parts and not other_parts(line, pair)[0] else HIT, speed, impulse)
+        pair.touching = not parts
+    elif not parts:
+        pair.touching = True
+
+
+@helper
 def _kick(mover: Mover, jx: float, jy: float, rub: float, max_speed: float) -> None:
     if mover.mode > DRIVEN:
-        path = mover.path
-        mover.before_vx, mover.before_vy, mover.before_spin = path.vx, path.vy, path.spin
-        path.vx += jx * mover.inverse_mass
-        path.vy += jy * mover.inverse_mass
-        path.spin -= rub * mover.radius * mover.inverse_moment
-        mover.struck = True
-        limit_speed(mover, max_speed)
+        path, mover.struck = mover.path, True
+        vx, vy = path.vx + jx * mover.inverse_mass, path.vy + jy * mover.inverse_mass
+        set_velocity(mover, vx, vy, path.spin - rub * mover.radius * mover.inverse_moment, max_speed)
+
+
+@helper
+def set_velocity(mover: Mover, vx: float, vy: float, spin: float, max_speed: float) -> None:
+    """Give a body its velocity after an impact, and keep that from before."""
+    path = mover.path
+    mover.before_vx, mover.before_vy, mover.before_spin = path.vx, path.vy, path.spin
+    path.vx, path.vy, path.spin = vx, vy, spin
+    limit_speed(mover, max_speed)
 
 
 @helper
 def add_strain(mover: Mover, restitution: float, now: float) -> None:
     """Count an impact against a body, and jam it if its impacts seem endless."""
     moved = length(mover.path.x - mover.strain_x, mover.path.y - mover.strain_y)
-    if mover.jam == FREE and (moved > SLOP * mover.radius or now - mover.strain_since > TICK):
+    if mover.jam == FREE and (moved > SLOP * mover.size or now - mover.strain_since > TICK):
         mover.strain, mover.strain_since = 0.0, now
     mover.strain_x, mover.strain_y = mover.path.x, mover.path.y
     mover.strain += max(1.0 - restitution * restitution, LEAST_STRAIN) if mover.jam == FREE else 1.0
@@ -109,15 +123,25 @@ def waits_for_tick(pair: Pair, a: Mover, b: Mover) -> bool:
 def carry_on(line: Timeline, pair: Pair, row: int) -> None:
     """After an impact, put one of the pair on a segment for the rest of the tick."""
     mover, other = line.movers[row], line.movers[pair.b if row == pair.a else pair.a]
-    path = mover.path
+    enlist(line, row)
+    if mover.jam != FREE:
+        _give_way(line, pair, mover, other)
+        coast(line, row)
+    elif other.mode == DRIVEN and other.path.spin != 0.0 and not mover.hull:
+        _outrun_turning(line, pair)
+
+
+@helper
+def coast(line: Timeline, row: int) -> None:
+    """Put a body, whose path starts now, on a segment for the rest of the tick."""
+    mover, path = line.movers[row], line.movers[row].path
     enlist(line, row)
     if mover.jam != FREE:
         # It keeps its velocity for the next tick's solver, and until then goes where it must.
-        _give_way(line, pair, mover, other)
         mover.push_x, mover.push_y = mover.carried_x - path.vx, mover.carried_y - path.vy
         path.vx, path.vy = mover.carried_x, mover.carried_y
-    elif other.mode == DRIVEN and other.path.spin != 0.0:
-        _outrun_turning(line, pair)
+        if mover.hull or mover.first_joint:
+            mover.push_spin, path.spin = -path.spin, 0.0
 
 
 @helper

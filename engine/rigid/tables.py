@@ -1,9 +1,24 @@
-"""The island that the rigid solver is working on. It knows masses and axes, and nothing of shapes."""
+"""The island that the rigid solver is working on. It knows masses and rows, and nothing of shapes."""
 
 from carom.engine.records import Index, Record
 
 GROUND = 0
-"""The member that stands for everything static."""
+"""The member that stands for everything static or kinematic."""
+
+# What a row does to its speed.
+STOP = 0  # Keeps it from falling below the target: a contact, a rope or a limit.
+FIXED = 1  # Holds it at the target, and its position too.
+LOOSE = 2  # Draws it towards the target with a bounded force: friction, a motor or a spring.
+STRUCK = 3  # A STOP that an impact has to make good.
+
+# What a row is part of, and so where its force is kept. A joint's rows count on from JOINT.
+FIRST_POINT = 0
+SECOND_POINT = 1
+ROLL = 2
+RUB = 3
+WALK = 4
+JOINT = 5
+ROWS_PER_PAIR = 4
 
 
 class Member(Record):
@@ -19,9 +34,14 @@ class Member(Record):
     row: Index
 
 
-class Axis(Record):
+class Row(Record):
     """One way in which two members are held: its speed is `(va - vb) . (x, y) + arm_a wa - arm_b wb`."""
 
+    a: Index
+    b: Index
+    leader: Index
+    last_leader: Index
+    """For friction: the rows of the contact's normal."""
     x: float
     y: float
     arm_a: float
@@ -29,23 +49,74 @@ class Axis(Record):
     mass: float
     """The impulse that changes that speed by 1."""
     target: float
-    """The speed to hold; along a normal, the least that is allowed."""
     impulse: float
-
-
-class Constraint(Record):
-    """A lasting contact between the members `a` and `b`."""
-
-    a: Index
-    b: Index
-    pair: Index
-    firm: bool
-    """Whether it is with something static, and so has the last word."""
-    normal: Axis
-    friction: float
-    rolling: float
-    """The most impulse along the tangent, and about the contact, for each unit along the normal."""
-    tangent: Axis
-    roll: Axis
+    least: float
+    most: float
+    """The bounds of the impulse."""
+    grip: float
+    """For friction: the bound for each unit of impulse along the normal."""
+    softness: float
+    """For a spring: by how much the speed gives way to each unit of impulse."""
+    lack: float
     direction: float
-    """Its part of the conjugate-gradient direction."""
+    """Its parts of the gradient, and of the conjugate direction."""
+    push: float
+    """The speed that mends its position, and that the bodies do not keep."""
+    source: Index
+    """The pair, the joint or the character."""
+    slot: Index
+    kind: Index
+    firm: bool
+    """Whether it is a contact with something static, and so has the last word."""
+
+
+class Ends(Record):
+    """How the two points of the joint at hand lie and move."""
+
+    a_x: float
+    a_y: float
+    b_x: float
+    b_y: float
+    """From each body's centre."""
+    x: float
+    y: float
+    vx: float
+    vy: float
+    """The point of a, as seen from that of b."""
+    a_spin: float
+    b_spin: float
+    a_angle: float
+    b_angle: float
+    play: float
+
+
+class Island(Record):
+    size: int
+    count: int
+    """How many members, the ground included, and how many rows."""
+    h: float
+    """The seconds for which its impulses act."""
+    jointed: bool
+    bound: bool
+    """Whether it has a joint or a character."""
+    driven: bool
+    """Whether something may move it at any time: a motor, a walk, or a kinematic body under way."""
+    displaced: bool
+    """Whether some row's position needs mending."""
+    struck: bool
+    """Whether it is that of the last impact."""
+    strikes: int
+    ends: Ends
+
+
+class Strike(Record):
+    """One of the pairs that collide in an impact."""
+
+    pair: Index
+    first: Index
+    last: Index
+    """Its rows along the normal."""
+    speed: float
+    feeble: float
+    restitution: float
+    """0 if it does not part."""

@@ -1,54 +1,83 @@
 """One tick of the rigid solver: a step of semi-implicit Euler that plans each body's next segment."""
 
-from carom.engine.flight.forces import euler_velocity, length
+import math
+
+from carom.engine.flight.forces import euler_velocity
 from carom.engine.flight.path import straighten
 from carom.engine.jit.helper import helper, inlined
-from carom.engine.rigid.axes import shortfall
+from carom.engine.rigid.contacts import keep_force
+from carom.engine.rigid.footing import fall, up_for
 from carom.engine.rigid.islands import order_stepped
-from carom.engine.rigid.solver import solve
-from carom.engine.rigid.tables import GROUND, Member
-from carom.engine.timeline.contact import smaller_radius
+from carom.engine.rigid.joints import break_if_overloaded, clear_loads, keep_load
+from carom.engine.rigid.pushing import mend_positions, note_sinking
+from carom.engine.rigid.sleep import come_to_rest, rest_alone
+from carom.engine.rigid.solver import solve, warm_start
+from carom.engine.rigid.tables import GROUND, JOINT, WALK, Member
+from carom.engine.rigid.walking import find_ground
 from carom.engine.timeline.modes import bring_to_now, limit_speed, path_changed
+from carom.engine.timeline.pairs import follow_joint
 from carom.engine.timeline.tables import FREE, Mover, Timeline
-from carom.engine.tolerances import CORE, PUSH_SHARE, PUSH_SPEED, SETTLING
+from carom.engine.tolerances import CALM, TICK
+
+
+@helper
+def next_tick(now: float) -> float:
+    """The end of a tick that starts now, on the solver's own clock."""
+    return (math.floor(now / TICK + 0.5) + 1) * TICK
 
 
 @helper
 def begin_tick(line: Timeline, end: float) -> int:
     """Start a tick that lasts until `end`, and return how many rows of `stepped` need a plan."""
-    count = order_stepped(line)
+    clock, walkers = line.clock, False
+    count = clock.stepped_count = order_stepped(line, False)
     for i in range(count):
         bring_to_now(line, line.stepped[i])
-    line.clock.tick_start, line.clock.tick_end = line.world.time, end
-    line.clock.stamp += 1
-    line.clock.work += 1 + count
+        walkers = walkers or line.movers[line.stepped[i]].walks
+    clock.tick_start, clock.tick_end = line.world.time, end
+    clock.stamp += 1
+    clock.work += 1 + count
+    for i in range(count if walkers else 0):
+        if line.movers[line.stepped[i]].walks:
+            find_ground(line, line.stepped[i], end - clock.tick_start)
     return count
 
 
 @helper
-def plan_island(line: Timeline, size: int, count: int) -> None:
-    """Give each member of the gathered island its segment for this tick."""
-    h = line.clock.tick_end - line.clock.tick_start
-    for i in range(1, size):
+def plan_island(line: Timeline) -> None:
+    """Give each member of the gathered island its segment for this tick, or stop them all."""
+    if come_to_rest(line):
+        return
+    island, h = line.island, line.island.h
+    for i in range(1, island.size):
         _accelerate(line.members[i], line.movers[line.members[i].row], h)
-    if count:
-        solve(line.members, size, line.constraints, count)
-        _keep_forces(line, count, h)
-    for i in range(1, size):
-        _lay_segment(line.members[i], line.movers[line.members[i].row], h, line.world.max_speed)
-        path_changed(line, line.members[i].row)
-    if count:
-        _part_overlaps(line, size, count, h)
-        _note_sinking(line, count, h)
+    if island.count:
+        warm_start(island, line.members, line.rows)
+        solve(island, line.members, line.rows)
+    _keep_forces(line)
+    for i in range(1, island.size):
+        member = line.members[i]
+        flies = line.movers[member.row].walks and _is_in_free_fall(line, member)
+        _lay_segment(member, line.movers[member.row], h, line.world.max_speed)
+        if flies:
+            _bend_segment(line, member.row)
+        path_changed(line, member.row)
+    if island.displaced:
+        mend_positions(line)
+    note_sinking(line)
+    for i in range(island.count if island.jointed else 0):
+        if line.rows[i].slot >= JOINT:
+            break_if_overloaded(line, line.rows[i].source)
 
 
 @helper
 def plan_alone(line: Timeline, row: int) -> None:
     """Give a body its segment, when that is known to bring no event."""
     mover, h = line.movers[row], line.clock.tick_end - line.clock.tick_start
-    _accelerate(line.members[1], mover, h)
-    _lay_segment(line.members[1], mover, h, line.world.max_speed)
-    mover.version += 1
+    if not rest_alone(line, row):
+        _accelerate(line.members[1], mover, h)
+        _lay_segment(line.members[1], mover, h, line.world.max_speed)
+        mover.version += 1
 
 
 @inlined
@@ -60,15 +89,28 @@ def _accelerate(member: Member, mover: Mover, h: float) -> None:
 
 
 @helper
-def _keep_forces(line: Timeline, count: int, h: float) -> None:
-    for i in range(count):
-        contact = line.constraints[i]
-        pair = line.pairs[contact.pair]
-        pair.force = contact.normal.impulse / h
-        pair.friction_force, pair.rolling_torque = contact.tangent.impulse / h, contact.roll.impulse / h
-        if pair.force > 0.0:
-            pair.touching = line.movers[pair.a].supported = True
-            line.movers[pair.b].supported = contact.b != GROUND
+def _keep_forces(line: Timeline) -> None:
+    rate = 1.0 / line.island.h
+    for i in range(1, line.island.size if line.island.jointed else 0):
+        link = line.movers[line.members[i].row].first_joint
+        while link:
+            index, _, link = follow_joint(line, link)
+            clear_loads(line.joints[index])
+    for i in range(line.island.count):
+        row = line.rows[i]
+        if row.slot >= JOINT:
+            keep_load(line.joints[row.source], row, row.impulse * rate)
+        elif row.slot == WALK:
+            line.hulls[row.source].drive = row.impulse * rate
+            continue
+        else:
+            pair = line.pairs[row.source]
+            keep_force(pair, row, row.impulse * rate)
+            pair.touching = pair.touching or row.impulse > 0.0
+        if row.impulse != 0.0:
+            for end in (row.a, row.b):
+                if end != GROUND:
+                    line.movers[line.members[end].row].supported = True
 
 
 @inlined
@@ -86,48 +128,18 @@ def _lay_segment(member: Member, mover: Mover, h: float, max_speed: float) -> No
 
 
 @helper
-def _part_overlaps(line: Timeline, size: int, count: int, h: float) -> None:
-    """Solve the island again for a motion that shrinks overlaps, and that the bodies do not keep."""
-    needed = False
-    for i in range(count):
-        contact = line.constraints[i]
-        pair = line.pairs[contact.pair]
-        a, b = line.movers[pair.a], line.movers[pair.b]
-        radius = smaller_radius(a, b)
-        if pair.gap < 0.0:
-            contact.normal.target = min(-pair.gap * PUSH_SHARE / h, PUSH_SPEED * radius)
-            needed = needed or pair.gap < -SETTLING * radius
-        else:
-            spare = shortfall(contact.normal, line.members[contact.a], line.members[contact.b])
-            contact.normal.target = min(spare, 0.0)
-        contact.normal.impulse = contact.friction = contact.rolling = 0.0
-    if not needed:
-        return
-    for i in range(1, size):
-        line.members[i].vx = line.members[i].vy = line.members[i].spin = 0.0
-    solve(line.members, size, line.constraints, count)
-    for i in range(1, size):
-        member = line.members[i]
-        mover = line.movers[member.row]
-        share = min(2.0 * PUSH_SPEED * mover.radius / length(member.vx, member.vy), 1.0)
-        mover.push_x, mover.push_y = share * member.vx, share * member.vy
-        mover.path.vx += mover.push_x
-        mover.path.vy += mover.push_y
+def _is_in_free_fall(line: Timeline, member: Member) -> bool:
+    """Whether nothing has changed how fast a character rises or falls in this tick."""
+    mover, h = line.movers[member.row], line.island.h
+    x, y = up_for(line, member.row)
+    gained = x * (member.vx - mover.path.vx) + y * (member.vy - mover.path.vy)
+    free = (x * mover.lag_x + y * mover.lag_y) * h
+    return not line.hulls[member.row].ground and abs(gained - free) <= CALM * abs(free)
 
 
 @helper
-def _note_sinking(line: Timeline, count: int, h: float) -> None:
-    """Let each ball lie as deep in all static pieces as it does in those that hold it.
-
-    So it passes over the seams of a floor, and meets a wall only if it would go deeper.
-    """
-    for i in range(count):
-        if line.constraints[i].b == GROUND:
-            pair = line.pairs[line.constraints[i].pair]
-            ball = line.movers[pair.a]
-            least = pair.gap + min(
-                h * (pair.nx * (ball.path.vx - pair.vx) + pair.ny * (ball.path.vy - pair.vy)), 0.0
-            )
-            if pair.force > 0.0 or least < 0.0:
-                sunk = max(-least, 0.0) + SETTLING * ball.radius
-                ball.sunk = min(max(ball.sunk, sunk), (1.0 - CORE) * ball.radius)
+def _bend_segment(line: Timeline, row: int) -> None:
+    """Make a segment the parabola that ends at its velocity."""
+    path = line.movers[row].path
+    fall(line, row)
+    path.vx, path.vy = path.vx - path.ax * path.span, path.vy - path.ay * path.span

@@ -6,9 +6,22 @@ from carom.engine.ecs.body import Body
 from carom.engine.flight.path import Path
 from carom.engine.jit.bundle import check_layout
 from carom.engine.records import Index, grown, table
-from carom.engine.rigid.tables import Constraint, Member
+from carom.engine.rigid.tables import ROWS_PER_PAIR, Island, Member, Row, Strike
 from carom.engine.state import State
-from carom.engine.timeline.tables import Clock, Lender, Loan, Mover, Pair, Slot, Timeline
+from carom.engine.timeline.tables import (
+    ROWS_PER_JOINT,
+    Clock,
+    Hull,
+    Joint,
+    Lender,
+    Loan,
+    Mover,
+    Pair,
+    Slot,
+    Snap,
+    Timeline,
+)
+from carom.engine.tolerances import MAX_STRIKES
 
 _FIRST_CAPACITY = 64
 
@@ -25,6 +38,10 @@ def empty_timeline(state: State) -> Timeline:
         clock=table(Clock, 1),
         movers=movers,
         blank=table(Mover, 1),
+        hulls=table(Hull, 0),
+        blank_hull=table(Hull, 1),
+        joints=table(Joint, 1),
+        snaps=table(Snap, 0),
         mover_grid=empty_grid(),
         pieces=pieces,
         piece_grid=empty_grid(),
@@ -34,25 +51,34 @@ def empty_timeline(state: State) -> Timeline:
         moving=indices,
         pending=indices,
         stepped=indices,
+        unplanned=indices,
         lender=Lender(table(Body, 0), movers, empty_grid(), pieces, empty_grid(), indices, loans, loans),
         trace=table(Path, 0),
         found=indices,
         mover_marks=marks,
         piece_marks=marks,
         members=table(Member, 0),
-        constraints=table(Constraint, 0),
+        rows=table(Row, 0),
+        island=table(Island, 1),
+        strikes=table(Strike, MAX_STRIKES),
     )
     return fitted(line, state, pieces=_FIRST_CAPACITY, pairs=_FIRST_CAPACITY, paths=_FIRST_CAPACITY)
 
 
-def fitted(old: Timeline, state: State, *, pieces: int = 0, pairs: int = 0, paths: int = 0) -> Timeline:
+def fitted(
+    old: Timeline, state: State, *, pieces: int = 0, pairs: int = 0, joints: int = 0, paths: int = 0
+) -> Timeline:
     """The timeline on the world's present tables, with its own grown to at least these sizes."""
     rows, pieces, pairs = len(state.store.bodies), max(pieces, len(old.pieces)), max(pairs, len(old.pairs))
+    joints = max(joints, len(old.joints))
     line = old._replace(
         bodies=state.store.bodies,
         log=state.log,
         watches=state.watches,
         movers=grown(old.movers, rows),
+        hulls=grown(old.hulls, rows),
+        joints=grown(old.joints, joints),
+        snaps=grown(old.snaps, joints),
         mover_grid=grown_grid(old.mover_grid, rows),
         pieces=grown(old.pieces, pieces),
         piece_grid=grown_grid(old.piece_grid, pieces),
@@ -62,13 +88,14 @@ def fitted(old: Timeline, state: State, *, pieces: int = 0, pairs: int = 0, path
         moving=grown(old.moving, rows),
         pending=grown(old.pending, rows),
         stepped=grown(old.stepped, rows),
+        unplanned=grown(old.unplanned, rows),
         trace=grown(old.trace, paths),
-        # A body's near pairs are listed here too, and it can have one with every other row or piece.
-        found=table(Index, rows + pieces),
+        # A body's near pairs are listed here too.
+        found=table(Index, max(rows + pieces, pairs)),
         mover_marks=table(int, rows),
         piece_marks=table(int, pieces),
-        members=table(Member, rows + 1),
-        constraints=table(Constraint, pairs),
+        members=grown(old.members, rows + 1),
+        rows=table(Row, ROWS_PER_PAIR * pairs + ROWS_PER_JOINT * joints + rows),
     )
     check_layout(line, Timeline)
     return line

@@ -2,13 +2,15 @@
 
 import math
 
+from carom.engine.collision.axes import put
 from carom.engine.collision.grid import Entry, search
-from carom.engine.collision.piece import POINT
+from carom.engine.collision.piece import POINT, Piece
 from carom.engine.ecs.body import HAS_SENSOR
+from carom.engine.flight.path import Path, pose_at
 from carom.engine.jit.helper import helper
 from carom.engine.records import NONE
 from carom.engine.timeline.scenery import attach_piece, new_piece
-from carom.engine.timeline.tables import Timeline
+from carom.engine.timeline.tables import DRIVEN, STATIC, Timeline
 
 
 @helper
@@ -53,6 +55,8 @@ def copy_row(line: Timeline, row: int) -> int:
     line.movers[copy] = line.blank
     mover = line.movers[copy]
     mover.id, mover.path.t0, mover.path.span = line.bodies[copy].id, line.lender.movers[row].path.t0, math.inf
+    if line.lender.movers[row].mode > DRIVEN:
+        mover.path.t0 = line.clock.borrowed_at
     return copy
 
 
@@ -62,12 +66,30 @@ def borrow_piece(line: Timeline, index: int) -> int:
     loan = line.lender.piece_loans[index]
     if loan.stamp != line.clock.loan_stamp:
         loan.stamp, loan.copy = line.clock.loan_stamp, NONE
-        row = borrow_row(line, line.lender.pieces[index].row)
+        owner = line.lender.pieces[index].row
+        real, lent = line.lender.movers[owner], is_lent(line, owner)
+        row = borrow_row(line, owner) if lent or line.clock.freezes or not real.hull else NONE
         if row != NONE:
             loan.copy = new_piece(line)
             line.pieces[loan.copy] = line.lender.pieces[index]
+            if real.hull and not lent:
+                _freeze_piece(line, line.pieces[loan.copy], real.path)
             attach_piece(line, loan.copy, row)
     return loan.copy
+
+
+@helper
+def is_lent(line: Timeline, row: int) -> bool:
+    """Whether a real row has a copy that moves."""
+    loan = line.lender.row_loans[row]
+    return loan.stamp == line.clock.loan_stamp and loan.copy != NONE and line.movers[loan.copy].mode != STATIC
+
+
+@helper
+def _freeze_piece(line: Timeline, piece: Piece, path: Path) -> None:
+    x, y, angle = pose_at(path, line.clock.borrowed_at)
+    put(piece, piece, x, y, angle)
+    piece.extent += abs(x) + abs(y)
 
 
 @helper
@@ -82,5 +104,4 @@ def freeze(line: Timeline, row: int) -> None:
         piece = line.pieces[index]
         piece.x[0], piece.y[0], piece.radius = body.x, body.y, body.radius
         piece.extent = abs(body.x) + abs(body.y) + body.radius
-        line.movers[copy].path.t0 = line.clock.borrowed_at
         attach_piece(line, index, copy)

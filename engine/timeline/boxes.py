@@ -9,8 +9,8 @@ from carom.engine.flight.path import elapsed, follow
 from carom.engine.flight.roots import time_to_close
 from carom.engine.jit.helper import helper
 from carom.engine.timeline.borrow import borrow_near
-from carom.engine.timeline.pairs import add_pair, drop_pair, follow_link
-from carom.engine.timeline.tables import STEPPED, Mover, Timeline
+from carom.engine.timeline.pairs import add_pair, drop_pair, follow_link, may_meet
+from carom.engine.timeline.tables import STEPPED, Mover, Pair, Timeline
 from carom.engine.tolerances import (
     BOX_MARGIN,
     FEW_NEIGHBOURS,
@@ -48,7 +48,7 @@ def time_in_box(mover: Mover, box: Entry, now: float) -> float:
     if min(min(left, right), min(below, above)) < 0.0:
         return -1.0
     ax, ay = path.ax - path.k * vx, path.ay - path.k * vy
-    if mover.mode == STEPPED and stays_in_box(mover, box, vx * path.span, vy * path.span):
+    if mover.mode == STEPPED and not mover.walks and stays_in_box(mover, box, vx * path.span, vy * path.span):
         return math.inf
     return min(_time_between(left, right, vx, ax, path.k), _time_between(below, above, vy, ay, path.k))
 
@@ -96,6 +96,12 @@ def renew_box(line: Timeline, row: int) -> bool:
 
 
 @helper
+def is_stale(pair: Pair, ours: Entry, theirs: Entry) -> bool:
+    """Whether a pair, with these two boxes, can be dropped."""
+    return not (pair.held or pair.touching or pair.inside or pair.stands or overlap(ours, theirs))
+
+
+@helper
 def _renew_pairs(line: Timeline, row: int, balls: int, count: int) -> None:
     """Keep the pairs that still overlap, and add those in `found` that are new: balls, then pieces."""
     line.clock.stamp += 1
@@ -107,7 +113,7 @@ def _renew_pairs(line: Timeline, row: int, balls: int, count: int) -> None:
         pair = line.pairs[index]
         is_ball = pair.piece == POINT
         theirs = line.mover_grid.entries[other] if is_ball else line.piece_grid.entries[pair.piece]
-        if not (pair.held or pair.touching or pair.inside) and not overlap(box, theirs):
+        if is_stale(pair, box, theirs):
             drop_pair(line, index)
         elif is_ball:
             line.mover_marks[other] = stamp
@@ -116,7 +122,7 @@ def _renew_pairs(line: Timeline, row: int, balls: int, count: int) -> None:
     for place in range(count):
         index = line.found[place]
         if place < balls:
-            if line.mover_marks[index] != stamp:
-                add_pair(line, row, index, POINT)
-        elif line.piece_marks[index] != stamp:
-            add_pair(line, row, line.pieces[index].row, index)
+            if line.mover_marks[index] != stamp and may_meet(line, row, index):
+                add_pair(line, row, POINT, index, POINT)
+        elif line.piece_marks[index] != stamp and may_meet(line, row, line.pieces[index].row):
+            add_pair(line, row, POINT, line.pieces[index].row, index)

@@ -2,17 +2,13 @@
 
 from carom.engine.collision.piece import POINT, Piece, nearest_turned
 from carom.engine.collision.sweep import whirl
-from carom.engine.flight.path import elapsed, state_at
+from carom.engine.flight.path import elapsed, state_at, turn_at
 from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import Index, Table
+from carom.engine.timeline.facing import measure_hull, smaller_size
+from carom.engine.timeline.pairs import part_number
 from carom.engine.timeline.tables import STATIC, Mover, Pair, Timeline
 from carom.engine.tolerances import SLOP, WELD
-
-
-@helper
-def smaller_radius(a: Mover, b: Mover) -> float:
-    """The length that a pair's tolerances are shares of."""
-    return min(a.radius, b.radius) if b.radius > 0.0 else a.radius
 
 
 @helper
@@ -40,12 +36,14 @@ def motion_now(mover: Mover, now: float) -> tuple[float, float, float, float]:
 @helper
 def angle_now(mover: Mover, piece: Piece, now: float) -> float:
     """By how much a piece is turned from its own coordinates."""
-    return mover.path.angle + mover.path.spin * elapsed(mover.path, now) if piece.driven else 0.0
+    return turn_at(mover.path, elapsed(mover.path, now))[0] if piece.driven else 0.0
 
 
 @helper
 def measure(line: Timeline, pair: Pair) -> float:
     """Bring a pair's gap, normal and surface up to date, and return how fast the two approach."""
+    if pair.own != POINT:
+        return measure_hull(line, pair)
     a, b, piece, now = line.movers[pair.a], line.movers[pair.b], line.pieces[pair.piece], line.world.time
     x, y, vx, vy = motion_now(a, now)
     other_x, other_y, pair.vx, pair.vy = motion_now(b, now)
@@ -55,7 +53,7 @@ def measure(line: Timeline, pair: Pair) -> float:
     distance, pair.nx, pair.ny, pair.room = nearest_turned(piece, angle_now(b, piece, now), x, y)
     pair.gap = distance - (a.radius + b.radius + piece.radius)
     if piece.driven:
-        spin, arm = b.path.spin, a.radius + pair.gap
+        spin, arm = turn_at(b.path, elapsed(b.path, now))[1], a.radius + pair.gap
         pair.whirl = whirl(spin, pair.nx, pair.ny, x, y, vx - pair.vx, vy - pair.vy)
         pair.vx, pair.vy = pair.vx - spin * (y - pair.ny * arm), pair.vy + spin * (x - pair.nx * arm)
     return pair.nx * (pair.vx - vx) + pair.ny * (pair.vy - vy)
@@ -64,13 +62,49 @@ def measure(line: Timeline, pair: Pair) -> float:
 @helper
 def in_reach(line: Timeline, pair: Pair) -> bool:
     """Whether a measured pair is near enough to touch. At a meeting that is not, the search only paused."""
-    return pair.gap < SLOP * smaller_radius(line.movers[pair.a], line.movers[pair.b])
+    return pair.gap < SLOP * smaller_size(line.movers[pair.a], line.movers[pair.b])
+
+
+@helper
+def point_count(pair: Pair) -> int:
+    """At how many points a measured pair may push."""
+    return 1 if pair.own == POINT else pair.touch.points
+
+
+@helper
+def point_of(pair: Pair, point: int) -> tuple[float, float]:
+    """Where along the tangent one of those points is, from the centre of a, and its gap."""
+    return (0.0, pair.gap) if pair.own == POINT else (pair.touch.along[point], pair.touch.gap[point])
+
+
+@helper
+def arms_of(line: Timeline, pair: Pair) -> tuple[float, float, float]:
+    """From each centre to a measured pair's contact along the normal; from b's to a's along the tangent."""
+    a, b = line.movers[pair.a], line.movers[pair.b]
+    lever = -a.radius if pair.own == POINT else pair.touch.lever
+    if pair.piece == POINT or b.mode == STATIC:
+        return lever, b.radius, 0.0
+    x, y, _, _ = motion_now(a, line.world.time)
+    other_x, other_y, _, _ = motion_now(b, line.world.time)
+    dx, dy = x - other_x, y - other_y
+    return lever, lever + pair.nx * dx + pair.ny * dy, pair.nx * dy - pair.ny * dx
+
+
+@helper
+def where_they_touch(line: Timeline, pair: Pair, depth: float) -> tuple[float, float]:
+    """The point of a measured pair, which for a ball lies `depth` under its surface."""
+    a = line.movers[pair.a]
+    x, y, _, _ = motion_now(a, line.world.time)
+    if pair.own == POINT:
+        return x - pair.nx * (a.radius - depth), y - pair.ny * (a.radius - depth)
+    lever = pair.touch.lever
+    return x + lever * pair.nx - pair.middle * pair.ny, y + lever * pair.ny + pair.middle * pair.nx
 
 
 @helper
 def speeds_of(pair: Pair, a: Mover) -> float:
     """The size that the rounding of a measured pair's approach is a share of."""
-    return abs(a.path.vx) + abs(a.path.vy) + abs(pair.vx) + abs(pair.vy)
+    return abs(a.path.vx) + abs(a.path.vy) + abs(pair.vx) + abs(pair.vy) + abs(a.path.spin) * a.extent
 
 
 @helper
@@ -107,7 +141,7 @@ def pair_precedes(line: Timeline, p: Pair, q: Pair) -> bool:
         return movers[p.a].id < movers[q.a].id
     if p.b != q.b:
         return movers[p.b].id < movers[q.b].id
-    return line.pieces[p.piece].part < line.pieces[q.piece].part
+    return part_number(line, p) < part_number(line, q)
 
 
 @helper
@@ -129,7 +163,7 @@ def hidden_by(line: Timeline, near: Table[Index], count: int, place: int) -> int
     point lies on another piece that the ball is nearer to; of equals, the first counts.
     """
     pair = line.pairs[near[place]]
-    if pair.piece == POINT:
+    if pair.piece == POINT or pair.own != POINT:
         return 0
     ball = line.movers[pair.a]
     x = ball.path.x + ball.lift_x - pair.nx * (ball.radius + pair.gap)
@@ -137,7 +171,7 @@ def hidden_by(line: Timeline, near: Table[Index], count: int, place: int) -> int
     for other_place in range(count):
         other = line.pairs[near[other_place]]
         nearer = other.gap < pair.gap or (other.gap == pair.gap and other_place < place)
-        if nearer and other.piece != POINT:
+        if nearer and other.piece != POINT and other.a == pair.a:
             piece, owner, now = line.pieces[other.piece], line.movers[other.b], line.world.time
             at_x, at_y, _, _ = motion_now(owner, now)
             distance = nearest_turned(piece, angle_now(owner, piece, now), x - at_x, y - at_y)[0]

@@ -4,7 +4,8 @@ import math
 
 from carom.engine.jit.helper import helper
 from carom.engine.log import ENTRY, EXIT
-from carom.engine.timeline.contact import angle_now, in_reach, measure, smaller_radius
+from carom.engine.timeline.contact import angle_now, in_reach, measure
+from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.modes import path_changed
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.report import other_parts, report, separate
@@ -17,14 +18,14 @@ def is_solid(line: Timeline, pair: Pair) -> bool:
     """Whether a measured pair that is about to touch will push."""
     if pair.sensor or pair.inside:
         return False
-    ball, piece = line.movers[pair.a], line.pieces[pair.piece]
+    body, piece = line.movers[pair.a], line.pieces[pair.piece]
     one_way = piece.way_x != 0.0 or piece.way_y != 0.0
-    if pair.held or not (one_way or ball.has_crossed):
+    if pair.held or not (one_way or body.has_crossed):
         return True
-    link = ball.first_link
+    link = body.first_link
     while link:
         index, other, link = follow_link(line, link)
-        # Half way through, a ball must not catch on the next part, or on the corner of the next tile.
+        # Half way through, a body must not catch on the next part, or on the corner of the next tile.
         crossing = line.pairs[index].inside and not line.pairs[index].sensor
         if crossing and (other == pair.b or (one_way and pair.room < 0.0)):
             return False
@@ -36,7 +37,7 @@ def is_solid(line: Timeline, pair: Pair) -> bool:
         pair.ny * piece.way_x - pair.nx * piece.way_y,
     )
     facing = along * math.cos(angle) + across * math.sin(angle)
-    cleared = pair.gap > -OVERLAP * ball.radius - ball.sunk or not line.clock.swept
+    cleared = pair.gap > -OVERLAP * body.size - body.sunk or not line.clock.swept
     return cleared and facing > (ONE_WAY_FACE if pair.room >= 0.0 else ONE_WAY_CORNER)
 
 
@@ -64,7 +65,7 @@ def leave(line: Timeline, pair: Pair) -> None:
     """End a pair's overlap, or its touch."""
     measure(line, pair)
     was_crossing = pair.inside and not pair.sensor
-    if pair.gap > -SLOP * smaller_radius(line.movers[pair.a], line.movers[pair.b]):  # Else the search paused.
+    if pair.gap > -SLOP * smaller_size(line.movers[pair.a], line.movers[pair.b]):  # Else the search paused.
         if pair.inside and pair.sensor and not other_parts(line, pair)[1]:
             report(line, pair, EXIT, 0.0, 0.0)
         pair.inside = False

@@ -5,10 +5,12 @@ import math
 from carom.engine.flight.forces import length, plan_flight
 from carom.engine.flight.path import elapsed, restart, straighten
 from carom.engine.jit.helper import helper
+from carom.engine.records import NONE
 from carom.engine.timeline.contact import search_start
-from carom.engine.timeline.pairs import follow_link, release_pairs
+from carom.engine.timeline.pairs import follow_joint, follow_link, release_pairs, unload
 from carom.engine.timeline.tables import (
     CARRIES_ON,
+    COUPLED,
     DRIVEN,
     FLYING,
     FREE,
@@ -22,7 +24,7 @@ from carom.engine.timeline.tables import (
     Pair,
     Timeline,
 )
-from carom.engine.tolerances import NEGLIGIBLE, TICK
+from carom.engine.tolerances import ARC_TURN, NEGLIGIBLE, TICK
 
 
 @helper
@@ -49,7 +51,8 @@ def bring_to(mover: Mover, s: float, now: float) -> None:
     restart(path, s, now)
     path.vx -= mover.push_x
     path.vy -= mover.push_y
-    mover.push_x = mover.push_y = 0.0
+    path.spin -= mover.push_spin
+    mover.push_x = mover.push_y = mover.push_spin = 0.0
 
 
 @helper
@@ -77,6 +80,8 @@ def limit_speed(mover: Mover, most: float) -> None:
     squared = path.vx * path.vx + path.vy * path.vy
     if abs(path.spin) < NEGLIGIBLE:
         path.spin = 0.0
+    elif abs(path.spin) * mover.extent > most:
+        path.spin = math.copysign(most / mover.extent, path.spin)
     if squared < NEGLIGIBLE * NEGLIGIBLE:
         path.vx = path.vy = 0.0
     elif squared > most * most:
@@ -85,14 +90,25 @@ def limit_speed(mover: Mover, most: float) -> None:
 
 
 @helper
+def is_bound(mover: Mover) -> bool:
+    """Whether only the rigid solver can move a body."""
+    return mover.first_joint != 0 or mover.walks
+
+
+@helper
 def launch(line: Timeline, row: int) -> None:
-    """Send a body, whose path starts now, into free flight."""
+    """Send a body, whose path starts now, into free flight, if that is open to it."""
     mover = line.movers[row]
+    if is_bound(mover):
+        enlist(line, row)
+        return
     release_pairs(line, row)
-    mover.mode = FLYING
+    mover.mode, mover.soft = FLYING, line.clock.soft
     mover.supported, mover.jam = False, FREE
     mover.lag_x = mover.lag_y = mover.sunk = 0.0
     mover.exact, stops = plan_flight(mover.path, mover.forces)
+    if mover.hull and abs(mover.path.spin) * mover.path.span > ARC_TURN:
+        mover.path.span, stops = ARC_TURN / abs(mover.path.spin), False
     mover.finish = OPEN if mover.path.span == math.inf else STOPS if stops else CARRIES_ON
     path_changed(line, row)
 
@@ -105,10 +121,11 @@ def enlist(line: Timeline, row: int) -> None:
         number = math.ceil(now / TICK)
         clock.tick_start, clock.tick_end = (number - 1) * TICK, max(number * TICK, now)
     if mover.mode != STEPPED:
+        if mover.mode != COUPLED:
+            mover.calm_since, mover.calm_x, mover.calm_y = now, mover.path.x, mover.path.y
         mover.mode, mover.finish, mover.exact = STEPPED, OPEN, False
         mover.plain_ticks = 0
         mover.lag_x = mover.lag_y = 0.0
-        mover.calm_since, mover.calm_x, mover.calm_y = now, mover.path.x, mover.path.y
     straighten(mover.path, clock.tick_end - now)
     list_as_stepped(line, row)
     path_changed(line, row)
@@ -116,10 +133,13 @@ def enlist(line: Timeline, row: int) -> None:
 
 @helper
 def list_as_stepped(line: Timeline, row: int) -> None:
-    if not line.movers[row].listed:
-        line.movers[row].listed = True
-        line.stepped[line.clock.stepped_count] = row
-        line.clock.stepped_count += 1
+    mover, clock = line.movers[row], line.clock
+    if mover.soft and not mover.unplanned:
+        mover.unplanned, line.unplanned[clock.unplanned_count] = True, row
+        clock.unplanned_count += 1
+    elif not (mover.soft or mover.listed):
+        mover.listed, line.stepped[clock.stepped_count] = True, row
+        clock.stepped_count += 1
 
 
 @helper
@@ -158,9 +178,52 @@ def wake(line: Timeline, row: int) -> None:
                 _wake_one(line, other)
                 line.movers[last].member = other
                 last = other
+        link = line.movers[row].first_joint
+        while link:
+            _, other, link = follow_joint(line, link)
+            if other != NONE and line.movers[other].mode >= RESTING:
+                _wake_one(line, other)
+                line.movers[last].member = other
+                last = other
         if row == last:
             return
         row = line.movers[row].member
+
+
+@helper
+def wake_joined(line: Timeline, row: int) -> None:
+    """Wake whatever hangs on a body whose motion is about to change."""
+    link = line.movers[row].first_joint
+    while link:
+        _, other, link = follow_joint(line, link)
+        if other != NONE:
+            wake(line, other)
+
+
+@helper
+def seize(line: Timeline, row: int) -> None:
+    """Make a dynamic body the rigid solver's, whatever path it is on."""
+    mover = line.movers[row]
+    if mover.mode == STEPPED and not mover.soft:
+        return
+    wake(line, row)
+    bring_to_now(line, row)
+    if mover.soft:
+        harden(line, row)
+    enlist(line, row)
+
+
+@helper
+def harden(line: Timeline, row: int) -> None:
+    """Take the springs from a body whose island is awake and whose path starts now."""
+    mover = line.movers[row]
+    mover.path.x, mover.path.y = mover.path.x + mover.lift_x, mover.path.y + mover.lift_y
+    mover.soft, mover.lift_x, mover.lift_y, mover.plain_ticks = False, 0.0, 0.0, 0
+    link = mover.first_link
+    while link:
+        index, _, link = follow_link(line, link)
+        line.pairs[index].held = False
+        unload(line.pairs[index])
 
 
 @helper

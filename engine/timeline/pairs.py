@@ -4,7 +4,7 @@ from carom.engine.collision.piece import POINT
 from carom.engine.ecs.body import HAS_SENSOR
 from carom.engine.jit.helper import helper
 from carom.engine.records import NONE
-from carom.engine.timeline.tables import Timeline
+from carom.engine.timeline.tables import Pair, Timeline
 
 
 @helper
@@ -15,20 +15,49 @@ def follow_link(line: Timeline, link: int) -> tuple[int, int, int]:
 
 
 @helper
+def follow_joint(line: Timeline, link: int) -> tuple[int, int, int]:
+    """As `follow_link`, in a list of joints. The row at the other end may be NONE."""
+    joint = line.joints[link >> 1]
+    return link >> 1, joint.spec.a if link & 1 else joint.spec.b, joint.next[link & 1]
+
+
+@helper
+def part_number(line: Timeline, pair: Pair) -> int:
+    """Orders the pairs between two entities."""
+    return line.pieces[pair.own].part << 32 | line.pieces[pair.piece].part
+
+
+@helper
+def unload(pair: Pair) -> None:
+    pair.force = pair.friction_force = pair.rolling_torque = pair.second_force = 0.0
+
+
+@helper
 def event_pair(line: Timeline, row: int) -> int:
     """The index of the pair that a body's event is about. It may have been dropped and made anew since."""
-    other, piece = line.movers[row].event.other, line.movers[row].event.piece
-    link = line.movers[row].first_link
+    event, link = line.movers[row].event, line.movers[row].first_link
     while link:
         index, partner, link = follow_link(line, link)
-        if partner == other and line.pairs[index].piece == piece:
+        pair = line.pairs[index]
+        if partner == event.other and pair.piece == event.piece and pair.own == event.own:
             return index
     return 0
 
 
 @helper
-def add_pair(line: Timeline, row: int, other: int, piece: int) -> int:
-    """Join two rows, and return the pair's index. Of two balls, the one with the lower id is `a`."""
+def may_meet(line: Timeline, row: int, other: int) -> bool:
+    """Whether two rows are different bodies, and no joint between them keeps them from colliding."""
+    link = line.movers[row].first_joint
+    while link:
+        index, partner, link = follow_joint(line, link)
+        if partner == other and not line.joints[index].spec.collide:
+            return False
+    return row != other
+
+
+@helper
+def add_pair(line: Timeline, row: int, own: int, other: int, piece: int) -> int:
+    """Join a piece or the ball of one row to that of another, and return the pair's index."""
     clock = line.clock
     index = clock.free_pair
     if index:
@@ -38,12 +67,15 @@ def add_pair(line: Timeline, row: int, other: int, piece: int) -> int:
         index = clock.pairs_made
     clock.pair_count += 1
     pair = line.pairs[index]
-    swap = piece == POINT and line.movers[other].id < line.movers[row].id
-    pair.a, pair.b, pair.piece = other if swap else row, row if swap else other, piece
+    alike = piece == POINT or (own != POINT and line.movers[other].hull)
+    if alike and line.movers[other].id < line.movers[row].id:
+        row, own, other, piece = other, piece, row, own
+    pair.a, pair.own, pair.b, pair.piece = row, own, other, piece
     pair.held = pair.touching = pair.inside = False
     pair.sensor = (line.bodies[row].has | line.bodies[other].has) & HAS_SENSOR != 0
-    pair.stamp = 0
-    pair.force = pair.friction_force = pair.rolling_torque = pair.whirl = 0.0
+    pair.stamp = pair.stands = 0
+    pair.whirl = 0.0
+    unload(pair)
     for side in range(2):
         mover = line.movers[pair.b if side else pair.a]
         first = mover.first_link

@@ -5,7 +5,8 @@ from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
 from carom.engine.log import ContactRow
 from carom.engine.records import Table
-from carom.engine.timeline.contact import depth_of, measure, motion_now
+from carom.engine.timeline.contact import depth_of, measure, where_they_touch
+from carom.engine.timeline.hulls import centre_offset
 from carom.engine.timeline.tables import Timeline
 
 
@@ -17,6 +18,10 @@ def publish(line: Timeline) -> None:
         row = line.moving[i]
         body, mover = line.bodies[row], line.movers[row]
         body.x, body.y, vx, vy, body.angle, body.spin = state_at(mover.path, elapsed(mover.path, now))
+        if mover.hull:
+            dx, dy = centre_offset(line, row, body.angle)
+            body.x, body.y, body.ground = body.x - dx, body.y - dy, line.hulls[row].ground
+        body.spin -= mover.push_spin
         body.vx, body.vy = vx - mover.push_x, vy - mover.push_y
         body.lift_x, body.lift_y = mover.lift_x, mover.lift_y
 
@@ -31,14 +36,13 @@ def list_contacts(line: Timeline, contacts: Table[ContactRow]) -> int:
         # Looking must change nothing, so it is a copy in the spare row that is measured.
         line.pairs[0] = line.pairs[index]
         pair = line.pairs[0]
-        ball, contact = line.movers[pair.a], contacts[count]
+        a, contact = line.movers[pair.a], contacts[count]
         measure(line, pair)
-        depth = max(depth_of(pair, ball), 0.0)
-        if pair.force != 0.0 or (line.clock.soft and pair.touching and depth > 0.0):
-            x, y, _, _ = motion_now(ball, line.world.time)
-            contact.a, contact.b = ball.id, line.movers[pair.b].id
+        depth = max(depth_of(pair, a), 0.0)
+        if pair.force != 0.0 or (a.soft and pair.touching and depth > 0.0):
+            contact.a, contact.b = a.id, line.movers[pair.b].id
             contact.nx, contact.ny = 0.0 - pair.nx, 0.0 - pair.ny
-            contact.x, contact.y = x - pair.nx * (ball.radius - depth), y - pair.ny * (ball.radius - depth)
+            contact.x, contact.y = where_they_touch(line, pair, depth)
             contact.depth, contact.force = depth, pair.force
             count += 1
     return count

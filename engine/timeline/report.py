@@ -2,7 +2,7 @@
 
 from carom.engine.jit.helper import helper
 from carom.engine.log import BOUNCE, ENTRY, MAYBE_EXIT, SEPARATION
-from carom.engine.timeline.contact import motion_now
+from carom.engine.timeline.contact import where_they_touch
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.tables import Pair, Timeline
 
@@ -20,10 +20,9 @@ def report(line: Timeline, pair: Pair, kind: int, speed: float, impulse: float) 
     row = line.log[world.logged]
     world.logged += 1
     world.doubts += kind == MAYBE_EXIT
-    x, y, _, _ = motion_now(a, world.time)
     row.time, row.kind, row.a, row.b = world.time, kind, a.id, line.movers[pair.b].id
     row.nx, row.ny = 0.0 - pair.nx, 0.0 - pair.ny
-    row.x, row.y = x + row.nx * a.radius, y + row.ny * a.radius
+    row.x, row.y = where_they_touch(line, pair, 0.0)
     row.speed, row.impulse = speed, impulse
     watchers = world.hit_watchers if kind <= BOUNCE else world.entry_watchers if kind == ENTRY else 0
     if watchers:
@@ -34,13 +33,14 @@ def report(line: Timeline, pair: Pair, kind: int, speed: float, impulse: float) 
 
 @helper
 def other_parts(line: Timeline, pair: Pair) -> tuple[bool, bool]:
-    """Whether the ball of a pair touches another piece of the same entity, and whether it is inside one."""
+    """Whether a pair's two entities touch by other pieces, and whether they overlap by any."""
     touching = inside = False
     link = line.movers[pair.a].first_link
     while link:
         index, other, link = follow_link(line, link)
-        if other == pair.b and line.pairs[index].piece != pair.piece:
-            touching, inside = touching or line.pairs[index].touching, inside or line.pairs[index].inside
+        near = line.pairs[index]
+        if other == pair.b and (near.piece != pair.piece or near.own != pair.own):
+            touching, inside = touching or near.touching, inside or near.inside
     return touching, inside
 
 

@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from carom.engine.collision.grid import fill_buckets
 from carom.engine.collision.outlines import outlines_of
-from carom.engine.ecs.body import HAS_SHAPE, is_dynamic
+from carom.engine.ecs.body import HAS_JOINT, HAS_SHAPE, is_dynamic, is_hull
 from carom.engine.ecs.store import ROW_MASK
 from carom.engine.jit.kernel import Kernel, load
 from carom.engine.log import ContactRow
 from carom.engine.records import table
 from carom.engine.state import State, Workspace
 from carom.engine.timeline.allocate import empty_timeline, fitted
+from carom.engine.timeline.joint_specs import specs_of
+from carom.engine.timeline.joints import add_joints
 from carom.engine.timeline.reads import list_contacts
 from carom.engine.timeline.scenery import add_pieces
-from carom.engine.timeline.tables import DONE, FULL, WATCHED
+from carom.engine.timeline.tables import DONE, DRIVEN, FULL, WATCHED
 from carom.engine.timeline.writes import forget_overlaps, let_pass, take_writes
 from carom.engine.tolerances import (
     MAX_PAIRS,
@@ -32,6 +34,7 @@ KERNELS: tuple[Kernel[..., Any], ...] = (
     fill_buckets,
     take_writes,
     add_pieces,
+    add_joints,
     list_contacts,
     let_pass,
     forget_overlaps,
@@ -87,6 +90,8 @@ class Runner(Workspace, ABC):
                 self.make_wanted_room()
             self._clock["work"][0] = 0
             status = self.advance(start + dt)
+            if self.count("snapped"):
+                self._report_breaks()
             if status != DONE:
                 work += self.count("work") + WORK_PER_HANDLER
                 self._check_work(work, state.time - start)
@@ -102,18 +107,24 @@ class Runner(Workspace, ABC):
             return
         take_writes(self.line, rows)  # type: ignore[arg-type]
         has = store.has[rows]
-        shaped = (has & HAS_SHAPE != 0) & ~is_dynamic(has)
+        shaped = (has & HAS_SHAPE != 0) & ~is_dynamic(has) | is_hull(has)
         bare = rows[shaped & (self.line.movers["first_piece"][rows] == 0)]
         if len(bare):
             outlines = outlines_of(store, bare)
             if (needed := self.count("piece_count") + len(outlines) + 1) > len(self.line.pieces):
                 self.line = fitted(self.line, state, pieces=max(needed, 2 * len(self.line.pieces)))
             add_pieces(self.line, outlines)
+            take_writes(self.line, bare[is_dynamic(store.has[bare])])
+        if store.joints.holds and len(joints := rows[has & HAS_JOINT != 0]):
+            if (needed := self.count("joint_count") + len(joints) + 1) > len(self.line.joints):
+                self.line = fitted(self.line, state, joints=2 * needed)
+            add_joints(self.line, specs_of(store, joints))
         store.forget_changes()
 
     def make_wanted_room(self) -> None:
         """Grow whichever table a kernel found too small."""
         line, loans, pairs = self.line, self.count("loans_wanted"), self.count("pairs_wanted")
+        joints = self.count("joints_wanted")
         if pairs > MAX_PAIRS:
             raise RuntimeError(f"over {MAX_PAIRS} pairs of shapes are near each other: are many on one spot?")
         self.state.reserve_events(self.count("events_wanted"))
@@ -125,6 +136,7 @@ class Runner(Workspace, ABC):
             self.state,
             pieces=2 * loans if short_of_loans else 0,
             pairs=2 * pairs if pairs >= len(line.pairs) else 0,
+            joints=2 * joints if joints >= len(line.joints) else 0,
             paths=2 * self.count("traced"),
         )
 
@@ -136,17 +148,33 @@ class Runner(Workspace, ABC):
         movers = self.line.movers
         return bool(row < len(movers) and movers["id"][row] == entity_id and movers["exact"][row])
 
+    def is_asleep(self, row: int, entity_id: int) -> bool:
+        if not self.is_exact(row, entity_id) or self.line.movers["mode"][row] <= DRIVEN:
+            return False
+        path = self.line.movers["path"][row]
+        return not any(path[name] for name in ("vx", "vy", "ax", "ay", "spin", "spin_a"))
+
+    def joint_load(self, row: int, entity_id: int) -> tuple[float, float, float]:
+        movers = self.line.movers
+        known = row < len(movers) and movers["id"][row] == entity_id
+        index = movers["joint"][row] if known else 0
+        x, y, torque = (self.line.joints[name].item(index) for name in ("force_x", "force_y", "torque"))
+        return x, y, torque
+
     def let_pass(self, a: int, b: int) -> None:
         self._follow_world()
-        let_pass(self.line, a & ROW_MASK, b & ROW_MASK)
-        for entity_id in (a, b):
-            if is_dynamic(self.state.store.has[entity_id & ROW_MASK]):
-                self.state.store.note(entity_id & ROW_MASK)
+        moved = self.line.found[: let_pass(self.line, a & ROW_MASK, b & ROW_MASK)]
+        self.state.store.note(moved[is_dynamic(self.state.store.has[moved])])
 
     def close(self) -> None:
         self.state.reserve_events(self.count("pair_count"))
         self._follow_world()
         forget_overlaps(self.line)
+
+    def _report_breaks(self) -> None:
+        for row, time, x, y, force in self.line.snaps[: self.count("snapped")].tolist():
+            self.state.break_joint(row, time, (x, y), force)
+        self._clock["snapped"][0] = 0
 
     def _follow_world(self) -> None:
         line, state = self.line, self.state

@@ -1,4 +1,4 @@
-"""The pieces of static and kinematic shapes, and their boxes in the broad phase."""
+"""The pieces of all shapes but balls, and their boxes in the broad phase."""
 
 import math
 
@@ -9,7 +9,8 @@ from carom.engine.flight.path import elapsed, restart, state_at
 from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
 from carom.engine.records import NONE, Table
-from carom.engine.timeline.modes import ask_for_event, path_changed, wake
+from carom.engine.rigid.footing import carry_riders
+from carom.engine.timeline.modes import ask_for_event, path_changed, wake, wake_joined
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.tables import DRIVEN, OPEN, Timeline
 from carom.engine.tolerances import DRIVEN_LOOK
@@ -17,18 +18,18 @@ from carom.engine.tolerances import DRIVEN_LOOK
 
 @kernel("static shapes")
 def add_pieces(line: Timeline, outlines: Table[Outline]) -> None:
-    """Place the parts of static and kinematic shapes. The caller has seen to the room."""
+    """Place the parts of all shapes but balls. The caller has seen to the room."""
     for i in range(len(outlines)):
         outline = outlines[i]
         body, index = line.bodies[outline.row], new_piece(line)
         piece = line.pieces[index]
-        if line.movers[outline.row].mode == DRIVEN:
+        if line.movers[outline.row].mode == DRIVEN or line.movers[outline.row].hull:
             place(piece, outline, 0.0, 0.0, 0.0)
         else:
             place(piece, outline, body.x, body.y, body.angle)
         attach_piece(line, index, outline.row)
         if not piece.driven:
-            _alert_balls(line, index)
+            _alert_bodies(line, index)
 
 
 @helper
@@ -46,9 +47,9 @@ def new_piece(line: Timeline) -> int:
 
 @helper
 def attach_piece(line: Timeline, index: int, row: int) -> None:
-    """Give a new piece to its owner. A kinematic one gets its box with its next event."""
+    """Give a new piece to its owner. A moving one gets its box with its next event."""
     piece, entry, owner = line.pieces[index], line.piece_grid.entries[index], line.movers[row]
-    piece.row, piece.next, piece.driven = row, owner.first_piece, owner.mode == DRIVEN
+    piece.row, piece.next, piece.driven = row, owner.first_piece, owner.mode == DRIVEN or owner.hull
     owner.first_piece = index
     entry.member, entry.mask = line.bodies[row].member, line.bodies[row].mask
     if not piece.driven:
@@ -90,7 +91,7 @@ def renew_driven_boxes(line: Timeline, row: int) -> float:
         entry.left, entry.right = entry.left - turn, entry.right + turn
         entry.bottom, entry.top = entry.bottom - turn, entry.top + turn
         insert(line.piece_grid, index)
-        _alert_balls(line, index)
+        _alert_bodies(line, index)
         index = piece.next
     return DRIVEN_LOOK if mover.first_piece != POINT and (length(vx, vy) > 0.0 or spin != 0.0) else math.inf
 
@@ -106,11 +107,13 @@ def arrive(line: Timeline, row: int) -> None:
     path.vx = path.vy = path.spin = body.arrival = 0.0
     mover.finish = OPEN
     path_changed(line, row)
+    carry_riders(line, row)
 
 
 @helper
 def wake_load(line: Timeline, row: int) -> None:
     """Wake whatever leans on a body whose motion is about to change."""
+    wake_joined(line, row)
     link = line.movers[row].first_link
     while link:
         index, other, link = follow_link(line, link)
@@ -121,10 +124,14 @@ def wake_load(line: Timeline, row: int) -> None:
 
 
 @helper
-def _alert_balls(line: Timeline, index: int) -> None:
-    """Have the balls near a piece look for their pairs and events again."""
-    count = search(line.mover_grid, line.piece_grid.entries[index], line.found, 0)
+def _alert_bodies(line: Timeline, index: int) -> None:
+    """Have the dynamic bodies near a piece look for their pairs and events again."""
+    box = line.piece_grid.entries[index]
+    balls = search(line.mover_grid, box, line.found, 0)
+    count = search(line.piece_grid, box, line.found, balls) if line.clock.hull_count else balls
     line.clock.work += 1 + count
     for near in range(count):
-        line.movers[line.found[near]].boxed = False
-        ask_for_event(line, line.found[near])
+        row = line.found[near] if near < balls else line.pieces[line.found[near]].row
+        if line.movers[row].mode > DRIVEN:
+            line.movers[row].boxed = False
+            ask_for_event(line, row)

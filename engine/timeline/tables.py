@@ -4,7 +4,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from carom.engine.collision.advance import Advance
+from carom.engine.collision.axes import Facing
 from carom.engine.collision.grid import Entry, Grid
+from carom.engine.collision.manifold import Manifold
 from carom.engine.collision.piece import Piece
 from carom.engine.collision.sweep import Sweep
 from carom.engine.ecs.body import Body
@@ -12,7 +15,7 @@ from carom.engine.flight.forces import Forces
 from carom.engine.flight.path import Path
 from carom.engine.log import EventRow, Watch
 from carom.engine.records import Index, Record, Table
-from carom.engine.rigid.tables import Constraint, Member
+from carom.engine.rigid.tables import Island, Member, Row, Strike
 from carom.engine.state import Globals
 
 # What kind of path a row is on.
@@ -51,6 +54,17 @@ FULL = 2  # It needs more room in some table.
 WATCHED = 3  # A handler waits for the last event.
 AGAIN = 4  # Within a kernel only: bodies may have been handed to a solver.
 
+# The room of a hull's pair that does not touch on a face of b.
+AT_CORNERS = -1.0
+ON_OUR_FACE = -2.0
+
+# The kinds of joint.
+DISTANCE = 0
+HINGE = 1
+SLIDER = 2
+DRAG = 3
+ROWS_PER_JOINT = 5
+
 TwoLinks = Annotated[Table[int], (np.int32, 2)]
 
 
@@ -64,10 +78,11 @@ class Event(Record):
     second_id: int
     version: int
     """That of the other's path. If it has changed since, the event is void."""
+    part: int
     kind: Index
     other: Index
+    own: Index
     piece: Index
-    part: Index
 
 
 class Slot(Record):
@@ -86,6 +101,16 @@ class Mover(Record):
     mode: Index
     jam: Index
     radius: float
+    """That of a ball; else 0."""
+    size: float
+    """The length that a dynamic body's tolerances are shares of: a radius, or half a hull's thickness."""
+    hull: bool
+    """It is dynamic, and collides by its pieces."""
+    walks: bool
+    soft: bool
+    """Its contacts are springs, and not the rigid solver's."""
+    unplanned: bool
+    """It is in Timeline.unplanned."""
     pending: bool
     """It is in Timeline.pending: its event has yet to be found."""
     listed: bool
@@ -101,6 +126,8 @@ class Mover(Record):
     exact: bool
     first_link: Index
     """The first of its pairs; see Pair.next."""
+    first_joint: Index
+    """The first of its joints, likewise."""
     finish: Index
     passed: float
     sensed: float
@@ -108,6 +135,7 @@ class Mover(Record):
     path: Path
     push_x: float
     push_y: float
+    push_spin: float
     """The part of a segment's speed that parts overlapping bodies, and is not velocity."""
     lag_x: float
     lag_y: float
@@ -121,6 +149,8 @@ class Mover(Record):
     forces: Forces
     inverse_mass: float
     inverse_moment: float
+    extent: float
+    """How far a hull reaches from its centre."""
     stamp: int
     member: Index
     """Its place in the island that was gathered at `stamp`."""
@@ -152,21 +182,107 @@ class Mover(Record):
     form: int
     outline: int
     layers: int
-    size: float
+    given_radius: float
     """What its pairs and pieces were made for: see Body."""
     first_piece: Index
+    joint: Index
+    """For the entity of a joint: that joint."""
     origin: Index
     """In a prediction, its row in the real timeline."""
     bereft: bool
     """In a prediction: something that it leans on is left out."""
 
 
+class Hull(Record):
+    """What a hull has beyond its Mover, whose path is that of the centre of mass."""
+
+    centre_x: float
+    centre_y: float
+    """From the origin, in its own axes."""
+    gyration: float
+    """The moment of the uniform shape, for each unit of mass."""
+    box_angle: float
+    box_turn: float
+    """The angle for which its boxes were made, and how far from it they hold."""
+    # For a character:
+    ground: int
+    """The id of what it stands on, or 0."""
+    nx: float
+    ny: float
+    vx: float
+    vy: float
+    """The normal and the velocity of the ground that it last stood on."""
+    drive: float
+    """The force with which it walks."""
+    met: float
+    """The end of the tick in which it last walked on to new ground. A second time is an impact."""
+
+
+class JointSpec(Record):
+    """What a joint is. Points are from the bodies' origins, in their own axes; for NONE, in the world's."""
+
+    id: int
+    row: Index
+    """That of its own entity; NONE in a prediction."""
+    kind: Index
+    a: Index
+    b: Index
+    collide: bool
+    a_x: float
+    a_y: float
+    b_x: float
+    b_y: float
+    axis_x: float
+    axis_y: float
+    angle: float
+    """That of a against b from which a hinge counts, and which a slider keeps."""
+    low: float
+    high: float
+    """The range of its free coordinate."""
+    stiffness: float
+    damping: float
+    frequency: float
+    speed: float
+    max_force: float
+    strength: float
+
+
+class Joint(Record):
+    spec: JointSpec
+    next: TwoLinks
+    """As in Pair."""
+    stamp: int
+    loads: Annotated[Table[float], (np.float64, ROWS_PER_JOINT)]
+    """The last force along each of its rows."""
+    force_x: float
+    force_y: float
+    torque: float
+    x: float
+    y: float
+    """Where it holds a."""
+
+
+class Snap(Record):
+    """The break of a joint."""
+
+    row: int
+    time: float
+    x: float
+    y: float
+    force: float
+
+
 class Pair(Record):
-    """A ball `a` and a ball or a static piece of `b`, whose boxes overlap."""
+    """A ball or a hull's piece, of `a`, and a ball or a piece of `b`, whose boxes overlap.
+
+    A ball is `a` unless both are. Of two balls or two hulls, the one with the lower id is.
+    """
 
     a: Index
     b: Index
+    own: Index
     piece: Index
+    """The piece of a and that of b: POINT for a ball."""
     next: TwoLinks
     """The next link in the list of a, and in that of b. A link is 2 * pair + side; 0 ends a list."""
     previous: TwoLinks
@@ -177,6 +293,8 @@ class Pair(Record):
     sensor: bool
     inside: bool
     """They overlap without pushing: one is a sensor, or the ball is on its way through."""
+    stands: Index
+    """Bit 0 is set if a is a character that stands on b here, and bit 1 the other way round."""
     stamp: int
     room: float
     """As given by `nearest`: negative at a corner."""
@@ -194,6 +312,12 @@ class Pair(Record):
     rolling_torque: float
     origin: Index
     """In a prediction, its index in the real timeline."""
+    # Only if a is a hull:
+    touch: Manifold
+    middle: float
+    """Where along the tangent they touch: at the deeper point, or midway if both are near."""
+    second_force: float
+    """The part of the force that is at the second point."""
 
 
 class Clock(Record):
@@ -204,7 +328,7 @@ class Clock(Record):
     swept: bool
     """Whether impacts are looked for along paths, and not just at their starts."""
     soft: bool
-    """Whether bodies may sink into each other."""
+    """Whether contacts are springs, where no joint or character needs the rigid solver."""
     watched: bool
     """Whether a handler waits for an event that has just been logged."""
     published: float
@@ -215,6 +339,14 @@ class Clock(Record):
     work: int
     moving_count: int
     driven_count: int
+    hull_count: int
+    unplanned_count: int
+    joint_count: int
+    joints_made: int
+    free_joint: int
+    joints_wanted: int
+    snapped: int
+    """How many rows of Timeline.snaps the world has yet to hear of."""
     pending_count: int
     stepped_count: int
     queue_length: int
@@ -230,7 +362,11 @@ class Clock(Record):
     box: Entry
     rival: Event
     sweep: Sweep
-    """A box, an event and a search that are being tried."""
+    advance: Advance
+    facing: Facing
+    neighbour: Piece
+    spec: JointSpec
+    """A box, an event, searches, pieces and a joint that are being tried."""
     # For the scratch timeline of a prediction:
     borrows: bool
     freezes: bool
@@ -271,6 +407,12 @@ class Timeline(NamedTuple):
     clock: Clock
     movers: Table[Mover]
     blank: Mover
+    hulls: Table[Hull]
+    """A row for each mover."""
+    blank_hull: Hull
+    joints: Table[Joint]
+    """Row 0 stays blank."""
+    snaps: Table[Snap]
     mover_grid: Grid
     pieces: Table[Piece]
     piece_grid: Grid
@@ -282,6 +424,9 @@ class Timeline(NamedTuple):
     moving: Table[Index]
     pending: Table[Index]
     stepped: Table[Index]
+    """The rigid solver's bodies."""
+    unplanned: Table[Index]
+    """Soft bodies that wait for their next step."""
     lender: Lender
     trace: Table[Path]
     """The paths that the subject of a prediction has been on."""
@@ -290,4 +435,6 @@ class Timeline(NamedTuple):
     mover_marks: Table[int]
     piece_marks: Table[int]
     members: Table[Member]
-    constraints: Table[Constraint]
+    rows: Table[Row]
+    island: Island
+    strikes: Table[Strike]

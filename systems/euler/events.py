@@ -3,6 +3,7 @@
 from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
 from carom.engine.records import NONE, Table
+from carom.engine.rigid.blow import deal_blow, needs_blow
 from carom.engine.rigid.impact import absorbed_speed, add_strain, carry_on, restitution_between, strike
 from carom.engine.rigid.islands import gather_island
 from carom.engine.rigid.tick import begin_tick, plan_alone, plan_island
@@ -49,13 +50,16 @@ def _substep(line: Timeline, strides: Table[Stride], end: float) -> None:
         if strides[row].alone:
             plan_alone(line, row)
         elif line.movers[row].stamp != line.clock.stamp:
-            size, count = gather_island(line, row)
-            plan_island(line, size, count)
+            gather_island(line, row)
+            plan_island(line)
 
 
 @helper
 def _collide(line: Timeline, row: int) -> None:
     pair = line.pairs[event_pair(line, row)]
+    if needs_blow(line.movers[pair.a], line.movers[pair.b]):
+        deal_blow(line, row)
+        return
     bring_to_meeting(line, pair, line.movers[row].event.delay)
     approach, restitution = measure(line, pair), restitution_between(line, pair)
     parts = in_reach(line, pair) and strike(line, pair, approach, restitution, absorbed_speed(line, pair))

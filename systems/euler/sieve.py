@@ -12,6 +12,8 @@ from carom.engine.timeline.boxes import stays_in_box
 from carom.engine.timeline.tables import Pair, Timeline
 from carom.engine.tolerances import SLOP
 
+_PAIRS_FOR_A_BODY = 32
+
 
 class Stride(Record):
     """Where a body starts a substep, and how far it goes if nothing touches it."""
@@ -21,6 +23,8 @@ class Stride(Record):
     dx: float
     dy: float
     reach: float
+    stamp: int
+    """That of the substep, unless the body is asleep."""
     alone: bool
 
 
@@ -28,6 +32,7 @@ class Stride(Record):
 def sieve(line: Timeline, strides: Table[Stride], count: int) -> None:
     """Set `alone` for the first `count` stepped bodies, whose paths start now."""
     h = line.clock.tick_end - line.clock.tick_start
+    worthwhile = line.clock.pairs_made < _PAIRS_FOR_A_BODY * count  # Else most pairs are of sleepers.
     for i in range(count):
         row = line.stepped[i]
         mover, stride = line.movers[row], strides[row]
@@ -36,8 +41,10 @@ def sieve(line: Timeline, strides: Table[Stride], count: int) -> None:
         stride.reach = mover.radius * (1.0 + 2.0 * SLOP)
         plain = line.places[row] == 0 and abs(vx) + abs(vy) < line.world.max_speed and not line.clock.borrows
         box = line.mover_grid.entries[row]
+        plain = plain and worthwhile and not (mover.hull or mover.first_joint)
+        stride.stamp = line.clock.stamp
         stride.alone = plain and (mover.radius == 0.0 or stays_in_box(mover, box, stride.dx, stride.dy))
-    for index in range(1, line.clock.pairs_made + 1):
+    for index in range(1, line.clock.pairs_made + 1 if worthwhile else 0):
         pair = line.pairs[index]
         if pair.a != NONE and (pair.held or pair.touching or pair.inside or _may_meet(line, strides, pair)):
             strides[pair.a].alone = strides[pair.b].alone = False
@@ -55,6 +62,8 @@ def _may_meet(line: Timeline, strides: Table[Stride], pair: Pair) -> bool:
             & (a.y - far < box.top)
         )
     b = strides[pair.b]
+    if a.stamp != b.stamp:
+        return True
     x, y, dx, dy = a.x - b.x, a.y - b.y, a.dx - b.dx, a.dy - b.dy
     # Over the substep |p + s d|^2 is at least |p|^2 + 2 s p.d.
     return x * x + y * y + 2.0 * min(x * dx + y * dy, 0.0) < (a.reach + b.reach) ** 2

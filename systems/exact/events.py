@@ -5,8 +5,10 @@ import math
 from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
 from carom.engine.records import NONE
+from carom.engine.rigid.blow import deal_blow, needs_blow
 from carom.engine.rigid.impact import absorbed_speed, add_strain, carry_on, restitution_between, strike
-from carom.engine.timeline.contact import in_reach, measure, smaller_radius, speeds_of
+from carom.engine.timeline.contact import in_reach, measure, speeds_of
+from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.modes import bring_to_end, bring_to_meeting, launch
 from carom.engine.timeline.pairs import event_pair
 from carom.engine.timeline.reads import publish
@@ -56,6 +58,9 @@ def advance(line: Timeline, until: float) -> int:
 def _meet(line: Timeline, row: int) -> None:
     pair, delay = line.pairs[event_pair(line, row)], line.movers[row].event.delay
     a, b = line.movers[pair.a], line.movers[pair.b]
+    if needs_blow(a, b):
+        deal_blow(line, row)
+        return
     bring_to_meeting(line, pair, delay)
     approach, restitution = measure(line, pair), restitution_between(line, pair)
     stepped = a.mode == STEPPED or b.mode == STEPPED
@@ -95,7 +100,7 @@ def _last_hop_speed(line: Timeline, pair: Pair, restitution: float) -> float:
         sideways = pair.nx * (a.path.vy - pair.vy) - pair.ny * (a.path.vx - pair.vx)
         press -= sideways * sideways / (a.radius + b.radius + line.pieces[pair.piece].radius)
     size = line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y)
-    hop = max(HOP * smaller_radius(a, b) / max(1.0 - restitution, LEAST_LOSS), 16.0 * GAP_ROUNDING * size)
+    hop = max(HOP * smaller_size(a, b) / max(1.0 - restitution, LEAST_LOSS), 16.0 * GAP_ROUNDING * size)
     return math.sqrt(2.0 * max(press, 0.0) * hop)
 
 

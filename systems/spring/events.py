@@ -7,15 +7,18 @@ can run into it at any moment.
 
 import math
 
-from carom.engine.collision.piece import POINT
 from carom.engine.flight.forces import drag_rate
 from carom.engine.flight.path import fit_axis, fit_step
 from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
 from carom.engine.records import NONE
+from carom.engine.rigid.blow import deal_blow
 from carom.engine.rigid.islands import order_stepped
-from carom.engine.timeline.contact import depth_of, measure, reduced_mass, smaller_radius
+from carom.engine.rigid.sleep import is_calm, put_to_rest
+from carom.engine.rigid.tables import GROUND
+from carom.engine.timeline.contact import depth_of, measure, point_count, reduced_mass
 from carom.engine.timeline.crossing import is_solid
+from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.modes import (
     bring_to_end,
     bring_to_meeting,
@@ -33,31 +36,42 @@ from carom.engine.timeline.tables import (
     AGAIN,
     CARRIES_ON,
     COUPLED,
+    DONE,
     DRIVEN,
     FULL,
     MEETS,
     OPEN,
     Timeline,
 )
-from carom.engine.tolerances import PUSH_SPEED, SLOP, STIFF_DRAG
+from carom.engine.tolerances import PUSH_SPEED, SLOP, SOFT_CALM, STIFF_DRAG
+from carom.systems.spring.handover import tick
 from carom.systems.spring.integrate import integrate
 from carom.systems.spring.islands import gather_island
 from carom.systems.spring.law import normal_force, tune
+from carom.systems.spring.points import closing_speed, lay_points
 from carom.systems.spring.tables import Springs
 
 
 @kernel("SpringContactSystem")
 def advance(line: Timeline, soft: Springs, until: float) -> int:
+    clock = line.clock
     while True:
         row, status = NONE, FULL
         if _plan_islands(line, soft):
-            row, status = next_event(line, until)
+            row, status = next_event(line, min(until, clock.tick_end) if clock.stepped_count else until)
         if row == NONE:
-            if status != AGAIN:
+            tick_is_due = status == DONE and line.world.time < until
+            if tick_is_due and has_room_for_events(line, clock.pair_count):
+                tick(line)
+            elif status != AGAIN:
                 publish(line)
-                return status
+                return FULL if tick_is_due else status
         elif line.movers[row].event.kind == MEETS:
-            _engage(line, soft, row)
+            other = line.movers[line.movers[row].event.other]
+            if line.movers[row].soft and (other.soft or other.mode <= DRIVEN):
+                _engage(line, soft, row)
+            else:
+                deal_blow(line, row)
         elif line.movers[row].mode == COUPLED:
             wake(line, row)
         else:
@@ -70,10 +84,18 @@ def update_forces(line: Timeline, soft: Springs) -> None:
     """Set each held pair's force to what it is at this instant."""
     for index in range(1, line.clock.pairs_made + 1):
         pair, spring = line.pairs[index], soft.springs[index]
-        if pair.held:
-            rate = measure(line, pair)
-            depth = depth_of(pair, line.movers[pair.a]) - spring.offset
-            pair.force = normal_force(spring, depth, rate) if spring.pressed else 0.0
+        if pair.held and line.movers[pair.a].soft:
+            touch, a, b = soft.touches[0], line.movers[pair.a], line.movers[pair.b]
+            measure(line, pair)
+            lay_points(line, touch, pair)
+            pair.force = 0.0
+            for point in range(point_count(pair) if spring.pressed else 0):
+                depth = depth_of(pair, a) - spring.offset - (touch.spare if point else 0.0)
+                if depth > 0.0 or not point:
+                    rate = closing_speed(
+                        a, b, pair, touch, touch.other_along if point else touch.along, line.world.time
+                    )
+                    pair.force += touch.weight * normal_force(spring, depth, rate)
 
 
 @helper
@@ -92,7 +114,7 @@ def _engage(line: Timeline, soft: Springs, row: int) -> None:
         while link:
             near, _, link = follow_link(line, link)
             wall = line.pairs[near]
-            if wall.piece != POINT and not wall.held:
+            if line.movers[wall.b].mode <= DRIVEN and not wall.held:
                 measure(line, wall)
                 if wall.gap < 0.0 and is_solid(line, wall):
                     _hold(line, soft, near)
@@ -110,26 +132,44 @@ def _hold(line: Timeline, soft: Springs, index: int) -> None:
 def _plan_islands(line: Timeline, soft: Springs) -> bool:
     """Give every body that waits for one its next step. False if their events might not fit."""
     clock = line.clock
-    if clock.stepped_count == 0:
+    if clock.unplanned_count == 0:
         return True
     if not has_room_for_events(line, clock.pair_count):
         return False
     clock.stamp += 1
-    for i in range(order_stepped(line)):
-        row = line.stepped[i]
+    for i in range(order_stepped(line, True)):
+        row = line.unplanned[i]
         mover = line.movers[row]
-        mover.listed = False
         if mover.stamp != clock.stamp:
             size, count = gather_island(line, soft, row)
             forces = mover.forces
             smooth = forces.dry == 0.0 and drag_rate(forces, mover.path.vx, mover.path.vy) < STIFF_DRAG
+            if count and _come_to_rest(line, soft, size, count):
+                continue
             if count or (forces.quadratic > 0.0 and smooth):
                 _step_island(line, soft, size, count)
             else:
                 limit_speed(mover, line.world.max_speed)
                 launch(line, row)
-    clock.stepped_count = 0
+    clock.unplanned_count = 0
     return True
+
+
+@helper
+def _come_to_rest(line: Timeline, soft: Springs, size: int, count: int) -> bool:
+    """Stop an island that leans on something still and has been calm for long enough."""
+    held = driven = False
+    for i in range(count):
+        touch = soft.touches[i]
+        held = held or (touch.b == GROUND and soft.springs[touch.pair].pressed)
+        driven = driven or touch.surface_vx != 0.0 or touch.surface_vy != 0.0 or touch.surface_spin != 0.0
+    calm = held and line.world.allow_sleep
+    for i in range(1, size):
+        mover = line.movers[soft.particles[i].row]
+        calm = is_calm(mover, line.world.time, driven or not mover.supported, SOFT_CALM) and calm
+    for i in range(1, size if calm else 0):
+        put_to_rest(line, soft.particles[i].row)
+    return calm
 
 
 @helper
@@ -169,7 +209,7 @@ def _ease_overlap(line: Timeline, soft: Springs, place: int, step: float) -> Non
     touch = soft.touches[place]
     pair, spring = line.pairs[touch.pair], soft.springs[touch.pair]
     a, b = line.movers[pair.a], line.movers[pair.b]
-    radius = smaller_radius(a, b)
+    radius = smaller_size(a, b)
     ease = min(spring.offset - 0.5 * SLOP * radius, PUSH_SPEED * radius * step)
     if ease > 0.0 and touch.first_depth < SLOP * radius:
         spring.offset -= ease

@@ -4,7 +4,6 @@ import math
 
 from carom.engine.flight.forces import acceleration, length
 from carom.engine.jit.helper import helper
-from carom.engine.timeline.contact import tangent_give
 from carom.engine.timeline.tables import Mover, Timeline
 from carom.engine.tolerances import CROWD
 from carom.systems.spring.law import grip_force, normal_force
@@ -40,27 +39,42 @@ def _add_contact(line: Timeline, soft: Springs, touch: Touch, seconds: float, cr
         # The change of distance, from the difference of squares, which does not cancel.
         opened = (2.0 * touch.distance * opened + dx * dx + dy * dy) / (distance + touch.distance)
         nx, ny = x / distance, y / distance
-    touch.depth, touch.rate = touch.first_depth - opened, -(nx * dvx + ny * dvy)
+    turn_a, turn_b = p.angle, q.angle + touch.surface_spin * seconds
+    spin_a, spin_b = p.spin, q.spin + touch.surface_spin
+    along, closing = touch.along, -(nx * dvx + ny * dvy)
+    touch.depth = touch.first_depth - opened + (turn_a * along - turn_b * (along + touch.shift))
+    touch.rate = closing + (spin_a * along - spin_b * (along + touch.shift))
     touch.shear = touch.twist = 0.0
     # Outside a crowd a contact keeps its law to the step's end, so that the step is smooth.
-    if not spring.pressed or (crowded and touch.depth < 0.0):
+    if not spring.pressed or (crowded and touch.depth < 0.0 and touch.points == 1):
         return
     a, b = line.movers[pair.a], line.movers[pair.b]
-    push = normal_force(spring, touch.depth, touch.rate)
+    push = touch.weight * normal_force(spring, touch.depth, touch.rate)
+    moment = -push * along
+    if touch.points == 2:
+        # Either end may lift off while the other stays down. The error control finds that moment.
+        apart = touch.other_along - along
+        depth = touch.depth - touch.spare + (turn_a - turn_b) * apart
+        other = touch.weight * normal_force(spring, depth, touch.rate + (spin_a - spin_b) * apart)
+        if touch.depth < 0.0 and (crowded or depth > 0.0):
+            push = moment = 0.0
+        if depth > 0.0:
+            push, moment = push + other, moment - other * touch.other_along
     rub = torque = 0.0
     if touch.friction > 0.0 or touch.rolling > 0.0:
         load = max(push, 0.0)
         frequency = math.sqrt(spring.stiffness * (a.inverse_mass + b.inverse_mass))
-        shear = spring.shear.stretch + nx * dy - ny * dx - p.angle * a.radius - q.angle * b.radius
-        slip = nx * dvy - ny * dvx - p.spin * a.radius - q.spin * b.radius
-        rub, touch.shear = grip_force(shear, slip, tangent_give(a, b), frequency, touch.friction * load)
+        shear = spring.shear.stretch + nx * dy - ny * dx + turn_a * touch.lever_a - turn_b * touch.lever_b
+        slip = nx * dvy - ny * dvx + spin_a * touch.lever_a - spin_b * touch.lever_b
+        give = a.inverse_mass + b.inverse_mass
+        give += a.inverse_moment * touch.lever_a**2 + b.inverse_moment * touch.lever_b**2
+        rub, touch.shear = grip_force(shear, slip, give, frequency, touch.friction * load)
         if touch.rolling > 0.0:
-            twist = spring.twist.stretch + p.angle - q.angle - touch.surface_spin * seconds
-            turning, give = p.spin - q.spin - touch.surface_spin, a.inverse_moment + b.inverse_moment
-            torque, touch.twist = grip_force(twist, turning, give, frequency, touch.rolling * load)
+            twist, give = spring.twist.stretch + turn_a - turn_b, a.inverse_moment + b.inverse_moment
+            torque, touch.twist = grip_force(twist, spin_a - spin_b, give, frequency, touch.rolling * load)
     fx, fy = nx * push - ny * rub, ny * push + nx * rub
-    _accelerate(ours.rate, a, fx, fy, torque - rub * a.radius)
-    _accelerate(theirs.rate, b, -fx, -fy, -torque - rub * b.radius)
+    _accelerate(ours.rate, a, fx, fy, torque + moment + rub * touch.lever_a)
+    _accelerate(theirs.rate, b, -fx, -fy, push * touch.shift - (torque + moment + rub * touch.lever_b))
 
 
 @helper

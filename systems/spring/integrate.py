@@ -5,11 +5,13 @@ import math
 from carom.engine.flight.forces import drag_rate, length
 from carom.engine.flight.roots import time_to_close
 from carom.engine.jit.helper import helper
+from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.tables import Timeline
 from carom.engine.tolerances import (
     CROWD,
     CROWD_RTOL,
     GRAZE,
+    HULL_TRAVEL,
     LONGEST_STEP,
     STABLE_STEP,
     STEP_TRAVEL,
@@ -93,15 +95,12 @@ def _error(line: Timeline, soft: Springs, size: int, count: int) -> float:
     for i in range(1, size):
         p = soft.particles[i]
         mover, error = line.movers[p.row], p.error
+        rim = mover.extent if mover.hull else mover.radius
         # All is measured as a speed. That of a spring at its turning point is in its acceleration.
         pull = length(p.first_rate.vx, p.first_rate.vy) + length(mover.forces.ax, mover.forces.ay)
         speed = max(length(p.start.vx, p.start.vy), length(p.state.vx, p.state.vy)) + pull / p.frequency
-        speed += mover.radius * (abs(p.start.spin) + GRAZE * p.frequency)
-        wrong = (
-            length(error.vx, error.vy)
-            + p.frequency * length(error.x, error.y)
-            + mover.radius * abs(error.spin)
-        )
+        speed += rim * (abs(p.start.spin) + GRAZE * p.frequency)
+        wrong = length(error.vx, error.vy) + p.frequency * length(error.x, error.y) + rim * abs(error.spin)
         share = wrong / speed if wrong != 0.0 else 0.0
         worst, total = max(worst, share), total + share * share
     if count > CROWD or total != total:
@@ -123,8 +122,15 @@ def _stable_step(line: Timeline, soft: Springs, size: int, count: int) -> float:
             damping = max(abs(damping), 2.0 * math.sqrt(spring.stiffness / give))
         # A spring between two that move counts twice, for the other end can swing against it.
         for end in (touch.a, touch.b):
-            soft.particles[end].stiffness += stiffness * (2.0 if touch.b else 1.0)
-            soft.particles[end].damping += abs(damping) * (2.0 if touch.b else 1.0)
+            share = 2.0 if touch.b else 1.0
+            mover, shift = (
+                (line.movers[pair.a], 0.0) if end == touch.a else (line.movers[pair.b], touch.shift)
+            )
+            if mover.hull:  # Off its centre a hull gives way more easily.
+                arm = max(abs(touch.along + shift), abs(touch.other_along + shift))
+                share *= 1.0 + arm * arm * mover.inverse_moment / mover.inverse_mass
+            soft.particles[end].stiffness += stiffness * share
+            soft.particles[end].damping += abs(damping) * share
     fastest = 0.0
     for i in range(1, size):
         p = soft.particles[i]
@@ -146,7 +152,15 @@ def _safe_step(line: Timeline, soft: Springs, count: int) -> float:
         pair, spring = line.pairs[touch.pair], soft.springs[touch.pair]
         p, q = soft.particles[touch.a], soft.particles[touch.b]
         ax, ay = p.first_rate.vx - q.first_rate.vx, p.first_rate.vy - q.first_rate.vy
-        reach = line.movers[pair.a].radius + line.movers[pair.b].radius + line.pieces[pair.piece].radius
+        a, b = line.movers[pair.a], line.movers[pair.b]
+        reach = a.radius + b.radius + line.pieces[pair.piece].radius
+        if a.hull or b.hull:
+            reach = HULL_TRAVEL * smaller_size(a, b)
+            turning = abs(p.start.spin) * a.hull + abs(q.start.spin)
+            step = min(
+                step,
+                time_to_close(STEP_TURN, -turning, -abs(p.first_rate.spin) * a.hull - abs(q.first_rate.spin)),
+            )
         speed = length(p.start.vx - pair.vx, p.start.vy - pair.vy)
         travel, inward = STEP_TRAVEL * reach, -(pair.nx * ax + pair.ny * ay)
         step = min(step, time_to_close(travel, -abs(touch.first_rate), -abs(inward)))

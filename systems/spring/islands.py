@@ -2,13 +2,12 @@
 
 import math
 
-from carom.engine.collision.materials import pair_friction
 from carom.engine.collision.piece import POINT
 from carom.engine.flight.forces import length
 from carom.engine.jit.helper import helper
 from carom.engine.log import HIT
+from carom.engine.rigid.contacts import contact_friction
 from carom.engine.rigid.impact import restitution_between
-from carom.engine.rigid.islands import rolling_arm
 from carom.engine.rigid.tables import GROUND
 from carom.engine.timeline.contact import (
     depth_of,
@@ -16,11 +15,11 @@ from carom.engine.timeline.contact import (
     in_reach,
     insert_in_order,
     measure,
+    point_count,
     pressing,
-    reduced_mass,
-    smaller_radius,
     speeds_of,
 )
+from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.report import report, separate
 from carom.engine.timeline.tables import DRIVEN, Mover, Pair, Timeline
@@ -35,6 +34,7 @@ from carom.engine.tolerances import (
     SWITCH_RTOL,
 )
 from carom.systems.spring.law import soften, tune
+from carom.systems.spring.points import closing_speed, lay_points, swinging_mass
 from carom.systems.spring.tables import Grip, Springs, Touch
 
 
@@ -53,6 +53,9 @@ def gather_island(line: Timeline, soft: Springs, root: int) -> tuple[int, int]:
             cover = hidden_by(line, line.found, near, place)
             if cover:
                 _pass_on(line, soft, index, cover)
+            elif point_count(pair) == 0:
+                soft.springs[index].pressed = False
+                size = _join(line, soft, pair.b, _join(line, soft, pair.a, size))
             else:
                 size = _join(line, soft, pair.b, _join(line, soft, pair.a, size))
                 soft.touches[count].pair = index
@@ -64,7 +67,7 @@ def gather_island(line: Timeline, soft: Springs, root: int) -> tuple[int, int]:
     for i in range(count):
         # Bodies that were put deep into each other have no moment of contact worth locating.
         touch = soft.touches[i]
-        shallow = soft.springs[touch.pair].offset < SLOP * line.movers[line.pairs[touch.pair].a].radius
+        shallow = soft.springs[touch.pair].offset < SLOP * line.movers[line.pairs[touch.pair].a].size
         touch.located = shallow and count <= CROWD
     return size, count
 
@@ -111,17 +114,19 @@ def _pass_on(line: Timeline, soft: Springs, index: int, cover: int) -> None:
 def _lay_touch(line: Timeline, soft: Springs, touch: Touch) -> None:
     pair, spring = line.pairs[touch.pair], soft.springs[touch.pair]
     a, b = line.movers[pair.a], line.movers[pair.b]
-    touch.a, touch.b = a.member, b.member if pair.piece == POINT else GROUND
+    touch.a, touch.b = a.member, b.member if b.mode > DRIVEN else GROUND
     lifted = pair.piece != POINT and (a.lift_x != 0.0 or a.lift_y != 0.0)
     touch.distance = pair.gap + a.radius + b.radius + line.pieces[pair.piece].radius
-    touch.plane = pair.room >= 0.0 or lifted or touch.distance == 0.0
-    touch.friction, rolling = pair_friction(line.bodies[pair.a], line.bodies[pair.b])
-    touch.rolling = rolling * rolling_arm(a, b)
-    touch.first_rate = pair.nx * (pair.vx - a.path.vx) + pair.ny * (pair.vy - a.path.vy)
-    surface = (0.0, 0.0, 0.0) if pair.piece == POINT else (pair.vx, pair.vy, b.path.spin)
+    touch.plane = pair.room >= 0.0 or lifted or touch.distance == 0.0 or a.hull or b.hull
+    touch.friction, touch.rolling = contact_friction(line, pair)
+    lay_points(line, touch, pair)
+    touch.first_rate = closing_speed(a, b, pair, touch, touch.along, line.world.time)
+    surface = (b.path.vx, b.path.vy, b.path.spin) if b.mode == DRIVEN else (0.0, 0.0, 0.0)
+    if b.mode == DRIVEN and not touch.plane:  # A corner is followed as a point that moves straight.
+        surface, touch.lever_b, touch.shift = (pair.vx, pair.vy, b.path.spin), 0.0, 0.0
     touch.surface_vx, touch.surface_vy, touch.surface_spin = surface
     depth = depth_of(pair, a)
-    size = line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y) + a.radius
+    size = line.pieces[pair.piece].extent + abs(a.path.x) + abs(a.path.y) + a.size
     touch.rounding = GAP_ROUNDING * size
     _stretch(spring.shear, line.world.time - spring.since, spring.pressed)
     _stretch(spring.twist, line.world.time - spring.since, spring.pressed)
@@ -141,7 +146,7 @@ def _switch(line: Timeline, soft: Springs, touch: Touch, depth: float) -> None:
     """Start or end a contact whose depth is zero, as nearly as a step can locate that, or has passed it."""
     pair, spring, rate = line.pairs[touch.pair], soft.springs[touch.pair], touch.first_rate
     a, b = line.movers[pair.a], line.movers[pair.b]
-    mass = reduced_mass(a, b)
+    mass = swinging_mass(line, pair)
     slowness = math.sqrt(mass / spring.stiffness)
     near = touch.rounding + min(soft.settings.rtol, SWITCH_RTOL) * abs(rate) * slowness
     if not spring.pressed:
@@ -153,7 +158,7 @@ def _switch(line: Timeline, soft: Springs, touch: Touch, depth: float) -> None:
     spring.pressed = squeeze > (near if rate < 0.0 else -near)
     # A resting contact may open and close as it hums. Those are not events.
     hum = max(0.5 * pressing(pair, a, b) * slowness, GRAZE * speeds_of(pair, a))
-    shallow = squeeze < SLOP * smaller_radius(a, b)
+    shallow = squeeze < SLOP * smaller_size(a, b)
     if not spring.pressed:
         if was_pressed and -rate > hum:
             separate(line, pair)
@@ -177,7 +182,7 @@ def _switch(line: Timeline, soft: Springs, touch: Touch, depth: float) -> None:
 @helper
 def _report_hit(line: Timeline, pair: Pair, speed: float) -> None:
     """The impulse is yet to come, so it is that of a rigid impact."""
-    mass = reduced_mass(line.movers[pair.a], line.movers[pair.b])
+    mass = swinging_mass(line, pair)
     report(line, pair, HIT, speed, mass * (1.0 + restitution_between(line, pair)) * speed)
 
 
@@ -210,7 +215,7 @@ def _lift(line: Timeline, soft: Springs, ball: Mover, first: int, count: int) ->
         for i in range(first, count):
             touch = soft.touches[i]
             pair = line.pairs[touch.pair]
-            if pair.piece != POINT:
+            if touch.b == GROUND and not ball.hull:
                 reach = ball.radius + line.pieces[pair.piece].radius
                 out = reach - depth_of(pair, ball) + pair.nx * x + pair.ny * y
                 short = 2.0 * STEP_TRAVEL * reach - out

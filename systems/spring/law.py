@@ -7,7 +7,8 @@ from carom.engine.collision.piece import POINT
 from carom.engine.ecs.body import HAS_RESTITUTION
 from carom.engine.jit.helper import helper
 from carom.engine.rigid.impact import restitution_between
-from carom.engine.timeline.contact import pressing, reduced_mass, smaller_radius
+from carom.engine.timeline.contact import pressing
+from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.tables import Pair, Timeline
 from carom.engine.tolerances import (
     CENTRES_APART,
@@ -19,6 +20,7 @@ from carom.engine.tolerances import (
     HARDENINGS,
     SPENT_SPRING,
 )
+from carom.systems.spring.points import swinging_mass
 from carom.systems.spring.tables import Spring
 
 
@@ -27,7 +29,7 @@ def tune(line: Timeline, pair: Pair, spring: Spring, approach: float, contact_ti
     """Set the constants for a measured pair that meets at this speed."""
     a, b = line.movers[pair.a], line.movers[pair.b]
     ours, theirs = line.bodies[pair.a], line.bodies[pair.b]
-    mass, radius = reduced_mass(a, b), smaller_radius(a, b)
+    mass, radius = swinging_mass(line, pair), smaller_size(a, b)
     restitution = restitution_between(line, pair)
     ratio = damping_ratio_for(restitution)
     spring.stiffness, spring.damping = pair_spring(ours, theirs)
@@ -36,6 +38,8 @@ def tune(line: Timeline, pair: Pair, spring: Spring, approach: float, contact_ti
         deepest = GIVEN_DEEPEST * radius
         if pair.piece == POINT:
             deepest = min(deepest, (1.0 - CENTRES_APART) * (a.radius + b.radius))
+        elif a.hull or b.hull:
+            deepest = (1.0 - CENTRES_APART) * radius
         spring.wall = GIVEN_LINEAR * deepest
     else:
         spring.wall, deepest = DERIVED_LINEAR * radius, DERIVED_DEEPEST * radius
@@ -64,7 +68,7 @@ def soften(
     line: Timeline, pair: Pair, spring: Spring, depth: float, rate: float, contact_time: float
 ) -> None:
     """Once a spring that was made stiff for a bullet has spent its energy, let it allow longer steps."""
-    frequency = math.sqrt(spring.stiffness / reduced_mass(line.movers[pair.a], line.movers[pair.b]))
+    frequency = math.sqrt(spring.stiffness / swinging_mass(line, pair))
     stiffened = not spring.given and spring.tuned_for * contact_time > spring.wall
     if stiffened and abs(rate) + frequency * abs(depth) < SPENT_SPRING * frequency * spring.wall:
         share = max(0.5, _base_frequency(restitution_between(line, pair), contact_time) / frequency)

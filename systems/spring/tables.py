@@ -101,9 +101,21 @@ class Touch(Record):
     surface_vx: float
     surface_vy: float
     surface_spin: float
-    """The motion of a kinematic `b`, which is taken to be steady for the step."""
+    """The motion of the centre of a kinematic `b`, which is taken to be steady for the step."""
     friction: float
     rolling: float
+    points: Index
+    weight: float
+    """The share of the spring at each."""
+    along: float
+    other_along: float
+    """Where along the tangent the deeper point is, from the centre of a, and the other."""
+    spare: float
+    """How much shallower the other is at the start."""
+    lever_a: float
+    lever_b: float
+    shift: float
+    """As given by `arms_of`."""
     # As last evaluated:
     depth: float
     rate: float

@@ -66,7 +66,7 @@ import numpy as np
 from carom.engine.prediction.lend import Path, positions_along
 path, out = np.zeros(1, Path.dtype), np.zeros(2)
 path["span"], path["ax"] = 9, 2
-positions_along(path, np.array([3.0]), out)
+positions_along(path, np.array([3.0]), 0.0, 0.0, out)
 print(out[0])
 """
     first, second = run(code, tmp_path), run(code, tmp_path)
