@@ -98,6 +98,8 @@ CRUSHING_STRAIN = 16.0
 TICK = 1 / 240
 # Sweeps over an island's contacts, before and again after the conjugate-gradient stage.
 SWEEPS = 2
+# The last tick's impulses are the first guess, scaled by at most this.
+MOST_GROWTH = 1.25
 # Sweeps alone need about as many rounds as the mass ratio. Islands up to this many rows, and
 # any with joints or a larger mass ratio than this, get conjugate gradients, for at most so many steps.
 SMALL_ISLAND = 128

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from carom import (
+    Box,
     Chain,
     Circle,
     EulerSystem,
     ExactSystem,
     Position,
+    Rotation,
     Segment,
     Spin,
     SpringContactSystem,
@@ -70,3 +72,8 @@ def energy(world, balls):
         rim = ball[Circle].radius * ball[Spin].rate if Spin in ball else 0.0
         total += ball.mass * (velocity @ velocity / 2 + rim**2 / 4 - position @ world.gravity)
     return total
+
+
+def crate_at(world, position, velocity=(0, 0), *more, size=(32, 32), angle=0.0, spin=0.0):
+    parts = Position(*position), Rotation(angle), Velocity(*velocity), Spin(spin), Box(*size)
+    return world.spawn(*parts, *more)

@@ -53,18 +53,18 @@ def deal_blow(line: Timeline, row: int) -> None:
     index = event_pair(line, row)
     pair = line.pairs[index]
     bring_to_meeting(line, pair, line.movers[row].event.delay)
-    measure(line, pair)
-    if (
-        in_reach(line, pair)
-        and point_count(pair)
-        and not (_walks_on(line, pair, pair.a) or _walks_on(line, pair, pair.b))
-    ):
+    approach = measure(line, pair)
+    touches = in_reach(line, pair) and point_count(pair) > 0
+    if touches and _only_leans(line, pair, approach):
+        for each in (pair.a, pair.b):
+            line.movers[each].supported = line.movers[each].mode > DRIVEN
+    elif touches and not (_walks_on(line, pair, pair.a) or _walks_on(line, pair, pair.b)):
         _gather(line, index)
         _solve(line)
         _report(line)
         _carry_on(line, pair)
         return
-    # It has passed a seam or stepped up, or the search has paused. The next tick looks at it again.
+    # It leans, has passed a seam or stepped up, or the search has paused. The next tick sees to it.
     for each in (pair.a, pair.b):
         if line.movers[each].soft:
             harden(line, each)
@@ -73,6 +73,14 @@ def deal_blow(line: Timeline, row: int) -> None:
         if line.movers[each].mode > DRIVEN:
             carry_on(line, pair, each)
             _keep_falling(line, each)
+
+
+@helper
+def _only_leans(line: Timeline, pair: Pair, approach: float) -> bool:
+    """Whether a hull meets something so gently that the next tick is soon enough, as in a new stack."""
+    a, b = line.movers[pair.a], line.movers[pair.b]
+    is_plain = (a.hull or b.hull) and not (a.walks or b.walks or pair.held)
+    return is_plain and approach <= absorbed_speed(line, pair)
 
 
 @helper

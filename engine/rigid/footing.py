@@ -40,13 +40,20 @@ def stands_here(pair: Pair, row: int) -> bool:
 @helper
 def is_walkable(line: Timeline, pair: Pair, row: int) -> bool:
     """Whether a character can stand on a measured pair: a gentle slope, or the edge of a low step."""
-    body, path = line.bodies[row], line.movers[row].path
+    body = line.bodies[row]
     (nx, ny), (x, y) = normal_towards(pair, row), up_for(line, row)
     rise = nx * x + ny * y
     if rise >= math.cos(body.max_slope) - DIRECTION_ROUNDING:
         return True
     if rise < STEP_EDGE or pair.own == POINT or pair.room == (0.0 if pair.a == row else ON_OUR_FACE):
         return False
+    return height_of(line, pair, row) < body.step
+
+
+@helper
+def height_of(line: Timeline, pair: Pair, row: int) -> float:
+    """How far above a character's lowest point a measured pair touches it."""
+    path, (x, y) = line.movers[row].path, up_for(line, row)
     down_x, down_y = turned(-x, -y, math.cos(path.angle), -math.sin(path.angle))
     sole, index = 0.0, line.movers[row].first_piece
     while index != POINT:
@@ -54,7 +61,7 @@ def is_walkable(line: Timeline, pair: Pair, row: int) -> bool:
         index = line.pieces[index].next
     edge_x, edge_y = where_they_touch(line, pair, 0.0)
     at_x, at_y, _, _ = motion_now(line.movers[row], line.world.time)
-    return sole + (edge_x - at_x) * x + (edge_y - at_y) * y < body.step
+    return sole + (edge_x - at_x) * x + (edge_y - at_y) * y
 
 
 @helper

@@ -5,7 +5,7 @@ import math
 from carom.engine.collision.piece import POINT
 from carom.engine.flight.forces import length
 from carom.engine.jit.helper import helper
-from carom.engine.rigid.footing import stands_here
+from carom.engine.rigid.footing import stands_here, up_for
 from carom.engine.rigid.rows import speed_along
 from carom.engine.rigid.solver import solve
 from carom.engine.rigid.tables import FIRST_POINT, FIXED, GROUND, LOOSE
@@ -54,7 +54,12 @@ def _step_down(line: Timeline, index: int) -> None:
     for row in (pair.a, pair.b):
         if pair.gap > 0.0 and stands_here(pair, row):
             member, hull = line.members[line.movers[row].member], line.hulls[row]
-            member.vx, member.vy = -hull.nx * pair.gap / line.island.h, -hull.ny * pair.gap / line.island.h
+            x, y = up_for(line, row)
+            rise = x * hull.nx + y * hull.ny
+            if rise < math.cos(line.bodies[row].max_slope):  # Straight down, it would miss a step's edge.
+                x, y, rise = hull.nx, hull.ny, 1.0
+            speed = pair.gap / (rise * line.island.h)
+            member.vx, member.vy = -x * speed, -y * speed
 
 
 @helper

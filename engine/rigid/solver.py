@@ -14,6 +14,7 @@ from carom.engine.tolerances import (
     COMPLIANCE,
     CONVERGED,
     MAX_GRADIENT_STEPS,
+    MOST_GROWTH,
     SMALL_ISLAND,
     SWEEPS,
     UNEVEN_MASSES,
@@ -47,21 +48,29 @@ def solve(island: Island, members: Table[Member], rows: Table[Row]) -> None:
 
 @helper
 def warm_start(island: Island, members: Table[Member], rows: Table[Row]) -> None:
-    """Apply the last tick's impulses, scaled down if they would now do more than is needed."""
+    """Apply the last tick's impulses, scaled to what is needed now.
+
+    That one factor settles how a whole stack sways up and down, which sweeps are slowest at.
+    """
     for i in range(island.count if island.jointed else 0):
         if rows[i].softness > 0.0:
             apply(rows[i], members[rows[i].a], members[rows[i].b], rows[i].impulse)
-    slope = curvature = 0.0
+    slope = curvature = rubbed = 0.0
     for i in range(island.count):
         row = rows[i]
         if row.impulse != 0.0 and row.softness == 0.0:
-            slope += try_impulse(row, members[row.a], members[row.b], row.impulse)
+            work = try_impulse(row, members[row.a], members[row.b], row.impulse)
+            slope, rubbed = slope + work, rubbed + (max(work, 0.0) if row.grip > 0.0 else 0.0)
     for i in range(1, island.size):
         curvature += trial_energy(members[i])
     # A share s of the impulses changes the energy by s^2 curvature / 2 - s slope.
     share = 1.0
-    if 2.0 * slope < curvature:
+    is_free = island.count > SMALL_ISLAND and not (island.bound or island.driven)
+    if (1.0 if is_free else 2.0) * slope < curvature:
         share = max(slope / curvature, 0.0) if curvature > 0.0 else 0.0
+    elif is_free and slope - rubbed > curvature > 0.0:  # Friction that slips must not ask for more load.
+        share = min((slope - rubbed) / curvature, MOST_GROWTH)
+    if share != 1.0:
         for i in range(island.count):
             rows[i].impulse *= share if rows[i].softness == 0.0 else 1.0
     for i in range(1, island.size):

@@ -9,6 +9,7 @@ from carom.engine.records import NONE
 from carom.engine.rigid.footing import (
     forward_for,
     ground_velocity,
+    height_of,
     is_walkable,
     leave_ground,
     normal_towards,
@@ -102,9 +103,12 @@ def climb(line: Timeline, wall: Pair, row: int) -> bool:
         top, lift = _lift_over(line, row, up_x, up_y)
         if top:
             path.x, path.y = path.x + lift * up_x, path.y + lift * up_y
-            measure(line, line.pairs[top])
-            if point_count(line.pairs[top]) and is_walkable(line, line.pairs[top], row):
-                stand_on(line, line.pairs[top], row)
+            pair = line.pairs[top]
+            measure(line, pair)
+            # A round foot gets on to an edge with less of a lift than that is high.
+            is_low = lift + height_of(line, pair, row) < body.step + SLOP * mover.size
+            if point_count(pair) and is_low and is_walkable(line, pair, row):
+                stand_on(line, pair, row)
                 return True
     path.x, path.y = start_x, start_y
     measure(line, wall)

@@ -95,6 +95,8 @@ def _examine_hull(line: Timeline, event: Event, pair: Pair, other: int) -> None:
     bite += 4.0 * search.rounding
     one_way = not pair.held and (piece.way_x != 0.0 or piece.way_y != 0.0)
     tolerated = OVERLAP * size + a.sunk if one_way or not _is_solved(a, b) else math.inf
+    if a.soft and (b.soft or b.mode <= DRIVEN) and not one_way:
+        tolerated = bite  # No tick would notice a slow creep.
     delay = 0.0
     if search.gap > (0.0 if pair.sensor else -tolerated - search.rounding):
         goal = min(min(search.gap, 0.0) - bite, 0.0 if b.hull or pair.sensor else -a.sunk)

@@ -24,6 +24,7 @@ from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.report import report, separate
 from carom.engine.timeline.tables import DRIVEN, Mover, Pair, Timeline
 from carom.engine.tolerances import (
+    BITE,
     CROWD,
     CRUSHING,
     GAP_ROUNDING,
@@ -62,7 +63,8 @@ def gather_island(line: Timeline, soft: Springs, root: int) -> tuple[int, int]:
                 count += 1
         for i in range(first, count):
             _lay_touch(line, soft, soft.touches[i])
-        _lift(line, soft, line.movers[row], first, count)
+        if not line.movers[row].hull:
+            _lift(line, soft, line.movers[row], first, count)
     _give_in(line, soft, count)
     for i in range(count):
         # Bodies that were put deep into each other have no moment of contact worth locating.
@@ -157,7 +159,10 @@ def _switch(line: Timeline, soft: Springs, touch: Touch, depth: float) -> None:
     squeeze, was_pressed = depth - spring.offset, spring.pressed
     spring.pressed = squeeze > (near if rate < 0.0 else -near)
     # A resting contact may open and close as it hums. Those are not events.
-    hum = max(0.5 * pressing(pair, a, b) * slowness, GRAZE * speeds_of(pair, a))
+    press = pressing(pair, a, b)
+    hum = max(0.5 * press * slowness, GRAZE * speeds_of(pair, a))
+    if a.hull or b.hull:  # Nor is the fall to the depth at which a hull's contact is found.
+        hum = max(hum, math.sqrt(4.0 * press * BITE * smaller_size(a, b)))
     shallow = squeeze < SLOP * smaller_size(a, b)
     if not spring.pressed:
         if was_pressed and -rate > hum:
@@ -215,11 +220,11 @@ def _lift(line: Timeline, soft: Springs, ball: Mover, first: int, count: int) ->
         for i in range(first, count):
             touch = soft.touches[i]
             pair = line.pairs[touch.pair]
-            if touch.b == GROUND and not ball.hull:
+            if touch.b == GROUND:
                 reach = ball.radius + line.pieces[pair.piece].radius
                 out = reach - depth_of(pair, ball) + pair.nx * x + pair.ny * y
                 short = 2.0 * STEP_TRAVEL * reach - out
                 if short > 0.0:
                     x, y, touch.plane = x + short * pair.nx, y + short * pair.ny, True
-    share = min(MOST_LIFT * ball.radius / length(x, y), 1.0)
+    share = min(MOST_LIFT * ball.size / length(x, y), 1.0)
     ball.lift_x, ball.lift_y = share * x, share * y

@@ -44,12 +44,13 @@ def tune(line: Timeline, pair: Pair, spring: Spring, approach: float, contact_ti
     else:
         spring.wall, deepest = DERIVED_LINEAR * radius, DERIVED_DEEPEST * radius
         # Undamped, the depth is approach / frequency.
-        frequency = max(
-            _base_frequency(restitution, contact_time), approach * max(restitution, 1.0) / spring.wall
-        )
-        spring.stiffness = mass * frequency * frequency
-        if restitution * approach * frequency < pressing(pair, a, b):
+        press, least = pressing(pair, a, b), approach * max(restitution, 1.0) / spring.wall
+        frequency = max(_base_frequency(restitution, contact_time), least)
+        if restitution * approach * frequency < press:
             ratio, spring.settling = 1.0, True
+            if approach < press * contact_time:  # It only leans, so there is no contact time to keep.
+                frequency = max(math.pi / contact_time, least)
+        spring.stiffness = mass * frequency * frequency
     spring.hardening = (deepest - spring.wall) / HARDENINGS
     own_damping = spring.given and not (ours.has | theirs.has) & HAS_RESTITUTION
     spring.push_only = own_damping and (ours.push_only or theirs.push_only)

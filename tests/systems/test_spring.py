@@ -78,6 +78,7 @@ def test_depth_and_force_can_be_read_throughout_a_contact():
         assert found == [near((depth, K * depth - 5 * ball[Velocity].y), 1e-3)] * (depth > 0)
         depths.append(depth)
     assert max(depths) > R
+    world.allow_sleep = False
     world.step(10)
     assert world.contacts()[0].depth == near(M * 9.81 / K, 1e-9)
 
