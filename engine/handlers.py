@@ -60,8 +60,8 @@ class Handlers:
         self._watched_version = None
 
     def rewind(self) -> None:
-        """Note that the log has been emptied."""
-        self._next_row = 0
+        """Note that the log has been emptied or replaced. What it holds now calls no handler."""
+        self._next_row, self._called = self._state.reserve_events(0), []
 
     def run(self) -> None:
         """Call the handlers of the events logged since the last call, and bring the watches up to date."""

@@ -74,6 +74,11 @@ def table(element: Any, length: int) -> Any:
     return np.zeros(length, dtype_of(element))
 
 
+def bytes_of(rows: Any) -> NDArray[np.uint8]:
+    """A view of a table's bytes. Numpy copies these many times faster than records, field by field."""
+    return rows.view(np.uint8)  # type: ignore[no-any-return]
+
+
 def grown(old: Any, length: int) -> Any:
     """A table with the rows of `old` and zeros up to `length`; `old` itself if that is long enough."""
     if len(old) >= length:
@@ -81,6 +86,5 @@ def grown(old: Any, length: int) -> Any:
     if old.dtype == object:
         return np.concatenate([old, np.empty(length - len(old), object)])
     new = np.zeros(length, old.dtype)
-    # Numpy copies records field by field, which is many times slower than copying their bytes.
-    new.view(np.uint8)[: old.nbytes] = old.view(np.uint8)
+    bytes_of(new)[: old.nbytes] = bytes_of(old)
     return new

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.engine.ecs.store import Store
+from carom.components.joint import JOINTS
+from carom.engine.ecs.body import BITS
+from carom.engine.ecs.entity import Entity, moved_to
+from carom.engine.ecs.store import Contents, Store
+from carom.engine.jit.cache import build
 from carom.engine.log import ENTRY, EXIT, MAYBE_EXIT, VOID, BreakRow, ContactRow, EventRow, Watch
 from carom.engine.records import NONE, Record, Table, grown, table
 
@@ -16,6 +20,9 @@ if TYPE_CHECKING:
     from carom.engine.world import World
 
 _FIRST_LOG_CAPACITY = 64
+
+SETTINGS = ("time", "gravity_x", "gravity_y", "wind_x", "wind_y", "max_speed", "allow_sleep")
+"""The globals that a copy takes over."""
 
 
 class Globals(Record):
@@ -35,6 +42,34 @@ class Globals(Record):
     hit_watchers: int
     entry_watchers: int
     """The bits of a Watch that stand for subscriptions to hits, and to entries."""
+
+
+class Packed(Protocol):
+    """A workspace apart from its world."""
+
+    def unpack(self, state: State) -> None:
+        """Put a copy into the empty slot of a copy of that world."""
+
+
+class Remains(NamedTuple):
+    """Stands for a workspace that cannot be copied: the events that closing it would log."""
+
+    events: NDArray[Any]
+
+    def unpack(self, state: State) -> None:
+        state.add_events(self.events)
+
+
+class Image(NamedTuple):
+    """All that a state holds, in its own arrays: valid until it next changes."""
+
+    contents: Contents
+    settings: dict[str, Any]
+    events: NDArray[Any]
+    breaks: list[BreakRow]
+    work: Packed | None
+    owner: State | None
+    """The state whose handles the columns hold, unless it is the one to be filled."""
 
 
 class Workspace:
@@ -63,12 +98,16 @@ class Workspace:
     def close(self) -> None:
         """Log what would be forgotten with this workspace."""
 
+    def pack(self) -> Packed | None:
+        """What a copy of the world gets of this workspace."""
+        return None
+
 
 class State:
     """A world's columns, clock and undelivered events, and a slot for its system's workspace."""
 
-    def __init__(self, store: Store | None = None) -> None:
-        self.store = store or Store()
+    def __init__(self) -> None:
+        self.store = Store()
         self.globals: Globals = table(Globals, 1)
         self.log: Table[EventRow] = table(EventRow, _FIRST_LOG_CAPACITY)
         self.watches: Table[Watch] = table(Watch, 0)
@@ -89,6 +128,40 @@ class State:
     def time(self, value: float) -> None:
         self._time[0] = value
 
+    def __getstate__(self) -> tuple[str, Image]:
+        return build(), self.image()._replace(owner=None)
+
+    def __setstate__(self, pickled: tuple[str, Image]) -> None:
+        if pickled[0] != build():
+            raise ValueError(
+                "this World was pickled by another release of Carom: only World.save outlasts one"
+            )
+        State.__init__(self)
+        self.fill(pickled[1])
+
+    def image(self) -> Image:
+        settings = {name: self.globals[name].item() for name in SETTINGS}
+        work = None if self.workspace is None else self.workspace.pack()
+        return Image(
+            self.store.contents(), settings, self.log[: self._logged.item()], self.breaks, work, self
+        )
+
+    def fill(self, image: Image) -> NDArray[np.intp]:
+        """Become a copy of another state. Returns the rows that lost their entities."""
+        self.workspace = None
+        lost = self.store.fill(image.contents)
+        if image.owner is not None:
+            self._adopt_handles(image)
+        for name in SETTINGS:
+            self.globals[name][0] = image.settings[name]
+        self._logged[0] = self._doubts[0] = 0
+        self.add_events(image.events)
+        self.breaks = list(image.breaks)
+        if image.work is not None:
+            image.work.unpack(self)
+        self.store.set_changes(image.contents.changes)  # A new workspace asks for every row.
+        return lost
+
     def discard_workspace(self) -> None:
         if self.workspace is not None:
             self.workspace.close()
@@ -105,6 +178,7 @@ class State:
         count = self.reserve_events(len(rows))
         self.log[count : count + len(rows)] = rows
         self._logged[0] = count + len(rows)
+        self._doubts[0] += np.count_nonzero(rows["kind"] == MAYBE_EXIT)
 
     def break_joint(self, row: int, time: float, point: tuple[float, float], force: float) -> None:
         """Despawn the entity of a joint that has broken, and keep the event."""
@@ -142,6 +216,17 @@ class State:
                 rows["kind"][doubted] = np.where(alive, EXIT, VOID)
             self._logged[0] = self._doubts[0] = 0
         return rows
+
+    def _adopt_handles(self, image: Image) -> None:
+        """Make the fields that named entities of the original name this world's."""
+        for kind, (rows, fields) in image.contents.apart.items():
+            if kind in BITS and kind not in JOINTS:
+                continue
+            for name, values in fields.items():
+                column = self.store.columns(kind).fields[name]
+                for row, value in zip(rows.tolist(), values, strict=True) if values.dtype == object else ():
+                    if isinstance(value, Entity) and value._state is image.owner:
+                        column[row] = moved_to(self, value)
 
 
 def state_of(world: World) -> State:

@@ -22,6 +22,9 @@ from carom.engine.handlers import Handlers, Subscription
 from carom.engine.log import HIT, EventRow
 from carom.engine.prediction.request import Others, predict
 from carom.engine.prediction.result import Prediction
+from carom.engine.saving.archive import File
+from carom.engine.saving.reading import load
+from carom.engine.saving.writing import save
 from carom.engine.spatial.queries import CastHit, SpatialQueries
 from carom.engine.state import State, Workspace
 from carom.engine.tolerances import DEFAULT_MAX_SPEED
@@ -45,18 +48,25 @@ class World:
     Lengths and masses are in the game's own units, and time is in seconds.
     """
 
+    _added: list[tuple[object, Stepper, bool]]
+    _stepping: bool
+
     def __init__(self, system: System, gravity: Vector = (0, 0), wind: Vector = (0, 0)) -> None:
-        self._state = State()
-        self._handlers = Handlers(self._state)
-        self._spatial = SpatialQueries(self._state)
-        self._state.run_handlers = self._run_handlers
-        self._added: list[tuple[object, Stepper, bool]] = []
-        self._stepping = False
-        self._system = self._slot_owner = _check_system(system)
+        self._surround(State(), _check_system(system))
         self.gravity = gravity
         self.wind = wind
         self.max_speed = DEFAULT_MAX_SPEED
         self.allow_sleep = True
+
+    def __getstate__(self) -> tuple[State, System, System]:
+        return self._state, self._system, self._slot_owner
+
+    def __setstate__(self, parts: tuple[State, System, System]) -> None:
+        self._surround(*parts[:2])
+        self._slot_owner = parts[2]
+
+    def __copy__(self) -> World:
+        return self.copy()
 
     @property
     def time(self) -> float:
@@ -280,8 +290,9 @@ class World:
             self._handlers.run()
         finally:
             self._stepping = False
+        events = Events(state, state.take_events(), state.take_breaks())
         self._handlers.rewind()
-        return Events(state, state.take_events(), state.take_breaks())
+        return events
 
     def predict(
         self,
@@ -321,6 +332,61 @@ class World:
         """
         return aim(self, self._state, body, target, seconds, speed, angle, ignore)
 
+    def copy(self) -> World:
+        """A world with the same state, ids and system, and no handlers or added systems.
+
+        Under Carom's own systems, equal writes give it the same future to the bit.
+        """
+        twin = _around(State(), self._system)
+        twin.restore(self)
+        return twin
+
+    def restore(self, twin: World) -> None:
+        """Take on the state and the system of another world, usually an earlier copy, which stays as it is.
+
+        Handles, queries, handlers and added systems are kept. A handle is alive if the twin has its entity.
+        """
+        if not isinstance(twin, World):
+            raise TypeError(f"restore takes a World, such as one from World.copy, not {twin!r}")
+        if self._stepping:
+            raise RuntimeError("World.restore was called during a step of the same world: call it afterwards")
+        if twin is self:
+            return
+        lost = self._state.fill(twin._state.image())
+        self._system, self._slot_owner = twin._system, twin._slot_owner
+        self._handlers.rewind()
+        self._spatial.forget()
+        for listener in self._state.store.on_restore:
+            listener(lost)
+
+    def save(self, file: File) -> None:
+        """Write the world to a path, wholly or not at all, or to a file open in binary mode.
+
+        Handlers and added systems are not saved, nor are objects other than plain data and entities.
+        """
+        save(self._state, file, with_work=self._slot_owner is self._system)
+
+    @staticmethod
+    def load(
+        file: File, system: System, components: Iterable[type[Any]] = (), *, trusted: bool = True
+    ) -> World:
+        """The world in a file, under `system`. `components` lists the game's own classes that are in it.
+
+        With an equal system and the same release it carries on to the bit. A file from a stranger
+        needs `trusted=False`, which does without the system's working state and checks all the rest.
+        Raises `ValueError` if the file is cut off, altered, foreign or newer.
+        """
+        return _around(load(file, _check_system(system), components, trusted), system)
+
+    def _surround(self, state: State, system: System) -> None:
+        self._state = state
+        self._handlers = Handlers(state)
+        self._spatial = SpatialQueries(state)
+        state.run_handlers = self._run_handlers
+        self._added = []
+        self._stepping = False
+        self._system = self._slot_owner = system
+
     def _current_system(self) -> System:
         """The system, with the slot cleared of any other's working state."""
         if self._slot_owner is not self._system:
@@ -350,8 +416,8 @@ class World:
 
 def _around(state: State, system: System) -> World:
     """A world without handlers or added systems around a state that is already filled."""
-    world = World(system)
-    world._state, world._handlers, world._spatial = state, Handlers(state), SpatialQueries(state)
+    world = World.__new__(World)
+    world._surround(state, system)
     return world
 
 

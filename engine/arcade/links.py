@@ -33,6 +33,7 @@ class Links:
         self._has_despawned = False
         self._doomed: deque[arcade.Sprite] = deque()
         store.on_despawn.append(self._after_despawn)
+        store.on_restore.append(self._after_restore)
 
     def sprite_of(self, entity_id: int) -> arcade.Sprite | None:
         row = entity_id & ROW_MASK
@@ -81,6 +82,16 @@ class Links:
         while self._doomed:
             if (sprite := self._doomed.popleft()) not in self.id_of:
                 sprite.kill()
+
+    def _after_restore(self, lost: NDArray[np.intp]) -> None:
+        """These entities never died, so no `kill` of the game's runs: their sprites just go."""
+        sprites = self.sprites[self.among(lost)].tolist()
+        for sprite in sprites:
+            self.unlink(sprite)
+        self._has_despawned = True
+        self.forget_departed()
+        for sprite in sprites:
+            sprite.remove_from_sprite_lists()
 
     def _after_despawn(self, rows: Rows) -> None:
         self._has_despawned = True

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import arcade
+import numpy as np
 from arcade.types import RGBOrA255
 
 from carom.components import Position, Rotation
@@ -45,6 +46,7 @@ class PhysicsPlugin:
         self._undelivered: list[Events] = []
         self._updating = False
         self._interrupted = False
+        self._state.store.on_restore.append(lambda lost: self._undelivered.clear())
 
     @property
     def world(self) -> World:
@@ -84,6 +86,19 @@ class PhysicsPlugin:
         entities = self._spawn(batch)
         self._links.properties.update({entities[place].id: each for place, each in read.properties.items()})
         return {name: [entities[place] for place in places] for name, places in read.places.items()}
+
+    def attach_sprite(self, sprite: arcade.Sprite, entity: Entity) -> None:
+        """Give a sprite to an entity that has none, as after a load or a restore. The sprite goes to it."""
+        check_sprite(sprite)
+        entity_id = id_in(self._state, entity)
+        if not entity.alive:
+            raise LookupError(f"entity {entity.id} has been despawned")
+        if sprite in self._links.id_of:
+            raise ValueError(f"the sprite at {tuple(sprite.position)} already has an entity")
+        if self._links.sprite_of(entity_id) is not None:
+            raise ValueError(f"{entity!r} already has a sprite")
+        self._links.link([sprite], np.array([entity_id]))
+        self._sync.attached(entity_id & ROW_MASK)
 
     def place_sprite(
         self, sprite: arcade.Sprite, position: tuple[float, float], angle: float | None = None

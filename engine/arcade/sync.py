@@ -30,6 +30,7 @@ class Sync:
         """The ids and the rows of the entities that have a sprite and a Velocity, in the watch's order."""
         self._journal = state.store.open_journal()
         self._version_seen = 0
+        state.store.on_restore.append(self._after_restore)
 
     def follow(self, rows: Rows) -> None:
         """Start on new entities, whose sprites are where they are."""
@@ -77,6 +78,26 @@ class Sync:
             poses[:, places] = np.where(np.isnan(goals), poses[:, places], goals)
             axes[:, places] &= np.isnan(goals)
         self._watch.write(poses, axes)
+
+    def attached(self, row: int) -> None:
+        """Start on an entity that has been given a sprite, and put that where the entity is."""
+        rows = np.array([row])
+        self._poses.start(rows)
+        write_poses([self._links.sprites[row]], poses_in(self._store, rows), np.ones((3, 1), bool))
+        self._journal.note(row)
+        self._version_seen = 0
+
+    def _after_restore(self, lost: Rows) -> None:
+        """Drop what the game has asked of the present that is gone, and put the sprites in place."""
+        self._trips.waiting.clear()
+        self._watch = Watch()
+        self._ids = self._moving = np.zeros(0, np.int64)
+        rows = self._links.among(np.arange(len(self._links.ids)))
+        moving = rows[self._store.has[rows] & HAS_VELOCITY != 0]
+        self._poses.start(moving)
+        poses = poses_in(self._store, moving)
+        write_poses(self._links.sprites[moving].tolist(), poses, np.ones(poses.shape, bool))
+        self._read_entities()
 
     def _read_entities(self) -> None:
         store = self._store

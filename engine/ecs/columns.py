@@ -66,7 +66,7 @@ class Columns(Generic[C]):
         if not self.built_in:
             self.marks[rows] = 1
 
-    def clear(self, rows: Rows) -> None:
+    def clear(self, rows: Rows | slice) -> None:
         """Put back the values of an absent component, and let go of objects."""
         for column, absent in zip(self.fields.values(), self._absent, strict=True):
             column[rows] = absent

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 C = TypeVar("C")
 
+NEVER = 1 << 61
+"""A bit that no entity's id has."""
+
 
 class Entity:
     """A handle to an entity, made by `World.spawn`.
@@ -24,21 +27,22 @@ class Entity:
     never stands for another entity; reading or writing through it raises `LookupError`.
     """
 
-    __slots__ = ("_id", "_state")
+    __slots__ = ("_id", "_lineage", "_state")
 
     def __init__(self, state: State, entity_id: int) -> None:
         self._state = state
         self._id = entity_id
+        self._lineage = state.store.lineage
 
     @property
     def id(self) -> int:
-        """A number that no other entity of this world has had or will have. Later entities' are larger."""
+        """A number that no other entity in this world's history has. Later entities' are larger."""
         return self._id
 
     @property
     def alive(self) -> bool:
-        """False once the entity is despawned."""
-        return bool(self._state.store.ids.item(self._id & ROW_MASK) == self._id)
+        """False once the entity is despawned, or a restore has gone back to before it was spawned."""
+        return bool(self._state.store.ids.item(self._id & ROW_MASK) == self._id) and self._is_of_now()
 
     @property
     def mass(self) -> float:
@@ -153,7 +157,9 @@ class Entity:
         self._state.store.despawn(self._row())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Entity) and self._id == other._id and self._state is other._state
+        if not (isinstance(other, Entity) and self._id == other._id and self._state is other._state):
+            return False
+        return self._lineage is other._lineage or self._lineage.agrees(other._lineage, self._id)
 
     def __hash__(self) -> int:
         return hash(self._id)
@@ -165,10 +171,17 @@ class Entity:
         return f"<Entity {self._id}: {names}>"
 
     def _row(self) -> int:
-        row = self._id & ROW_MASK
-        if self._state.store.ids.item(row) != self._id:
+        row, store = self._id & ROW_MASK, self._state.store
+        if store.ids.item(row) != self._id or not (self._lineage is store.lineage or self._is_of_now()):
             raise LookupError(f"entity {self._id} has been despawned")
         return row
+
+    def _is_of_now(self) -> bool:
+        """False for an entity from a stretch of history that a restore has undone."""
+        lineage = self._state.store.lineage
+        if self._lineage is not lineage and self._lineage.agrees(lineage, self._id):
+            self._lineage = lineage
+        return self._lineage is lineage
 
     def _row_in(self, store: Store, label: str) -> int:
         """The row of an entity that a component names."""
@@ -196,4 +209,11 @@ def id_in(state: State, entity: object) -> int:
         raise TypeError(f"expected an Entity, not {entity!r}")
     if entity._state is not state:
         raise ValueError(f"{entity!r} belongs to another world")
-    return entity.id
+    return entity.id if entity._is_of_now() else entity.id | NEVER
+
+
+def moved_to(state: State, entity: Entity) -> Entity:
+    """The handle to the same entity in a copy of its world."""
+    handle = Entity(state, entity.id)
+    handle._lineage = entity._lineage
+    return handle

@@ -83,7 +83,7 @@ class Joints:
         a, b = (self._row_of(kind, side, fields.get(side)) for side in "ab")
         if a == b or (row != NONE and row in (a, b)):
             raise ValueError(f"a {kind.__name__} and its two bodies must be three different entities")
-        placing = (kind, *(getattr(value, "id", value) for value in map(fields.get, _PLACING)))
+        placing = placing_of(kind, fields)
         if old is not None and old.placing == placing:
             hold = old
         else:
@@ -114,6 +114,10 @@ class Joints:
             return 0j, 0.0
         x, y, angle = (self._store.bodies[name].item(row) for name in ("x", "y", "angle"))
         return complex(x, y), angle
+
+
+def placing_of(kind: type[Any], fields: Mapping[str, Any]) -> tuple[object, ...]:
+    return (kind, *(getattr(value, "id", value) for value in map(fields.get, _PLACING)))
 
 
 def _point(given: tuple[float, float] | None, default: complex) -> complex:

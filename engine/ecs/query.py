@@ -36,10 +36,15 @@ class Query:
         self._having = [state.store.columns(kind) for kind in having]
         self._without = [state.store.columns(kind) for kind in without]
         self._among = among
+        self._lineage = state.store.lineage
         self._version = -1
         self._selected: NDArray[np.intp] = np.zeros(0, np.intp)
         self._shared: set[type[Any]] = set()
         """Component types that all selected entities are known to have."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        having, without = ([columns.kind for columns in each] for each in (self._having, self._without))
+        return Query, (self._state, having, without, self._among), {"_lineage": self._lineage}
 
     def __len__(self) -> int:
         return len(self._rows())
@@ -135,7 +140,9 @@ class Query:
                     chosen &= columns.marks & columns.bit == 0
                 ids = np.sort(store.ids[chosen], kind="stable")
             else:
-                ids = self._among = self._among[store.are_alive(self._among)]
+                ids = self._among[store.are_alive(self._among)]
+                if self._lineage is not store.lineage:
+                    ids = ids[self._lineage.agrees_on(store.lineage, ids)]
             self._selected = ids & ROW_MASK
             self._shared = {columns.kind for columns in self._having}
             self._version = store.version

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,8 @@ from carom.engine.ecs.body import (
 from carom.engine.ecs.columns import Columns, Rows
 from carom.engine.ecs.joints import Hold, Joints
 from carom.engine.ecs.journal import Journal
-from carom.engine.records import Table, grown, table
+from carom.engine.ecs.lineage import Lineage
+from carom.engine.records import Table, bytes_of, grown, table
 
 C = TypeVar("C")
 
@@ -42,6 +43,21 @@ MAX_ENTITIES = 1 << ROW_BITS
 ROW_MASK = MAX_ENTITIES - 1
 
 _FIRST_CAPACITY = 16
+
+
+class Contents(NamedTuple):
+    """All that a store holds, in its own arrays: valid until it is next written."""
+
+    bodies: NDArray[Any]
+    apart: Mapping[type[Any], tuple[NDArray[np.intp], Mapping[str, NDArray[Any]]]]
+    """For each component whose fields are not a Body's: the rows that have it, and their values."""
+    holds: Mapping[int, Hold]
+    free: list[int]
+    """The unused rows. The last is taken first."""
+    serial: int
+    lineage: Lineage
+    changes: NDArray[np.int32]
+    departed: list[tuple[Any, Any, dict[type[Any], Any]]]
 
 
 def parts_of(components: Iterable[object]) -> dict[type[Any], Mapping[str, Any]]:
@@ -74,6 +90,9 @@ class Store:
         """Rises with every entry in the journal, also when the row is there already."""
         self.on_despawn: list[Callable[[Rows], None]] = []
         """Called with the rows after each despawn, when the store is whole again."""
+        self.on_restore: list[Callable[[NDArray[np.intp]], None]] = []
+        """Called after a restore with the rows whose entities it took away."""
+        self.lineage = Lineage()
         self.joints = Joints(self)
         self._columns: dict[type[Any], Columns[Any]] = {}
         self._apart: list[Columns[Any]] = []
@@ -89,19 +108,42 @@ class Store:
         self._blank = blank.view(np.uint8)
         self._grow(_FIRST_CAPACITY)
 
-    def copy(self) -> Store:
-        """A store with the same entities under the same ids. Objects in columns are shared."""
-        twin = Store()
-        twin._grow(len(self.bodies))
-        twin._bytes[:] = self._bytes
-        twin.count, twin._serial, twin._free = self.count, self._serial, list(self._free)
-        twin.joints.attach(np.array([*self.joints.holds], np.intp), self.joints.holds.values())
+    def contents(self) -> Contents:
+        apart = {}
         for columns in self._apart:
-            copied = twin.columns(columns.kind)
-            copied.marks[:] = columns.marks
-            for name, column in columns.fields.items():
-                copied.fields[name][:] = column
-        return twin
+            if len(rows := np.flatnonzero(columns.marks & columns.bit)):
+                apart[columns.kind] = rows, {name: column[rows] for name, column in columns.fields.items()}
+        history = self._serial, self.lineage, self.changes(), self._departed
+        return Contents(self.bodies[:], apart, self.joints.holds, self._free, *history)
+
+    def fill(self, contents: Contents) -> NDArray[np.intp]:
+        """Become a copy of another store, sharing its objects. Returns the rows that lost their entities.
+
+        Columns and journals stay the same objects, and there are never fewer rows than before.
+        """
+        size, before, lineage = len(contents.bodies), self.ids.copy(), self.lineage
+        if size > len(self.bodies):
+            self._grow(size)
+        self._bytes[:size] = bytes_of(contents.bodies).reshape(size, -1)
+        self._bytes[size:] = self._blank
+        for columns in self._apart:
+            columns.clear(slice(None))
+        for kind, (rows, values) in contents.apart.items():
+            self.columns(kind).write(rows, values)
+        self.joints = Joints(self)
+        self.joints.attach(np.array([*contents.holds], np.intp), contents.holds.values())
+        # The spare rows come in the order in which growing would have added them.
+        self._free = [*range(len(self.bodies) - 1, size - 1, -1), *contents.free]
+        self.count, self._serial = size - len(contents.free), contents.serial
+        self._departed = list(contents.departed)
+        self.lineage = contents.lineage.forked(self._serial + 1 << ROW_BITS, self.ids)
+        self.version += 1
+        used = np.flatnonzero(before)
+        self.note(used)
+        self.note_all()
+        return used.compress(
+            (self.ids[used] != before[used]) | ~lineage.agrees_on(self.lineage, before[used])
+        )
 
     def columns(self, kind: type[C]) -> Columns[C]:
         """The columns of a component type, made on first use."""
@@ -255,6 +297,14 @@ class Store:
 
     def forget_changes(self) -> None:
         self._journal.clear()
+
+    def set_changes(self, rows: NDArray[np.int32]) -> None:
+        """Make these the only rows that the system has yet to pick up."""
+        self._journal.clear()
+        self._journal.note(rows.astype(np.intp))
+
+    def close_journal(self, journal: Journal) -> None:
+        self._journals = [each for each in self._journals if each is not journal]
 
     def open_journal(self) -> Journal:
         """A journal for a reader other than the system. It starts with every entity in it."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -19,13 +20,23 @@ _IMPORT = re.compile(rb"^from (carom[\w.]*) import", re.MULTILINE)
 @cache
 def sources_digest(module: str) -> str:
     """A hash of a module, of all that it imports of ours, and of the setting that changes their code."""
+    return _digest(module, f"boundscheck={numba.config.BOUNDSCHECK}")
+
+
+@cache
+def build() -> str:
+    """What two installations must share for the tables of one to be laid out and meant as the other's."""
+    return _digest("carom", f"{sys.byteorder} {sys.maxsize}")
+
+
+def _digest(module: str, setting: str) -> str:
     sources: dict[str, bytes] = {}
     waiting = [module]
     while waiting:
         if (name := waiting.pop()) not in sources:
             sources[name] = _source_of(name)
             waiting += [found.decode() for found in _IMPORT.findall(sources[name])]
-    digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
+    digest = hashlib.sha256(setting.encode())
     for name in sorted(sources):
         digest.update(sources[name])
     return digest.hexdigest()

@@ -72,9 +72,9 @@ def on_timeline(state: State, system: TimelineSystem, request: Request) -> Predi
 
 def by_frames(state: State, world_around: Callable[[State], World], request: Request) -> Prediction:
     """Step a copy of the columns, as any system can, and join the body's positions by straight lines."""
-    twin = State(store := state.store.copy())
-    for name in ("time", "gravity_x", "gravity_y", "wind_x", "wind_y", "max_speed", "allow_sleep"):
-        twin.globals[name][0] = state.globals[name][0]
+    twin = State()
+    twin.fill(state.image()._replace(events=state.log[:0], breaks=[], work=None))
+    store = twin.store
     body_id = request.entity_id or store.spawn(request.parts)
     row = body_id & ROW_MASK
     store.set(row, request.parts)

@@ -28,6 +28,9 @@ class SpatialIndex:
         self._space = empty_space(store.bodies)
         self._time: float | None = None
 
+    def close(self) -> None:
+        self.store.close_journal(self._journal)
+
     def expire(self) -> None:
         """Note that a system may have moved bodies, if only within one instant."""
         self._time = None

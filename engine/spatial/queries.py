@@ -48,6 +48,12 @@ class SpatialQueries:
         if self._index is not None:
             self._index.expire()
 
+    def forget(self) -> None:
+        """Note that any shape may have been replaced, even by one with the same id."""
+        if self._index is not None:
+            self._index.close()
+            self._index = None
+
     def cast(self, start: Vector, end: Vector, radius: float, seen: Filter) -> CastHit | None:
         start, end = check_point("start", start), check_point("end", end)
         radius = NON_NEGATIVE.check("radius", radius)
@@ -66,7 +72,7 @@ class SpatialQueries:
         """The arguments with which every query's kernel starts."""
         state, (mask, ignore, sensors) = self._state, seen
         checked = _MASK.check("mask", mask), ignored_rows(state, ignore), FLAG.check("sensors", sensors)
-        if self._index is None or self._index.store is not state.store:
+        if self._index is None:
             self._index = SpatialIndex(state.store)
         return self._index.space_at(state.time), *checked
 

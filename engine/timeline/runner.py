@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.collision.grid import fill_buckets
@@ -18,6 +19,7 @@ from carom.engine.state import State, Workspace
 from carom.engine.timeline.allocate import empty_timeline, fitted
 from carom.engine.timeline.joint_specs import specs_of
 from carom.engine.timeline.joints import add_joints
+from carom.engine.timeline.packing import put_tables, tables_of
 from carom.engine.timeline.reads import list_contacts
 from carom.engine.timeline.scenery import add_pieces
 from carom.engine.timeline.tables import DONE, DRIVEN, FULL, WATCHED
@@ -41,8 +43,22 @@ KERNELS: tuple[Kernel[..., Any], ...] = (
 )
 
 
+class PackedRunner(NamedTuple):
+    """A runner's settings, and the bytes of its tables."""
+
+    settings: Any
+    tables: dict[str, NDArray[np.uint8]]
+
+    def unpack(self, state: State) -> None:
+        state.workspace = runner = self.settings._new_runner(state)
+        put_tables(runner, self.tables)
+
+
 class Runner(Workspace, ABC):
-    """The workspace of a compiled system. A subclass names its kernels and calls them in `advance`."""
+    """The workspace of a compiled system. A subclass names its kernels and calls them in `advance`.
+
+    All that changes as it runs must lie in arrays, alone or in named tuples: copies and files get no more.
+    """
 
     kernels: tuple[Kernel[..., Any], ...] = ()
     sees_frames = False
@@ -170,6 +186,12 @@ class Runner(Workspace, ABC):
         self.state.reserve_events(self.count("pair_count"))
         self._follow_world()
         forget_overlaps(self.line)
+
+    def pack(self) -> PackedRunner:
+        self._follow_world()
+        state = self.state
+        borrowed = state.globals, state.store.bodies, state.log, state.watches
+        return PackedRunner(self.settings, tables_of(self, borrowed))
 
     def _report_breaks(self) -> None:
         for row, time, x, y, force in self.line.snaps[: self.count("snapped")].tolist():

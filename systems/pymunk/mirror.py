@@ -13,7 +13,7 @@ from carom.components import OneWay
 from carom.engine.ecs.body import HAS_CIRCLE, HAS_ONE_WAY, HAS_SHAPE, HAS_VELOCITY, Body, is_dynamic
 from carom.engine.ecs.store import ROW_MASK, Store
 from carom.engine.records import NONE
-from carom.engine.state import State, Workspace
+from carom.engine.state import Remains, State, Workspace
 from carom.systems.pymunk.batches import LOAD, MOTION, Batches
 from carom.systems.pymunk.bodies import Twin, place, twin_of
 from carom.systems.pymunk.forces import Floats, Forces
@@ -65,6 +65,9 @@ class Mirror(Workspace):
 
     def close(self) -> None:
         self._overlaps.forget(self._state)
+
+    def pack(self) -> Remains:
+        return Remains(self._overlaps.doubts(self._state))
 
     def take_changes(self) -> None:
         """Bring the space up to date with all that was written since the last step."""

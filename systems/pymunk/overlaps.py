@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymunk
+from numpy.typing import NDArray
 
 from carom.engine.log import ENTRY, EXIT, MAYBE_EXIT, EventRow
 from carom.engine.state import State
@@ -75,24 +76,28 @@ class Overlaps:
 
     def forget(self, state: State) -> None:
         """Leave it to the next workspace to find the overlaps again, or else to end them."""
-        changes = [_Change(state.time, MAYBE_EXIT, meeting) for meeting in self._known.values()]
+        state.add_events(self.doubts(state))
         self._known = {}
-        self._log(state, changes)
+
+    def doubts(self, state: State) -> NDArray[Any]:
+        """The events that `forget` would log."""
+        return _rows_of(state, [_Change(state.time, MAYBE_EXIT, meeting) for meeting in self._known.values()])
 
     def _log(self, state: State, changes: list[_Change]) -> None:
-        if not changes:
-            return
-        rows = np.array(
-            [
-                (min(time, state.time), m.mover, m.other, *m.point, *m.normal, 0.0, 0.0, kind)
-                for time, kind, m in sorted(changes)
-            ],
-            EventRow.dtype,
-        )
-        rows = rows[state.store.are_alive(rows["a"]) & state.store.are_alive(rows["b"])]
-        state.add_events(rows)
-        state.globals["doubts"][0] += np.count_nonzero(rows["kind"] == MAYBE_EXIT)
-        self.entered |= bool((rows["kind"] == ENTRY).any())
+        if changes:
+            state.add_events(rows := _rows_of(state, changes))
+            self.entered |= bool((rows["kind"] == ENTRY).any())
+
+
+def _rows_of(state: State, changes: list[_Change]) -> NDArray[Any]:
+    rows = np.array(
+        [
+            (min(time, state.time), m.mover, m.other, *m.point, *m.normal, 0.0, 0.0, kind)
+            for time, kind, m in sorted(changes)
+        ],
+        EventRow.dtype,
+    )
+    return rows.compress(state.store.are_alive(rows["a"]) & state.store.are_alive(rows["b"]))
 
 
 def _may_meet(a: pymunk.Body | None, b: pymunk.Body | None) -> bool:

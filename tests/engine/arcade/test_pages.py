@@ -11,8 +11,11 @@ arcade = pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries
 DOCS = Path(__file__).parents[3] / "docs"
 
 
-@pytest.mark.parametrize("page", ["arcade.md", "tiled.md", "drawing.md", "from-pymunk.md", "help.md"])
-def test_the_examples_run(window, page):
+@pytest.mark.parametrize(
+    "page", ["arcade.md", "tiled.md", "drawing.md", "from-pymunk.md", "help.md", "saving.md"]
+)
+def test_the_examples_run(window, page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
     assert blocks
     exec(compile("\n".join(blocks), page, "exec"), {"__name__": __name__})

@@ -1,0 +1,1 @@
+"""Worlds as files. docs/saving.md describes the format."""

@@ -1,0 +1,207 @@
+"""Reads a file's entities, components and joints, and holds them to the rules that a game's writes obey."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.components import DistanceJoint
+from carom.components.declare import spec_of
+from carom.components.joint import JOINTS
+from carom.components.rules import WHOLE, Number
+from carom.engine.ecs import bulk
+from carom.engine.ecs.body import ABSENT, BITS, FIELDS, Body
+from carom.engine.ecs.entity import NEVER, Entity
+from carom.engine.ecs.joints import Hold, placing_of
+from carom.engine.ecs.store import MAX_ENTITIES, ROW_BITS, ROW_MASK
+from carom.engine.records import NONE, table
+from carom.engine.saving import layout
+from carom.engine.saving.archive import Archive
+from carom.engine.saving.values import decoded
+from carom.engine.state import State
+
+_BUILT_IN = {spec_of(kind).name: kind for kind in BITS}
+_SERIAL = Number(int, 0, (NEVER >> ROW_BITS) // 2, "a count of entities")
+
+# Motion takes a body beyond what a game may write, but nowhere near this, whose square is still finite.
+_REACHED = Number(float, -1e100, 1e100, "a finite number (at most 1e100 in size)")
+_TIME = Number(float, 0.0, 1e100, "a time from 0 on")
+_MOVED = ("vx", "vy", "spin")
+
+
+class Entities:
+    """A table of bodies, and the other components by row, as a store is filled with them."""
+
+    def __init__(self, archive: Archive, state: State, spawned: Any) -> None:
+        self._archive, self._state = archive, state
+        self.serial: int = _SERIAL.check("spawned", spawned)
+        columns = self.columns("entities", {"id": "i", **layout.BODIES})
+        ids, free = columns["id"], archive.array("rows/free", "i")
+        self._size = size = len(ids) + len(free)
+        if not 0 < size <= MAX_ENTITIES:
+            raise ValueError(f"a world has from 1 to {MAX_ENTITIES} rows, not {size}")
+        self.check_ids("entities/id", ids)
+        if (np.diff(ids >> ROW_BITS) <= 0).any():
+            raise ValueError("entities/id is not in the order of spawning")
+        if not np.array_equal(np.sort(np.concatenate([ids & ROW_MASK, free])), np.arange(size)):
+            raise ValueError("entities/id and rows/free do not have each row exactly once")
+        self.check_ids("entities/ground", columns["ground"][columns["ground"] != 0])
+        _TIME.check_column("entities/arrival", columns["arrival"], len(ids))
+        self.free: list[int] = free.tolist()
+        self.bodies: NDArray[Any] = table(Body, size)
+        for name, value in ABSENT.items():
+            self.bodies[name] = value
+        for name, column in columns.items():
+            self.bodies[name][ids & ROW_MASK] = column
+        self.apart: dict[type[Any], tuple[NDArray[np.intp], Mapping[str, NDArray[Any]]]] = {}
+
+    def columns(self, folder: str, kinds: Mapping[str, str]) -> dict[str, NDArray[Any]]:
+        """Columns of one length, all finite."""
+        columns, length = {}, None
+        for name, kind in kinds.items():
+            columns[name] = column = self._archive.array(f"{folder}/{name}", kind, length)
+            length = len(column)
+            if kind == "f":
+                _REACHED.check_column(f"{folder}/{name}", column, length)
+        return columns
+
+    def check_ids(self, label: str, ids: NDArray[np.int64]) -> None:
+        """Raise unless each is an id that this world may have handed out, so that its row exists."""
+        serials = ids >> ROW_BITS
+        if (bad := (serials < 1) | (serials > self.serial) | (ids & ROW_MASK >= self._size)).any():
+            raise ValueError(f"{label} names the entity {ids[bad][0]}, which this world never had")
+
+    def read_components(self, listed: Any, own: Mapping[str, type[Any]]) -> None:
+        if not isinstance(listed, list):
+            raise ValueError("its header has no list of components")
+        entries = [_entry(each) for each in listed]
+        if missing := [name for name, built_in, _ in entries if not built_in and name not in own]:
+            raise ValueError(
+                f"it has the components {', '.join(missing)}: give their classes as components=[...]"
+            )
+        if len({entry[:2] for entry in entries}) < len(entries):
+            raise ValueError("its header lists a component twice")
+        for place, (name, built_in, fields) in enumerate(entries):
+            if built_in and name not in _BUILT_IN:
+                raise ValueError(f"it has the component {name}, from a newer Carom. Upgrade Carom")
+            self._read_component(f"components/{place}", (_BUILT_IN if built_in else own)[name], fields)
+
+    def read_holds(self, joint_rows: NDArray[np.intp]) -> dict[int, Hold]:
+        columns = self.columns("joints", {"id": "i"} | dict.fromkeys(layout.HOLDS, "f"))
+        rows = self._rows_of("joints/id", columns.pop("id"))
+        if not np.array_equal(np.sort(rows), joint_rows):
+            raise ValueError("joints/id does not list the entities that have a joint")
+        numbers = dict(zip(rows.tolist(), np.column_stack([*columns.values()]).tolist(), strict=True))
+        holds = {}
+        for kind in self.apart.keys() & JOINTS:
+            rows, values = self.apart[kind]
+            for place, row in enumerate(rows.tolist()):
+                fields = {name: column[place] for name, column in values.items()}
+                holds[row] = self._hold(kind, row, fields, numbers[row])
+        return dict(sorted(holds.items()))
+
+    def _hold(self, kind: type[Any], row: int, fields: Mapping[str, Any], numbers: list[float]) -> Hold:
+        a, b = (
+            NONE if body is None else self._rows_of(kind.__name__, np.array([body.id])).item()
+            for body in (fields["a"], fields.get("b"))
+        )
+        on_a, on_b, axis = (complex(*numbers[at : at + 2]) for at in (0, 2, 4))
+        angle, length = numbers[6:]
+        if len({row, a, b}) < 3:
+            raise ValueError(f"a {kind.__name__} and its two bodies must be three different entities")
+        pointless = kind is DistanceJoint and not (fields["length"] or fields["stiffness"] or length)
+        if abs(abs(axis) - 1.0) > 1e-9 or length < 0.0 or pointless:
+            raise ValueError(f"a {kind.__name__} has the axis {numbers[4:6]} and the length {length}")
+        return Hold(a, b, on_a, on_b, axis, angle, length, placing_of(kind, fields))
+
+    def _rows_of(self, label: str, ids: NDArray[np.int64]) -> NDArray[np.intp]:
+        """The rows of living entities, each named once."""
+        self.check_ids(label, ids)
+        if (self.bodies["id"][ids & ROW_MASK] != ids).any() or (np.diff(ids) <= 0).any():
+            raise ValueError(f"{label} must name living entities, in the order of spawning")
+        return ids & ROW_MASK
+
+    def _read_component(self, folder: str, kind: type[Any], fields: list[str]) -> None:
+        rows, wanted = (
+            self._rows_of(f"{folder}/id", self._archive.array(f"{folder}/id", "i")),
+            layout.saved_fields(kind),
+        )
+        if extra := [name for name in fields if name not in wanted]:
+            raise ValueError(f"its {spec_of(kind).name} has the field {extra[0]!r}, which the class lacks")
+        values = {name: self._read_field(f"{folder}/fields/{name}", kind, name, len(rows)) for name in fields}
+        if wanted:
+            added = {
+                name: each
+                for name, each in bulk.with_defaults(kind, values, len(rows)).items()
+                if name not in values
+            }
+            for name, column in bulk.check_fields(kind, added, len(rows)).items():
+                values[name] = np.broadcast_to(column, len(rows)).copy()
+        self.bodies["has"][rows] |= BITS.get(kind, 0)
+        if kind in FIELDS:
+            for name, at in zip(wanted, FIELDS[kind], strict=False):
+                self.bodies[at][rows] = values[name]
+        else:
+            self.apart[kind] = rows, _made_anew(kind, values, len(rows)) if kind in BITS else values
+
+    def _read_field(self, path: str, kind: type[Any], name: str, count: int) -> NDArray[Any]:
+        spec, label = spec_of(kind), f"{kind.__name__}.{name}"
+        rule, has_objects = spec.rules[name], f"{path}.json" in self._archive.members
+        if isinstance(rule, Number) == has_objects:
+            raise ValueError(
+                f"{label} is a number in either the file or the class, and an object in the other"
+            )
+        if isinstance(rule, Number):
+            column = self._archive.array(path, "fib", count)
+            given = column[column != 0] if rule.optional else column
+            moved = kind in FIELDS and FIELDS[kind][0] in _MOVED
+            (_REACHED if moved else rule).check_column(label, given, len(given))
+            return column.astype(rule.kind)
+        listed, indices = self._archive.json(f"{path}.json"), self._archive.array(path, "i", count)
+        if not isinstance(listed, list) or ((indices < layout.LOST) | (indices >= len(listed))).any():
+            raise ValueError(f"{path}.npy does not index the list in {path}.json")
+        objects, default = (
+            [decoded(each, self._entity) for each in listed],
+            spec.defaults.get(name, lambda: None),
+        )
+        return np.fromiter(
+            (default() if at == layout.LOST else objects[at] for at in indices.tolist()), object, count
+        )
+
+    def _entity(self, entity_id: Any) -> Entity:
+        entity_id = WHOLE.check("an entity's id", entity_id)
+        if entity_id & NEVER:  # It is from a history that a restore has undone, and stays dead.
+            entity_id = NEVER
+        else:
+            self.check_ids("a component", np.array([entity_id]))
+        return Entity(self._state, entity_id)
+
+
+def _entry(listed: Any) -> tuple[str, bool, list[str]]:
+    match listed:
+        case {"name": str(name), "built_in": bool(built_in), "fields": list(fields)}:
+            return name, built_in, fields
+    raise ValueError(f"its header lists {listed!r:.80} as a component")
+
+
+def _made_anew(kind: type[Any], values: Mapping[str, NDArray[Any]], count: int) -> Mapping[str, NDArray[Any]]:
+    """Columns of a built-in component whose different rows have each been through its constructor."""
+    objects = [name for name, column in values.items() if column.dtype == object]
+    if not objects:
+        return values
+    optional = [
+        name for name, rule in spec_of(kind).rules.items() if isinstance(rule, Number) and rule.optional
+    ]
+    made: dict[tuple[Any, ...], Any] = {}
+    checked = {name: np.empty(count, object) for name in objects}
+    for row in range(count):
+        fields = {name: column.item(row) for name, column in values.items()}
+        key = tuple(id(value) if name in objects else value for name, value in fields.items())
+        if key not in made:
+            made[key] = kind(**fields | {name: fields[name] or None for name in optional})
+        for name in objects:
+            checked[name][row] = getattr(made[key], name)
+    return {**values, **checked}

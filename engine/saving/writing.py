@@ -1,0 +1,136 @@
+"""Turns a world's state into the members of a file."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.components.declare import spec_of
+from carom.engine.ecs.body import BITS
+from carom.engine.ecs.store import ROW_MASK
+from carom.engine.jit.cache import build
+from carom.engine.saving import archive, layout
+from carom.engine.saving.values import encoded
+from carom.engine.state import Image, State
+from carom.engine.timeline.runner import PackedRunner
+
+
+def save(state: State, file: archive.File, *, with_work: bool) -> None:
+    """See `World.save`."""
+    archive.check_file(file, "write")
+    archive.write(file, archive.packed(_Writer(state, with_work).members))
+
+
+class _Writer:
+    def __init__(self, state: State, with_work: bool) -> None:
+        self._state = state
+        self.members = {archive.HEADER: b""}
+        image = state.image()
+        contents, settings = image.contents, image.settings
+        ids = np.sort(state.store.ids[state.store.ids != 0])
+        self._rows = rows = ids & ROW_MASK
+        self._add("entities", {"id": ids} | {name: contents.bodies[name][rows] for name in layout.BODIES})
+        self._add("rows", {"free": np.array(contents.free, np.int64)})
+        own = sorted(contents.apart.keys() - BITS.keys(), key=lambda kind: spec_of(kind).name)
+        check_names(own)
+        present = [kind for kind, bit in BITS.items() if (state.store.has & bit).any()] + own
+        components = [self._add_component(f"components/{place}", kind) for place, kind in enumerate(present)]
+        self._add_holds(image)
+        self._add_events(image)
+        work = image.work if with_work and isinstance(image.work, PackedRunner) else None
+        header = {
+            "format": layout.FORMAT,
+            "time": settings["time"],
+            "gravity": [settings["gravity_x"], settings["gravity_y"]],
+            "wind": [settings["wind_x"], settings["wind_y"]],
+            "max_speed": settings["max_speed"],
+            "allow_sleep": settings["allow_sleep"],
+            "spawned": contents.serial,
+            "components": components,
+            "work": work and {"build": build(), "system": repr(work.settings)},
+        }
+        self.members[archive.HEADER] = json.dumps(header, indent=1).encode()
+        if work:
+            self._add("work/tables", work.tables)
+            self._add("work/bodies", {name: contents.bodies[name] for name in layout.WORK_FIELDS})
+            self._add("work", {"changes": contents.changes.astype(np.int64)})
+            self.members[layout.SEAL] = layout.seal_of(self.members)
+
+    def _add(self, folder: str, columns: Mapping[str, NDArray[Any]]) -> None:
+        for name, column in columns.items():
+            self.members[f"{folder}/{name}.npy"] = archive.array_bytes(column)
+
+    def _add_component(self, folder: str, kind: type[Any]) -> dict[str, Any]:
+        columns, fields = self._state.store.columns(kind), layout.saved_fields(kind)
+        rows = self._rows[columns.marks[self._rows] & columns.bit != 0]
+        self._add(folder, {"id": self._state.store.ids[rows]})
+        for name in fields:
+            column = columns.fields[name][rows]
+            if column.dtype == object:
+                text, column = self._objects(f"{kind.__name__}.{name}", column)
+                self.members[f"{folder}/fields/{name}.json"] = text.encode()
+            self._add(f"{folder}/fields", {name: column})
+        return {"name": columns.spec.name, "built_in": columns.built_in, "fields": fields}
+
+    def _objects(self, label: str, column: NDArray[Any]) -> tuple[str, NDArray[np.int64]]:
+        """A list of the different values, and each row's index into it."""
+        texts: list[str] = []
+        by_identity: dict[int, int] = {}
+        by_text: dict[str, int] = {}
+        cause = None
+        for value in {id(value): value for value in column}.values():
+            try:
+                text = json.dumps(encoded(self._state, value), separators=(",", ":"))
+            except ValueError as error:
+                by_identity[id(value)], cause = layout.LOST, error
+                continue
+            # Two equal lists must not come back as one, which a change to either would show in both.
+            by_identity[id(value)] = index = (
+                len(texts) if "{" in text else by_text.setdefault(text, len(texts))
+            )
+            if index == len(texts):
+                texts.append(text)
+        if cause:
+            warnings.warn(
+                f"{label} is not saved, and will load as its default or None: {cause}", stacklevel=7
+            )
+        return f"[{','.join(texts)}]", np.array([by_identity[id(value)] for value in column], np.int64)
+
+    def _add_holds(self, image: Image) -> None:
+        holds, ids = image.contents.holds, self._state.store.ids
+        rows = sorted(holds, key=ids.item)
+        numbers = [
+            [part for point in (h.on_a, h.on_b, h.axis) for part in (point.real, point.imag)]
+            + [h.angle, h.length]
+            for h in map(holds.__getitem__, rows)
+        ]
+        columns = np.array(numbers, float).reshape(-1, len(layout.HOLDS)).T
+        self._add("joints", {"id": ids[rows]} | dict(zip(layout.HOLDS, columns, strict=True)))
+
+    def _add_events(self, image: Image) -> None:
+        # Whoever does without the working state needs what closing it logs.
+        closed = State()
+        closed.fill(image)
+        closed.discard_workspace()
+        overlaps = closed.image().events[len(image.events) :]
+        for folder, events in (("events", image.events), ("overlaps", overlaps)):
+            self._add(folder, {name: events[name] for name in layout.EVENTS})
+        breaks = [(each.time, each.joint, each.a, each.b, *each.point, each.force) for each in image.breaks]
+        table = np.array(breaks, [(name, f"{kind}8") for name, kind in layout.BREAKS.items()])
+        self._add("breaks", {name: table[name] for name in layout.BREAKS})
+
+
+def check_names(kinds: list[type[Any]]) -> dict[str, type[Any]]:
+    """Users' components by the names that they have in a file, which must differ."""
+    named: dict[str, type[Any]] = {}
+    for kind in kinds:
+        if named.setdefault(name := spec_of(kind).name, kind) is not kind:
+            raise ValueError(
+                f"two component classes are named {name!r}: declare one with @component(name=...)"
+            )
+    return named

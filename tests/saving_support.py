@@ -1,0 +1,162 @@
+"""A world with some of everything, and readings that tell two worlds apart by one bit."""
+
+import dataclasses
+import hashlib
+import io
+import json
+import zipfile
+
+import numpy as np
+
+import carom
+from carom import (
+    Box,
+    Capsule,
+    Chain,
+    Character,
+    Circle,
+    ContactSpring,
+    DistanceJoint,
+    Drag,
+    DragJoint,
+    Entity,
+    Force,
+    Friction,
+    GravityScale,
+    HingeJoint,
+    Kinematic,
+    Layers,
+    Mass,
+    Motor,
+    OneWay,
+    Polygon,
+    Position,
+    Restitution,
+    Rotation,
+    Segment,
+    Sensor,
+    SliderJoint,
+    Spin,
+    Velocity,
+    WeldJoint,
+    World,
+    component,
+)
+
+BUILT_IN = [getattr(carom, name) for name in carom.components.__all__ if name != "component"]
+
+
+@component
+class Coin:
+    pass
+
+
+@component(name="game.health")
+class Health:
+    points: float
+    lives: int = 3
+    shielded: bool = False
+
+
+@component
+class Note:
+    value: object = "nothing"
+
+
+OWN = [Coin, Health, Note]
+
+
+def fairground(system):
+    """Has every component. Within a second its balls lie in a heap, and a joint has broken."""
+    world = World(system, gravity=(0, -900), wind=(15, 0))
+    spawn = world.spawn
+    spawn(Chain([(0, 0), (600, 0), (600, 400), (0, 400)], loop=True), Friction(0.7))
+    spawn(Segment((70, 0), (70, 90)))
+    spawn(Position(35, 10), Box(60, 20), Sensor(), Coin())
+    spawn(Position(200, 60), Box(60, 4), OneWay((0, 2)))
+    spawn().despawn()
+    places = [(12 + 22 * (i % 3) + i / 7, 15 + 24 * (i // 3)) for i in range(9)]
+    world.spawn_many({Position: places}, Circle(10), Spin(0), Restitution(0.3), Friction(0.5, rolling=0.01))
+    ball = spawn(Position(200, 90), Velocity(5, 0), Circle(8), ContactSpring(5e3, 20), Health(7.5))
+    spawn(Position(300, 300), Velocity(200, 0), Circle(5), Drag(0.1, quadratic=1e-3), Restitution(0.9))
+    spawn(Position(-50, 0), Velocity(1, 2), Force(3, 4), GravityScale(0.5), Layers(2, 5), Note(ball))
+    spawn(Position(120, 12), Rotation(0.1), Box(30, 16), Spin(0), Mass(2, moment=300))
+    spawn(Position(122, 45), Polygon([(-12, -8), (12, -8), (12, 8), (0, 0), (-12, 8)]), Spin(1))
+    spawn(Position(260, 20), Capsule((0, -8), (0, 8), 6), Character(20, step=4))
+    spawn(Position(350, 30), Box(50, 8), Kinematic()).move_to((380, 60), 0.2, seconds=2)
+    bobs = [spawn(Position(430 + 30 * i, 250), Circle(6), Spin(0), Note(("bob", i))) for i in range(6)]
+    spawn(DistanceJoint(bobs[0], None, at_b=(400, 280)))
+    spawn(DistanceJoint(bobs[1], bobs[0], stiffness=200, damping=1, break_force=600))
+    spawn(HingeJoint(bobs[2], None, (490, 270), limits=(-1, 1)), Motor(2, 1e4))
+    spawn(SliderJoint(bobs[3], None, (0, 1), limits=(-40, 40)))
+    spawn(WeldJoint(bobs[4], bobs[3]))
+    spawn(DragJoint(bobs[5], (580, 250)), Position(570, 200))
+    return world
+
+
+def contents(world, own=OWN):
+    """All that can be read of a world, as text in which each bit of a float shows."""
+
+    def plain(value):
+        return ("entity", value.id, value.alive) if isinstance(value, Entity) else value
+
+    def fields(value):
+        return [plain(getattr(value, field.name)) for field in dataclasses.fields(value)]
+
+    lines = [(world.time, world.gravity, world.wind, world.max_speed, world.allow_sleep)]
+    for kind in (*BUILT_IN, *own):
+        lines += [(entity.id, kind.__name__, fields(entity[kind])) for entity in world.query(kind)]
+    return [repr(line) for line in (*lines, world.query().ids.tolist())]
+
+
+def happenings(events):
+    """A step's events as text, likewise."""
+    kinds = ("hits", "separations", "entries", "exits")
+    lines = [(k, e.time, e.a.id, e.b.id, e.point, e.normal) for k in kinds for e in getattr(events, k)]
+    lines += [(hit.speed, hit.impulse) for hit in events.hits]
+    lines += [(each.time, each.joint.id, each.point, each.force) for each in events.breaks]
+    return [repr(line) for line in lines]
+
+
+def future(world, frames=30):
+    """What happens in some frames, with a spawn and a write among them, and where it ends."""
+    seen = []
+    for frame in range(frames):
+        if frame == frames // 3:
+            seen.append(world.spawn(Position(30, 150), Velocity(0, -400), Circle(7)).id)
+            world.query(Circle, Spin)[0].apply_impulse((40, 90))
+        seen += happenings(world.step(1 / 60))
+    contacts = [(each.a.id, each.b.id, each.depth, each.force) for each in world.contacts()]
+    return [*seen, repr(contacts), *contents(world)]
+
+
+def saved(world):
+    world.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def members_of(data):
+    """A file's arrays and JSON, read as docs/saving.md describes and without Carom."""
+    readers = {"npy": lambda raw: np.load(io.BytesIO(raw)), "json": json.loads}
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {
+            name: readers.get(name.rpartition(".")[2], bytes)(archive.read(name))
+            for name in archive.namelist()
+        }
+
+
+def file_of(members):
+    """The reverse, with a right checksum."""
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, value in members.items():
+            with archive.open(name, "w") as member:
+                if isinstance(value, np.ndarray):
+                    np.save(member, value)
+                else:
+                    member.write(value if isinstance(value, bytes) else json.dumps(value).encode())
+        archive.comment = b"carom-sha256:" + bytes(64)
+    return signed(stream.getvalue())
+
+
+def signed(data):
+    return data[:-64] + hashlib.sha256(data[:-64]).hexdigest().encode()
