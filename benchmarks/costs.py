@@ -119,7 +119,7 @@ def queries() -> None:
     print("Spatial queries among 10,000 tiles and 1,000 balls")
     world, balls = level(ExactSystem())
     world.step(1)
-    ball, still = balls[500], Velocity(0, 0)
+    ball, still, area = balls[500], Velocity(0, 0), Box(256, 64)
     costs = {
         "a ray of 100 px to the floor": lambda: world.raycast((5000, 100), (5000, -100)),
         "a ray of 1e9 px that hits after 300": lambda: world.raycast((5000, 100), (1e9, 1e9)),
@@ -127,6 +127,7 @@ def queries() -> None:
         "a ray of 1e9 px that hits nothing": lambda: world.raycast((-100, 100), (-1e9, 1e9)),
         "a circle cast of 100 px to the floor": lambda: world.cast_circle((5000, 100), (5000, -100), 8),
         "a point": lambda: world.entities_at((5000, -10)),
+        "an area with 9 tiles in it": lambda: world.entities_in(area, (5000, 0), 0.1),
         "a write, then a point": lambda: (ball.set(still), world.entities_at((5000, -10))),
     }
     for name, action in costs.items():

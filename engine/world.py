@@ -10,6 +10,7 @@ import numpy as np
 
 from carom.components.filtering import ALL_LAYERS
 from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, POSITIVE, WHOLE, check_point
+from carom.components.shape import Shape
 from carom.engine.aim import Shot, aim
 from carom.engine.ecs import bulk
 from carom.engine.ecs.body import HAS_VELOCITY
@@ -212,6 +213,19 @@ class World:
     ) -> list[Entity]:
         """The entities whose shapes contain or touch a point, in order of id. Options as in `raycast`."""
         return self._spatial.at(point, (mask, ignore, sensors))
+
+    def entities_in(
+        self,
+        shape: Shape,
+        position: Vector = (0, 0),
+        angle: float = 0,
+        *,
+        mask: int = ALL_LAYERS,
+        ignore: Ignored | Iterable[Ignored] = (),
+        sensors: bool = False,
+    ) -> list[Entity]:
+        """Like `entities_at`, for the area of a shape component at this position and angle."""
+        return self._spatial.within(shape, position, angle, (mask, ignore, sensors))
 
     def on_hit(self, a: Side, b: Side, handler: Callable[[Hit], object]) -> Subscription:
         """Call `handler(hit)` for each hit between `a` and `b`: each an entity or a component type.

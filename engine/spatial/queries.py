@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, get_args
 
+import numpy as np
+
 from carom.components.filtering import Bits
-from carom.components.rules import FLAG, NON_NEGATIVE, check_point
+from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, check_point
+from carom.components.shape import SHAPES, Shape
+from carom.engine.collision.outlines import outlines_of
+from carom.engine.collision.piece import Outline
 from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.ignored import Ignored, ignored_rows
+from carom.engine.ecs.store import ROW_MASK, Store, parts_of
+from carom.engine.records import table
 from carom.engine.spatial.casts import cast
 from carom.engine.spatial.index import SpatialIndex
 from carom.engine.spatial.overlaps import overlapping
@@ -21,6 +29,8 @@ Filter = tuple[int, Ignored | Iterable[Ignored], bool]
 """A query's `mask`, `ignore` and `sensors`."""
 
 _MASK = get_args(Bits)[1]
+_POINT = table(Outline, 1)
+_POINT["count"] = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +74,18 @@ class SpatialQueries:
         return CastHit(Entity(self._state, entity_id), (x, y), (nx, ny), distance) if entity_id else None
 
     def at(self, point: Vector, seen: Filter) -> list[Entity]:
-        x, y = check_point("point", point)
+        return self._overlapping(_POINT, check_point("point", point), 0.0, seen)
+
+    def within(self, shape: Shape, position: Vector, angle: float, seen: Filter) -> list[Entity]:
+        if not isinstance(shape, SHAPES):
+            raise TypeError(f"the area must be a shape, such as Circle(10) or Box(20, 10), not {shape!r}")
+        position, angle = check_point("position", position), FINITE.check("angle", angle)
+        return self._overlapping(_outlines_of_shape(shape), position, angle, seen)
+
+    def _overlapping(self, outlines: Any, position: Vector, angle: float, seen: Filter) -> list[Entity]:
         query = self._begin(seen)
-        return self._entities(query[0], overlapping(*query, x, y))
+        rows = query[0].found[: overlapping(*query, outlines, *position, angle)]
+        return [Entity(self._state, each) for each in sorted(self._state.store.ids.take(rows).tolist())]
 
     def _begin(self, seen: Filter) -> tuple[Space, int, Any, bool]:
         """The arguments with which every query's kernel starts."""
@@ -76,6 +95,8 @@ class SpatialQueries:
             self._index = SpatialIndex(state.store)
         return self._index.space_at(state.time), *checked
 
-    def _entities(self, space: Space, count: int) -> list[Entity]:
-        ids = self._state.store.ids[space.found[:count]].tolist()
-        return [Entity(self._state, entity_id) for entity_id in sorted(ids)]
+
+@lru_cache(maxsize=64)  # A game asks with a few shapes again and again, and splitting one is slow.
+def _outlines_of_shape(shape: Shape) -> Any:
+    store = Store()
+    return outlines_of(store, np.array([store.spawn(parts_of([shape])) & ROW_MASK], np.int32))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from carom.engine.collision.axes import Facing
 from carom.engine.collision.grid import Entry, Grid, empty_grid, grown_grid
 from carom.engine.collision.piece import Outline, Piece
 from carom.engine.ecs.body import Body
@@ -82,6 +83,7 @@ class Space(NamedTuple):
     probe: Probe
     touch: Touch
     first: Touch
+    facing: Facing
     box: Entry
     found: Table[Index]
     near: Table[Index]
@@ -101,6 +103,7 @@ def empty_space(bodies: Table[Body]) -> Space:
         probe=table(Probe, 1),
         touch=table(Touch, 1),
         first=table(Touch, 1),
+        facing=table(Facing, 1),
         box=table(Entry, 1),
         found=indices,
         near=indices,

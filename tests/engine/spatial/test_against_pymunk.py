@@ -93,3 +93,16 @@ def test_points(scene):
         assert world.entities_at(point) == sorted(theirs, key=lambda entity: entity.id)
         counts.add(len(theirs))
     assert counts >= {0, 1, 2}
+
+
+def test_areas(scene):
+    rng, world, space, owners = scene
+    counts = set()
+    for _ in range(200):
+        body = random_body(rng)
+        shape, parts = random_shape(rng, body)
+        theirs = {owners[each.shape] for part in parts for each in space.shape_query(part)}
+        ours = world.entities_in(shape, body.position, body.angle)
+        assert ours == sorted(theirs, key=lambda entity: entity.id)
+        counts.add(len(theirs))
+    assert counts >= {0, 1, 2, 3}

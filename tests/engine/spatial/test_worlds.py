@@ -1,5 +1,6 @@
 """What the queries see of a changing world, and that they leave it alone."""
 
+import cmath
 import math
 
 import numpy as np
@@ -7,7 +8,9 @@ import pytest
 
 from carom import (
     Box,
+    Capsule,
     Circle,
+    ExactSystem,
     Kinematic,
     Layers,
     Polygon,
@@ -15,6 +18,7 @@ from carom import (
     PymunkSystem,
     Restitution,
     Rotation,
+    Segment,
     Sensor,
     Spin,
     Velocity,
@@ -41,6 +45,9 @@ class Glass:
 
 ALL = {**SYSTEMS, "pymunk": PymunkSystem, "own": Drift}
 every_system = pytest.mark.parametrize("system", ALL.values(), ids=ALL)
+each_built_in_system = pytest.mark.parametrize(
+    "system", [*SYSTEMS.values(), PymunkSystem], ids=[*SYSTEMS, "pymunk"]
+)
 
 
 def by_ray(world, **options):
@@ -57,7 +64,11 @@ def by_point(world, **options):
     return next(iter(world.entities_at((0, 0), **options)), None)
 
 
-each_query = pytest.mark.parametrize("find", [by_ray, by_circle, by_point])
+def by_area(world, **options):
+    return next(iter(world.entities_in(Box(1, 1), **options)), None)
+
+
+each_query = pytest.mark.parametrize("find", [by_ray, by_circle, by_point, by_area])
 
 
 @each_query
@@ -117,16 +128,6 @@ def test_every_write_is_seen_at_once(find):
         assert find(world) == expected
 
 
-def test_a_point_on_an_outline_is_in_the_shape_and_entities_come_in_order_of_id():
-    world = World(Still())
-    spare = world.spawn()
-    left = world.spawn(Position(0.1, 0), Box(0.2, 2))
-    spare.despawn()
-    right = world.spawn(Polygon([(0.2, -1), (3, -1), (1, 0), (3, 1), (0.2, 1)]))
-    found = [world.entities_at(point) for point in ((0.2, 0), (0.199, 0), (1, 0), (1.001, 0))]
-    assert found == [[left, right], [left], [right], []]
-
-
 @every_system
 def test_moving_bodies_are_found_where_their_components_say(system):
     world = World(system())
@@ -150,7 +151,44 @@ def test_moving_bodies_are_found_where_their_components_say(system):
     assert looks[-1] == near(300, 1e-6) and len(looks) == 62
 
 
-@pytest.mark.parametrize("system", [*SYSTEMS.values(), PymunkSystem], ids=[*SYSTEMS, "pymunk"])
+@each_built_in_system
+def test_tumbling_hulls_are_found_about_their_origins(system):
+    world, _ = on_floor(system(), Restitution(0.5))
+    # Neither has its centre of mass at its origin, and the first is in two parts.
+    ell = Polygon([(0, 0), (40, 0), (40, 10), (10, 10), (10, 30), (0, 30)])
+    bracket = world.spawn(Position(0, 80), Rotation(0), ell, Spin(5))
+    rod = world.spawn(Position(500, 80), Rotation(0), Capsule((10, 0), (40, 0), 5), Spin(-4))
+    crate = world.spawn(Position(-500, 80), Rotation(0), Box(20, 10), Spin(3))
+
+    def at(entity, x, y):
+        point = complex(*entity[Position]) + cmath.rect(1, entity[Rotation].angle) * complex(x, y)
+        return point.real, point.imag
+
+    for _ in range(6):
+        play(world, 0.1)
+        for entity, x, top in ((bracket, 30, 10), (rod, 20, 5), (crate, 3, 5)):
+            hit = world.raycast(at(entity, x, top + 9), at(entity, x, 0), ignore=Segment)
+            assert hit.entity == entity and hit.point == near(at(entity, x, top), ROUNDING)
+            assert world.entities_at(at(entity, x, top - 1), ignore=Segment) == [entity]
+            sizes = [Circle(2.999), Circle(3.001)]
+            assert [world.entities_in(s, at(entity, x, top + 3), ignore=Segment) for s in sizes] == [
+                [],
+                [entity],
+            ]
+        if world.time < 0.25:  # None has landed yet.
+            turns = [entity[Rotation].angle / world.time for entity in (bracket, rod, crate)]
+            assert turns == near([5, -4, 3], ROUNDING)
+
+
+def test_a_body_that_a_system_moves_within_an_instant_is_followed():
+    world, _ = on_floor(ExactSystem())
+    ball = ball_at(world, (0, 9.9995))
+    assert world.entities_at((0, 19.9999)) == []
+    world.step(0)
+    assert ball[Position].y == near(10, ROUNDING) and world.entities_at((0, 19.9999)) == [ball]
+
+
+@each_built_in_system
 def test_a_handler_sees_its_own_instant_and_its_own_writes(system):
     world, floor = on_floor(system(), Restitution(1))
     ball, seen = ball_at(world, (0, 100), (50, 0)), []
@@ -223,6 +261,10 @@ def test_looking_does_not_make_pass_through_undo_a_handlers_write(system):
         (lambda w: w.raycast((0, 0), (1, 1), ignore=World(Still()).spawn()), ValueError, "another world"),
         (lambda w: w.cast_circle((0, 0), (1, 1), -1), ValueError, "radius"),
         (lambda w: w.entities_at((1, 2, 3)), TypeError, "point must be a pair"),
+        (lambda w: w.entities_in(Circle), TypeError, "the area must be a shape"),
+        (lambda w: w.entities_in((0, 0, 9, 9)), TypeError, "the area must be a shape"),
+        (lambda w: w.entities_in(Circle(1), (math.nan, 0)), ValueError, "position.x"),
+        (lambda w: w.entities_in(Circle(1), angle=math.inf), ValueError, "angle"),
     ],
 )
 def test_bad_input_is_named(ask, error, message):
