@@ -43,6 +43,10 @@ class Lane:
     throw_speed: float | None = None
     """That of the strongest throw, where there is no gravity to go by."""
 
+    def headline(self) -> tuple[str, str] | None:
+        """A label and a value for the panel, where the energy of the balls would say little."""
+        return None
+
 
 @dataclass(frozen=True)
 class Setting:

@@ -10,7 +10,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom import Circle, ContactSpring, Drag, Entity, Hit, Layers, Mass, Position, Restitution, Velocity
+from carom import (
+    Circle,
+    ContactSpring,
+    Drag,
+    Entity,
+    Friction,
+    Hit,
+    Layers,
+    Mass,
+    Position,
+    Restitution,
+    Rotation,
+    Spin,
+    Velocity,
+)
 from carom.demos.scene import Lane
 
 Vector = tuple[float, float]
@@ -18,6 +32,7 @@ Vector = tuple[float, float]
 SAMPLE = np.dtype([(name, float) for name in ("time", "x", "y", "vx", "vy", "error", "depth", "force")])
 
 MAX_THROWN = 12
+_LIKENESS = Circle, Mass, Restitution, Friction, ContactSpring, Drag, Layers
 _MAX_SAMPLES = 8192
 _MAX_HITS = 200
 _TRAIL_SECONDS = 0.35
@@ -76,9 +91,9 @@ class Track:
     def throw(self, position: Vector, velocity: Vector) -> Entity:
         """Add a ball that is like the watched one."""
         model = self.lane.ball
-        likeness = [
-            model[kind] for kind in (Circle, Mass, Restitution, ContactSpring, Drag, Layers) if kind in model
-        ]
+        likeness: list[object] = [model[kind] for kind in _LIKENESS if kind in model]
+        if Spin in model:
+            likeness += [Rotation(0), Spin(0)]
         ball = self.lane.world.spawn(Position(*position), Velocity(*velocity), *likeness)
         self.thrown.append(ball)
         self.trails[ball] = self._new_trail(ball)

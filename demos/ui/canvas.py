@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, Literal
 
 import arcade
@@ -120,6 +121,31 @@ class Canvas:
         marks[:, 3] = marks[:, 6] = radii
         marks[:, 4], marks[:, 5] = np.cos(angles), np.sin(angles)
         self._add_batch(marks, color)
+
+    def slab(
+        self, ends: ArrayLike, width: float, color: Color, *, radius: float = 0, stroke: float = 0
+    ) -> None:
+        """A turned box, between the middles of two opposite sides."""
+        start, end = (complex(*point) * self._scale for point in np.asarray(ends).tolist())
+        centre, way = (start + end) / 2, (end - start) / abs(end - start)
+        box = centre.real, centre.imag, abs(end - start) / 2, width * self._scale / 2
+        style = way.real, way.imag, radius * self._scale, stroke * self._scale
+        self._marks += (*box, *style, *color, 1, *self._clip, 0, 0)
+
+    def fan(self, hub: ArrayLike, points: ArrayLike, color: Color) -> None:
+        """Fill the triangles from a hub to a line of points. The edges are hard, and want an outline."""
+        apex, *rim = (complex(*point) * self._scale for point in np.vstack([hub, points]).tolist())
+        for start, end in pairwise(rim):
+            # On its longest side a triangle fits in a box, with its third corner on the opposite side.
+            turns = (start, end, apex), (end, apex, start), (apex, start, end)
+            a, b, c = max(turns, key=lambda corners: abs(corners[1] - corners[0]))
+            if ((c - a) / (b - a)).imag < 0:
+                a, b = b, a
+            way = (b - a) / abs(b - a)
+            tip = (c - (a + b) / 2) / way
+            centre = (a + b) / 2 + way * 0.5j * tip.imag
+            box = centre.real, centre.imag, abs(b - a) / 2, tip.imag / 2
+            self._marks += (*box, way.real, way.imag, tip.real, -2, *color, 1, *self._clip, 0, 0)
 
     def text(
         self,

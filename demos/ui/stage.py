@@ -44,11 +44,14 @@ class Stage:
         x, y = ((x, y) - self._origin) / self._stretch
         return float(x), float(y)
 
-    def places_of(self, balls: Query, clock: float) -> NDArray[np.float64]:
-        """Where on the canvas to draw many balls: like the watched one, up to a frame behind."""
+    def lag_at(self, clock: float) -> float:
+        """How far behind its world to draw a body: like the watched ball, by up to a frame."""
         lane = self._lane
-        lag = min(max(lane.world.time + lane.frame - clock, 0), lane.frame) if lane.world.time else 0
-        return self.to_canvas(balls[Position] - lag * balls[Velocity])
+        return min(max(lane.world.time + lane.frame - clock, 0), lane.frame) if lane.world.time else 0
+
+    def places_of(self, balls: Query, clock: float) -> NDArray[np.float64]:
+        """Where on the canvas to draw many balls."""
+        return self.to_canvas(balls[Position] - self.lag_at(clock) * balls[Velocity])
 
     def draw_floor(self, canvas: Canvas, *, solid: bool = True) -> None:
         """The level ground, and its walls if it has any."""

@@ -6,11 +6,24 @@ from carom.demos.playback import Playback
 from carom.demos.ui.canvas import Canvas
 from carom.demos.ui.rect import Rect
 from carom.demos.ui.stage import Stage
-from carom.demos.views import billiards, bounce, cradle, drag, galton, gas, spring, stairs, tunnel
+from carom.demos.views import (
+    billiards,
+    bounce,
+    bridge,
+    cradle,
+    crates,
+    drag,
+    galton,
+    gas,
+    spring,
+    stairs,
+    tunnel,
+)
 from carom.demos.views.cue import Cue
+from carom.demos.views.grab import Grab
 from carom.demos.views.throw import Throw
 
-Gesture = Throw | Cue
+Gesture = Throw | Cue | Grab
 
 
 class Looks(Protocol):
@@ -36,9 +49,12 @@ LOOKS: dict[str, Looks] = {
     "gas": gas,
     "cradle": cradle,
     "billiards": billiards,
+    "crates": crates,
+    "bridge": bridge,
 }
+_GESTURES: dict[str, type[Gesture]] = {"billiards": Cue, "crates": Grab, "bridge": Grab}
 
 
 def gesture_for(name: str) -> type[Gesture]:
     """What a drag on a demo's stage does."""
-    return Cue if name == "billiards" else Throw
+    return _GESTURES.get(name, Throw)

@@ -158,7 +158,7 @@ class Player(arcade.View):
         pace = "paused" if self.paused else "full" if self.slowdown == 1 else f"1/{self.slowdown}"
         readings = (
             ("Time", f"{playback.time:.3f} s", palette.TEXT),
-            ("Energy", f"{track.energy:.1%}", palette.TEXT),
+            (*(track.lane.headline() or ("Energy", f"{track.energy:.1%}")), palette.TEXT),
             ("System", choice.label, choice.color),
             ("Step cost", units.duration(track.step_cost), palette.TEXT),
             ("Speed", pace, palette.TEXT if pace == "full" else palette.AMBER),

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from carom import Box, Circle, Polygon, Position, Sensor
+from carom import Box, Circle, Polygon, Position, Sensor, Velocity
 from carom.demos import palette
 from carom.demos.track import Track, Vector
 from carom.demos.ui.canvas import Canvas
@@ -57,10 +57,10 @@ class Throw:
 def _surface_under(track: Track, left: float, right: float) -> float:
     """The greatest height of the scenery between two x."""
     world, spans = track.lane.world, []
-    for block in world.query(Box, Position, without=[Sensor]):
+    for block in world.query(Box, Position, without=[Sensor, Velocity]):
         (x, y), box = block[Position], block[Box]
         spans.append((x - box.width / 2, x + box.width / 2, track.height_of(y) + box.height / 2))
-    for block in world.query(Polygon):
+    for block in world.query(Polygon, without=[Velocity]):
         points = block[Polygon].points
         for (ax, ay), (bx, by) in zip(points, (*points[1:], points[0]), strict=True):
             spans.append((min(ax, bx), max(ax, bx), max(track.height_of(ay), track.height_of(by))))

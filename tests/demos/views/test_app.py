@@ -13,10 +13,12 @@ import arcade
 from arcade import key
 
 import carom
-from carom import ContactSpring, Friction, Position, Velocity
+from carom import Box, ContactSpring, DragJoint, Friction, Polygon, Position, Velocity
 from carom.demos import palette
-from carom.demos.scenes import SCENES, galton
+from carom.demos.games import GAMES
+from carom.demos.scenes import SCENES, crates, galton
 from carom.demos.systems import SYSTEMS
+from carom.demos.views import bridge
 from carom.demos.views.app import App
 from carom.demos.views.gallery import Gallery
 
@@ -208,6 +210,55 @@ def test_the_cue_stops_time_draws_the_path_and_shoots_along_it(user):
     user.watch(330)
     assert playback.time == pytest.approx(5.5)
     assert tuple(table.ball[Position]) == pytest.approx(table.shots[-1].points[-1])
+
+
+@pytest.mark.parametrize("system", ["exact", "pymunk"])
+def test_a_crate_follows_the_mouse_until_it_is_let_go_and_a_drag_in_the_air_throws(user, system):
+    (track,) = user.open("crates", system).tracks
+    (stage,), world = user.view.stages, track.lane.world
+    (crate,) = world.entities_at((crates.STACK_X, 1.5 * crates.CRATE))
+    user.drag(tuple(stage.to_canvas(tuple(crate[Position]))), tuple(stage.to_canvas((2, 4))), frames=50)
+    # On a spring of 5 cycles a second it hangs g / w^2 low.
+    assert tuple(crate[Position]) == pytest.approx((2, 4 - 9.81 / (10 * math.pi) ** 2), abs=0.002)
+    assert (Box in crate, len(world.query(DragJoint)), track.thrown, track.is_played) == (True, 0, [], True)
+    user.drag(tuple(stage.to_canvas((11.4, 4))))
+    assert tuple(track.thrown[0][Position]) == pytest.approx((11.4, 4))
+
+
+def test_the_concave_piece_is_filled_inside_its_outline_in_the_colour_of_its_state(user):
+    (track,) = user.open("crates").tracks
+    user.watch(85)
+    (stage,), (arch,) = user.view.stages, track.lane.world.query(Polygon)
+    filled = user.pixels(palette.mix(palette.PANEL, palette.BLUE, 0.24))
+    for offset, inside in [
+        ((0, 0), 1),
+        ((-0.33, -0.3), 1),
+        ((0.33, -0.3), 1),
+        ((0, -0.25), 0),
+        ((0.42, 0.1), 0),
+    ]:
+        place = stage.to_canvas(np.add(tuple(arch[Position]), offset))
+        assert (np.hypot(*(filled - place).T).min() < 1) == inside
+
+
+def test_a_rope_is_drawn_in_the_colour_of_its_load(user):
+    (track,) = user.open("bridge").tracks
+    user.watch(10)
+    rope = track.lane.hangers[4]  # The middle one lies between two pixels, and fills neither.
+    color = palette.mix(palette.TEAL, palette.AMBER, 2 * math.hypot(*rope.joint_force) / 2400)
+    assert np.hypot(*(user.pixels(color) - user.view.stages[0].to_canvas((-0.8, 3.2))).T).min() < 2
+    assert bridge.color_of(1.5) == palette.RED
+
+
+def test_the_cards_fit_on_the_screen_side_by_side(user):
+    user.app.show_gallery()
+    user.watch(1)
+    cards = user.view.cards
+    assert len(cards) == len(SCENES) + len(GAMES)
+    for card in cards:
+        assert min(card.width, card.height) > 170
+        assert card.right < user.window.width and card.bottom < user.window.height
+        assert sum(other.holds(card.left, card.top) for other in cards) == 1
 
 
 def test_a_system_that_refuses_the_world_is_explained_and_another_carries_on(user):
