@@ -10,13 +10,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from carom.components import Kinematic, Velocity
+from carom.components import (
+    Capsule,
+    Drag,
+    GravityScale,
+    Kinematic,
+    Mass,
+    Polygon,
+    Rotation,
+    Spin,
+    Velocity,
+)
 from carom.components.rules import FINITE, POSITIVE, check_point
 from carom.engine.ballistics import leading, shooting
 from carom.engine.ballistics.arc import Launch, launch_at_angle, launches_at_speed, velocity_for
 from carom.engine.ballistics.arguments import as_pairs, as_vectors
 from carom.engine.ballistics.leading import Course, Track, sample_times
 from carom.engine.ballistics.tolerances import ARRIVAL, LEAD_FLIGHTS, LEAST_LEAD, LONGEST_SEARCH
+from carom.engine.ecs.body import BITS, HAS_CHARACTER, HAS_CIRCLE, HAS_SHAPE
 from carom.engine.ecs.entity import Entity, id_in
 from carom.engine.ecs.query import Query
 from carom.engine.ecs.store import ROW_MASK, Store, parts_of
@@ -27,6 +38,9 @@ if TYPE_CHECKING:
     from carom.engine.ecs.ignored import Ignored
     from carom.engine.state import State
     from carom.engine.world import World
+
+_LOPSIDED = BITS[Polygon] | BITS[Capsule]
+"""The shapes whose centre of mass need not be their origin."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,14 +102,23 @@ class _Shooter:
             row, kinematic = _record(store.bodies, store.spawn(parts) & ROW_MASK), Kinematic in parts
         else:
             raise TypeError(f"body must be an entity or a list of components, not {body!r}")
+        if row.has & HAS_CHARACTER and row.air_control > 0.0:
+            raise ValueError(
+                "a Character steers in the air, so it would not keep to a shot: give it air_control=0"
+            )
         forces: Any = SimpleNamespace()
         read_forces(forces, row, _record(state.globals, 0), 0.0)
         if kinematic:
             forces = SimpleNamespace(**dict.fromkeys(vars(forces), 0.0))
-        self.start, self.radius = complex(row.x, row.y), row.radius
+        self.start, self.radius, self.has_corners = complex(row.x, row.y), row.radius, _has_corners(row)
         self.pull, self.k = complex(forces.ax, forces.ay), forces.k
         self.has_closed_form = forces.quadratic == 0.0 and forces.dry == 0.0
-        everything = [world.query()]
+        self._world, everything = world, [world.query()]
+        self._on_the_spot: list[object] = []
+        """The components of a twin that only spins, if that moves its origin."""
+        if row.has & _LOPSIDED and row.spin != 0.0 and not kinematic:
+            turning = [part for part in self.parts if isinstance(part, Polygon | Capsule | Mass | Rotation)]
+            self._on_the_spot = [*turning, Spin(row.spin), Drag(angular=row.angular_drag), GravityScale(0)]
 
         def fly(velocity: complex, seconds: float) -> Track:
             path = world.predict(self.parts, seconds, velocity=as_pairs(velocity), ignore=everything)
@@ -103,6 +126,17 @@ class _Shooter:
 
         pull_at_rest = complex(*acceleration(forces, 0.0, 0.0, 0.0))
         self.gun = shooting.Gun(self.start, fly, pull_at_rest, world.max_speed)
+
+    def allow_for_spin(self, target: Course | complex, seconds: float) -> Course | None:
+        """The course that a closed-form arc must meet to bring the origin to a target; None if that stays.
+
+        The arc is that of the centre of mass, round which the origin swings. Trial shots swing too.
+        """
+        if not self._on_the_spot:
+            return target if isinstance(target, Course) else None
+        swing = self._world.predict(self._on_the_spot, seconds, ignore=[self._world.query()])
+        course = target if isinstance(target, Course) else Course(lambda _: target, sample_times(seconds))
+        return Course(lambda seconds: course.at(seconds) - as_vectors(swing.at(seconds)), course.times)
 
 
 class _Quarry:
@@ -116,12 +150,12 @@ class _Quarry:
         self.course: Course | None = None
         """What `follow` found; None while it stays where it is."""
         if self.entity is None:
-            self.place, self.radius = complex(*check_point("target", target)), 0.0
+            self.place, self.radius, self.has_corners = complex(*check_point("target", target)), 0.0, False
         elif self.entity in shooter.entities:
             raise ValueError(f"{target!r} cannot be aimed at itself")
         else:
             row = _row_of(state, self.entity)
-            self.place, self.radius = complex(row.x, row.y), row.radius
+            self.place, self.radius, self.has_corners = complex(row.x, row.y), row.radius, _has_corners(row)
 
     def follow(self, seconds: float) -> Course | None:
         if self.entity is not None and Velocity in self.entity:
@@ -140,7 +174,9 @@ class _Quarry:
 def _in_time(shooter: _Shooter, quarry: _Quarry, seconds: float) -> list[Launch]:
     quarry.follow(seconds)
     place = quarry.at(seconds)
-    velocity = velocity_for(place - shooter.start, seconds, shooter.pull, shooter.k)
+    course = shooter.allow_for_spin(place, seconds)
+    end = place if course is None else complex(course.at(seconds))
+    velocity = velocity_for(end - shooter.start, seconds, shooter.pull, shooter.k)
     if shooter.has_closed_form:
         return [Launch(seconds, velocity)]
     return shooting.shoot_in_time(shooter.gun, place, seconds, velocity)
@@ -153,7 +189,7 @@ def _at_speed(shooter: _Shooter, quarry: _Quarry, speed: float) -> list[Launch]:
     course = quarry.follow(_horizon(launches))
     if not shooter.has_closed_form:
         return shooting.shoot(shooter.gun, shooting.fan_of_angles(speed), course or quarry.place)
-    if course is not None:
+    if course := shooter.allow_for_spin(course or quarry.place, _horizon(launches)):
         return leading.lead_at_speed(shooter.start, course, speed, shooter.pull, shooter.k)
     return launches
 
@@ -166,7 +202,7 @@ def _at_angle(shooter: _Shooter, quarry: _Quarry, angle: float) -> list[Launch]:
     if not shooter.has_closed_form:
         fan = shooting.fan_of_speeds(shooter.gun, angle, abs(offset))
         return shooting.shoot(shooter.gun, fan, course or quarry.place)
-    if course is not None:
+    if course := shooter.allow_for_spin(course or quarry.place, _horizon(launches)):
         return leading.lead_at_angle(shooter.start, course, angle, shooter.pull, shooter.k)
     if launch is not None and launch.seconds == math.inf:
         # With nothing to pull the shot aside, no speed is the slowest that arrives.
@@ -193,8 +229,26 @@ def _blocker(
     if hit is None or hit.b == target:
         return None
     when = min(max(hit.time - world.time, 0.0), seconds)
-    touched = leaves and abs(as_vectors(path.at(when)) - quarry.at(when)) <= shooter.radius + quarry.radius
+    if target is None or not leaves:
+        return hit.b
+    touched = abs(as_vectors(path.at(when)) - quarry.at(when)) <= shooter.radius + quarry.radius
+    if not touched and (shooter.has_corners or quarry.has_corners):
+        # No distance tells whether these have touched, so the two are flown together.
+        ignore, velocity = _except(world, ignored, target), as_pairs(launch.velocity)
+        flight = world.predict(shooter.parts, when, velocity=velocity, others="moving", ignore=ignore)
+        touched = bool(flight.hits.between(target))
     return None if touched else hit.b
+
+
+def _except(world: World, ignored: list[Any], kept: Entity) -> list[Any]:
+    """The same entities, queries and component types, but for one entity."""
+    items = (world.query(item) if isinstance(item, type) else item for item in ignored if item != kept)
+    return [item[item.ids != kept.id] if isinstance(item, Query) else item for item in items]
+
+
+def _has_corners(row: Any) -> bool:
+    """Whether a body is neither a ball nor a point."""
+    return bool(row.has & HAS_SHAPE & ~HAS_CIRCLE)
 
 
 def _listed(ignore: Any) -> list[Any]:
