@@ -29,17 +29,36 @@ with event.install_recorder("numba:run_pass") as compiling:
     places = np.random.default_rng(0).uniform(20, 300, (40, 4)).astype(np.float32)[:, ::2]
     balls = world.spawn_many({Position: places}, Circle(5), Spin(0), Drag(quadratic=0.001))
     world.on_hit(balls[0], Polygon, lambda hit: hit.pass_through())
+    crate = world.spawn(Position(-100, 40), Box(30, 20), Spin(2), Restitution(0.3))
+    ell = Polygon([(0, 0), (30, 0), (30, 10), (10, 10), (10, 30), (0, 30)])
+    bracket = world.spawn(Position(-200, 90), ell, Spin(0))
+    club = world.spawn(Position(-260, 90), Capsule((0, 0), (30, 0), 5), Spin(0))
+    hinge = world.spawn(HingeJoint(club, None, (-260, 90), limits=(-1, 1)), Motor(1, 1e3))
+    world.spawn(DistanceJoint(bracket, club, rope=True))
+    world.spawn(SliderJoint(world.spawn(Position(-300, 200), Velocity(0, 0)), None, (0, 1), limits=(-9, 9)))
+    weld = world.spawn(WeldJoint(bracket, None, break_force=1))
+    walker = world.spawn(Position(-400, 30), Box(10, 20), Character(step=3))
     for system in (ExactSystem(), EulerSystem(max_step=1), SpringContactSystem()):
         world.system = system
+        hand = world.spawn(DragJoint(crate, tuple(crate[Position])), Position(-100, 60))
+        walker.walk(np.float32(-10))
+        walker.jump(100)
         world.step(np.float32(0.5))
+        hand.despawn()
+        walker.drop()
         world.step(1)
+        assert walker.ground == floor and not walker.is_asleep and hinge.joint_force != (0, 0)
         world.contacts()
         world.cast_circle((0, 99), (0, -99), 1, ignore=Circle)
+        world.raycast((-100, 99), (-100, -99), sensors=True)
         world.entities_at((0, 0))
+        world.entities_in(ell, (-100, 0), 1)
+        world.predict(bracket, 0.2, others="moving").at(0.1)
+        world.aim([ell, Spin(3), Position(0, 400)], walker, seconds=1)
         world.predict(balls[1], 1).points(5)
         world.aim(balls[1], (0, 400), seconds=1)
 assert not compiling.buffer
-assert balls[0][Position].y < -50
+assert balls[0][Position].y < -50 and not weld.alive
 """
 
 
