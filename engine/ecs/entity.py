@@ -141,7 +141,12 @@ class Entity:
         x, y = up_of(state.store.bodies["gravity_scale"].item(row), *gravity)
         ground, own = self.ground, self[Velocity]
         if ground is not None and Velocity in ground:
-            speed += max(ground[Velocity].x * x + ground[Velocity].y * y, 0.0)
+            rise = ground[Velocity].x * x + ground[Velocity].y * y
+            if Kinematic in ground and Spin in ground:
+                places = state.store.bodies["x"], state.store.bodies["y"]
+                arm_x, arm_y = (place.item(row) - place.item(ground._row()) for place in places)
+                rise += ground[Spin].rate * (arm_x * y - arm_y * x)
+            speed += max(rise, 0.0)
         gain = speed - (own.x * x + own.y * y)
         self.set(Velocity(own.x + gain * x, own.y + gain * y))
         state.store.bodies["ground"][row] = 0

@@ -11,7 +11,7 @@ from carom.engine.timeline.contact import in_reach, measure, motion_now, where_t
 from carom.engine.timeline.modes import bring_to_now, enlist, wake
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.tables import DRIVEN, ON_OUR_FACE, Pair, Timeline
-from carom.engine.tolerances import DIRECTION_ROUNDING, STEP_EDGE
+from carom.engine.tolerances import DIRECTION_ROUNDING, STEP_EDGE, TICK
 
 
 @helper
@@ -93,7 +93,7 @@ def stand_on(line: Timeline, pair: Pair, row: int) -> None:
     """Make a measured pair the ground of a character whose path starts now.
 
     From other ground it keeps its pace, whichever way the new one lies and moves. A dynamic body
-    cannot lend it speed for nothing, so there it only stops rising.
+    cannot lend it speed for nothing, so there it only stops rising, and is not drawn after ground that sinks.
     """
     hull, path, other = line.hulls[row], line.movers[row].path, line.movers[pair.a + pair.b - row]
     x, y = forward_for(line, row)
@@ -106,7 +106,7 @@ def stand_on(line: Timeline, pair: Pair, row: int) -> None:
         x, y = forward_for(line, row)
         path.vx, path.vy = hull.vx + pace * x, hull.vy + pace * y
     elif was_grounded:
-        rising = max(rising_speed(line, row), 0.0)
+        rising = max(min(rising_speed(line, row), hull.nx * path.vx + hull.ny * path.vy), 0.0)
         path.vx, path.vy = path.vx - rising * hull.nx, path.vy - rising * hull.ny
 
 
@@ -115,6 +115,46 @@ def rising_speed(line: Timeline, row: int) -> float:
     """How fast a character leaves its ground."""
     hull, path = line.hulls[row], line.movers[row].path
     return hull.nx * (path.vx - hull.vx) + hull.ny * (path.vy - hull.vy)
+
+
+@helper
+def is_thrown(line: Timeline, pair: Pair, row: int) -> bool:
+    """Whether a character's dynamic ground, measured, has stopped under it from a speed that is no bump."""
+    hull, mover = line.hulls[row], line.movers[row]
+    if not stands_here(pair, row) or line.movers[pair.a + pair.b - row].mode <= DRIVEN:
+        return False
+    (x, y), (vx, vy) = up_for(line, row), ground_velocity(line, pair, row)
+    carried = min(x * hull.vx + y * hull.vy, x * mover.path.vx + y * mover.path.vy)
+    speed = max(carried - max(x * vx + y * vy, 0.0), 0.0)
+    bump = line.bodies[row].step + mover.size
+    return speed * speed > 2.0 * length(mover.forces.ax, mover.forces.ay) * bump
+
+
+@helper
+def ground_of(line: Timeline, row: int) -> int:
+    """The id of what a body stands on, or 0.
+
+    A character that is wedged between slopes too steep to walk on stands too, or it could never jump out.
+    """
+    mover = line.movers[row]
+    if line.hulls[row].ground or not mover.walks:
+        return line.hulls[row].ground
+    x, y = up_for(line, row)
+    slow = length(mover.forces.ax, mover.forces.ay) * TICK
+    left = right = False
+    ground, most, link = 0, STEP_EDGE, mover.first_link
+    while link:
+        index, other, link = follow_link(line, link)
+        pair = line.pairs[index]
+        if not (pair.held and pair.force > 0.0):
+            continue
+        (nx, ny), (vx, vy) = normal_towards(pair, row), ground_velocity(line, pair, row)
+        rise, side = nx * x + ny * y, nx * y - ny * x
+        if rise > -STEP_EDGE and nx * (mover.path.vx - vx) + ny * (mover.path.vy - vy) <= slow:
+            left, right = left or side > 0.0, right or side < 0.0
+            if rise > most or (rise == most and line.movers[other].id < ground):
+                ground, most = line.movers[other].id, rise
+    return ground if left and right else 0
 
 
 @helper

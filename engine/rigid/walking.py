@@ -10,6 +10,7 @@ from carom.engine.rigid.footing import (
     forward_for,
     ground_velocity,
     height_of,
+    is_thrown,
     is_walkable,
     leave_ground,
     normal_towards,
@@ -53,6 +54,9 @@ def find_ground(line: Timeline, row: int, h: float) -> None:
         if pair.sensor or pair.inside:
             continue
         approach = measure(line, pair)
+        if is_thrown(line, pair, row):
+            best = 0
+            break
         if pair.gap >= down + SLOP * mover.size or point_count(pair) == 0 or not is_solid(line, pair):
             continue
         if not is_walkable(line, pair, row):
@@ -153,7 +157,8 @@ def lay_walk(line: Timeline, row: int) -> None:
     body, mover, hull, island = line.bodies[row], line.movers[row], line.hulls[row], line.island
     (x, y), (up_x, up_y) = forward_for(line, row), up_for(line, row)
     island.bound, island.driven = True, island.driven or body.walk != 0.0
-    ground, arm, walk, link = NONE, 0.0, body.walk, mover.first_link
+    ground, arm, slides, link = NONE, 0.0, False, mover.first_link
+    lacking = body.walk - x * (mover.path.vx - hull.vx) - y * (mover.path.vy - hull.vy)
     while link:
         index, other, link = follow_link(line, link)
         pair = line.pairs[index]
@@ -163,13 +168,14 @@ def lay_walk(line: Timeline, row: int) -> None:
             centre_x, centre_y, _, _ = motion_now(line.movers[other], line.world.time)
             ground, arm = other, (at_x - centre_x) * y - (at_y - centre_y) * x
         elif pair.held and not hull.ground and nx * up_x + ny * up_y > STEP_EDGE:
-            # Pressing against a steep slope would carry it up.
-            walk = 0.0 if line.movers[other].mode <= DRIVEN and _is_in_the_way(line, pair, row) else walk
-    most = _acceleration(line, row)
+            # Pressing against a steep slope would carry it up, and braking would hold it there.
+            shoves = line.movers[other].mode > DRIVEN and _is_in_the_way(line, pair, row)
+            slides = slides or (lacking * (nx * x + ny * y) <= 0.0 and not shoves)
+    most, walk = _acceleration(line, row), body.walk
     if ground != NONE:
         most += abs(x * mover.forces.ax + y * mover.forces.ay)
     else:
-        most = most * body.air_control if body.air_control > 0.0 and walk == body.walk else 0.0
+        most = most * body.air_control if body.air_control > 0.0 and not slides else 0.0
         walk += x * hull.vx + y * hull.vy  # It keeps the speed of the platform that it left.
     drive = line.rows[island.count]
     add_row(line, row, ground, x, y, 0.0, arm)

@@ -5,6 +5,7 @@ from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
 from carom.engine.log import ContactRow
 from carom.engine.records import Table
+from carom.engine.rigid.footing import ground_of
 from carom.engine.timeline.contact import depth_of, measure, where_they_touch
 from carom.engine.timeline.hulls import centre_offset
 from carom.engine.timeline.tables import Timeline
@@ -20,7 +21,7 @@ def publish(line: Timeline) -> None:
         body.x, body.y, vx, vy, body.angle, body.spin = state_at(mover.path, elapsed(mover.path, now))
         if mover.hull:
             dx, dy = centre_offset(line, row, body.angle)
-            body.x, body.y, body.ground = body.x - dx, body.y - dy, line.hulls[row].ground
+            body.x, body.y, body.ground = body.x - dx, body.y - dy, ground_of(line, row)
         body.spin -= mover.push_spin
         body.vx, body.vy = vx - mover.push_x, vy - mover.push_y
         body.lift_x, body.lift_y = mover.lift_x, mover.lift_y
