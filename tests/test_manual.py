@@ -8,7 +8,16 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/world.md", "docs/components.md", "docs/queries.md", "docs/performance.md"]
+    "page",
+    [
+        "README.md",
+        "docs/world.md",
+        "docs/components.md",
+        "docs/queries.md",
+        "docs/joints.md",
+        "docs/characters.md",
+        "docs/performance.md",
+    ],
 )
 def test_the_examples_run(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
