@@ -8,10 +8,11 @@ from carom.engine.flight.forces import length
 from carom.engine.jit.helper import helper
 from carom.engine.rigid.upright import forward_on, up_of
 from carom.engine.timeline.contact import in_reach, measure, motion_now, where_they_touch
+from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.modes import bring_to_now, enlist, wake
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.tables import DRIVEN, ON_OUR_FACE, Pair, Timeline
-from carom.engine.tolerances import DIRECTION_ROUNDING, STEP_EDGE, TICK
+from carom.engine.tolerances import DIRECTION_ROUNDING, SLOP, STEP_EDGE, TICK
 
 
 @helper
@@ -66,7 +67,13 @@ def height_of(line: Timeline, pair: Pair, row: int) -> float:
 
 @helper
 def wall_normal(line: Timeline, pair: Pair) -> tuple[float, float]:
-    """A measured pair's normal, but level where it is too steep for a character on the ground to climb."""
+    """A measured pair's normal, but level where it is too steep for a character on the ground to climb.
+
+    A level normal is blind to a body that rises into the character, so once sunk in that gets the true one.
+    """
+    a, b = line.movers[pair.a], line.movers[pair.b]
+    if b.mode > DRIVEN and pair.gap < -SLOP * smaller_size(a, b):
+        return pair.nx, pair.ny
     for row in (pair.a, pair.b):
         if line.movers[row].walks and line.hulls[row].ground:
             x, y = up_for(line, row)
@@ -134,7 +141,7 @@ def is_thrown(line: Timeline, pair: Pair, row: int) -> bool:
 def ground_of(line: Timeline, row: int) -> int:
     """The id of what a body stands on, or 0.
 
-    A character that is wedged between slopes too steep to walk on stands too, or it could never jump out.
+    A character that is wedged on a slope too steep to walk on stands too, or it could never jump out.
     """
     mover = line.movers[row]
     if line.hulls[row].ground or not mover.walks:
@@ -150,7 +157,7 @@ def ground_of(line: Timeline, row: int) -> int:
             continue
         (nx, ny), (vx, vy) = normal_towards(pair, row), ground_velocity(line, pair, row)
         rise, side = nx * x + ny * y, nx * y - ny * x
-        if rise > -STEP_EDGE and nx * (mover.path.vx - vx) + ny * (mover.path.vy - vy) <= slow:
+        if nx * (mover.path.vx - vx) + ny * (mover.path.vy - vy) <= slow:
             left, right = left or side > 0.0, right or side < 0.0
             if rise > most or (rise == most and line.movers[other].id < ground):
                 ground, most = line.movers[other].id, rise

@@ -10,6 +10,7 @@ from carom import (
     Box,
     Capsule,
     Character,
+    Circle,
     HingeJoint,
     Kinematic,
     Mass,
@@ -22,7 +23,7 @@ from carom import (
     Velocity,
     World,
 )
-from support import G, crate_at, each_system, near, play
+from support import G, ball_at, crate_at, each_system, near, on_floor, play
 
 PERSON = Capsule((0, -10), (0, 10), 10)
 
@@ -117,3 +118,27 @@ def test_a_character_slides_freely_down_a_slope_that_is_too_steep(system, walk):
     play(world, 0.5)
     assert math.hypot(*walker[Velocity]) - before == pytest.approx(0.5 * G * math.sin(slope))
     assert walker.ground is None
+
+
+@each_system
+def test_a_character_wedged_between_a_steep_slope_and_an_overhang_stands(system):
+    world = World(system(), gravity=(0, -G))
+    slope = world.spawn(Segment((0, 0), (-200, 300)))
+    world.spawn(Segment((0, 0), (-60, 300)))
+    walker = world.spawn(Position(-110, 200), PERSON, Character())
+    play(world, 2)
+    assert walker.ground == slope
+
+
+@each_system
+def test_a_body_that_rides_up_as_it_is_pushed_does_not_sink_into_a_round_character(system):
+    world, _ = on_floor(system())
+    stone = ball_at(world, (60, 6), (0, 0), Mass(0.2), radius=5)
+    world.spawn(SliderJoint(stone, None, (1, 2), limits=(0, 100)))
+    walker = world.spawn(Position(0, 20), Circle(20), Character(120))
+    apart = []
+    for _ in range(120):
+        world.step(1 / 120)
+        apart.append(math.dist(stone[Position], walker[Position]))
+    # The stone rises by 1 in a tick, which is how late the solver may notice.
+    assert min(apart) == near(25, 1)
