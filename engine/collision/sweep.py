@@ -137,7 +137,7 @@ def time_of_impact(sweep: Sweep, ours: Path, theirs: Path, piece: Piece, horizon
         if gap <= rounding:
             # The gap's second derivative: round a corner, sideways motion opens it.
             bend, shallow = sweep.accel, rounding
-            if sweep.room < 0.0 and sweep.distance > 0.0:
+            if sweep.distance > 0.0 and (sweep.room < 0.0 or _flies_off_face(sweep, ours, theirs, piece, s)):
                 bend, shallow = bend + sweep.sideways**2 / sweep.distance, max(rounding, sweep.graze)
             if rate < -DIRECTION_ROUNDING * sweep.speeds and rate * rate > 4.0 * bend * shallow:
                 return s + time_to_close(max(gap, 0.0), rate, min(bend, 0.0))
@@ -152,6 +152,17 @@ def time_of_impact(sweep: Sweep, ours: Path, theirs: Path, piece: Piece, horizon
             return math.inf
         look(sweep, ours, theirs, piece, s)
     return s
+
+
+@helper
+def _flies_off_face(sweep: Sweep, ours: Path, theirs: Path, piece: Piece, s: float) -> bool:
+    """Whether a ball is at the very end of a face, and leaves it too fast to follow the corner round."""
+    if sweep.room > 4.0 * sweep.rounding or not sweep.sideways**2 > -sweep.accel * sweep.distance > 0.0:
+        return False
+    look(sweep, ours, theirs, piece, s + 16.0 * sweep.rounding / abs(sweep.sideways))
+    beyond = sweep.room < 0.0
+    look(sweep, ours, theirs, piece, s)
+    return beyond
 
 
 @helper

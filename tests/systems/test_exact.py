@@ -6,6 +6,7 @@ from scipy.integrate import solve_ivp
 
 import carom
 from carom import (
+    Box,
     Chain,
     Circle,
     Drag,
@@ -248,3 +249,13 @@ def test_a_row_of_elastic_balls_on_a_floor_comes_back_whole_from_a_wall(count):
     balls = [ball_at(world, (20 * n, 10), (100, 0), Restitution(1)) for n in range(count)]
     world.step(0.4)
     assert motion(*balls) == [near((20 * n, 10, -100, 0), 1e-9) for n in range(count)]
+
+
+@pytest.mark.parametrize("speed", [101, -300, 5000])
+def test_a_ball_too_fast_to_follow_an_edge_round_flies_off_it_exactly(speed):
+    world = World(ExactSystem(), gravity=(0, -G))
+    world.spawn(Position(0, -20), Box(100, 40))
+    ball = ball_at(world, (0, 10), (speed, 0))
+    events = world.step(50 / abs(speed) + 0.5)
+    assert motion(ball)[0] == near((math.copysign(50, speed) + speed / 2, 10 - G / 8, speed, -G / 2), 1e-9)
+    assert (len(events.hits), len(events.separations)) == (0, 1)
