@@ -36,10 +36,11 @@ from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.query import Query
 from carom.engine.events import Break, Contact, Encounter, EventList, Events, Hit
 from carom.engine.handlers import Subscription
+from carom.engine.neighbours import Contacts, Pairs
 from carom.engine.prediction.result import Prediction
 from carom.engine.spatial.queries import CastHit
 from carom.engine.world import System, World
-from carom.systems import EulerSystem, ExactSystem, PymunkSystem, SpringContactSystem
+from carom.systems import EulerSystem, ExactSystem, FreeBodies, Integrator, PymunkSystem, SpringContactSystem
 from carom.systems.loading import warm_up
 
 __all__ = [
@@ -52,6 +53,7 @@ __all__ = [
     "Circle",
     "Contact",
     "ContactSpring",
+    "Contacts",
     "DistanceJoint",
     "Drag",
     "DragJoint",
@@ -62,15 +64,18 @@ __all__ = [
     "Events",
     "ExactSystem",
     "Force",
+    "FreeBodies",
     "Friction",
     "GravityScale",
     "HingeJoint",
     "Hit",
+    "Integrator",
     "Kinematic",
     "Layers",
     "Mass",
     "Motor",
     "OneWay",
+    "Pairs",
     "Polygon",
     "Position",
     "Prediction",

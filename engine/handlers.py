@@ -43,6 +43,10 @@ class Handlers:
         self._called: list[Subscription] = []
         """Those that have had the event in that row, so that none gets it twice after an exception."""
 
+    @property
+    def count(self) -> int:
+        return len(self._subscriptions)
+
     def add(self, to_hits: bool, a: Side, b: Side, handler: Callable[[Any], object]) -> Subscription:
         for side in (a, b):
             matches(self._state, np.zeros(0, np.int64), side)

@@ -35,6 +35,9 @@ class Globals(Record):
     wind_y: float
     max_speed: float
     allow_sleep: bool
+    has_applied: bool
+    applying: bool
+    """Whether any body may have a force that lasts one step, and whether those act now."""
     logged: int
     """How many rows of the log are in use."""
     doubts: int
@@ -154,6 +157,7 @@ class State:
             self._adopt_handles(image)
         for name in SETTINGS:
             self.globals[name][0] = image.settings[name]
+        self.globals["has_applied"][0] = any(self.store.bodies[f"applied_{axis}"].any() for axis in "xy")
         self._logged[0] = self._doubts[0] = 0
         self.add_events(image.events)
         self.breaks = list(image.breaks)

@@ -12,6 +12,7 @@ from carom.components.filtering import ALL_LAYERS
 from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, POSITIVE, WHOLE, check_point
 from carom.components.shape import Shape
 from carom.engine.aim import Shot, aim
+from carom.engine.applied import keep_forces, start_applying, stop_applying
 from carom.engine.ecs import bulk
 from carom.engine.ecs.body import HAS_VELOCITY
 from carom.engine.ecs.entity import Entity, id_in
@@ -296,8 +297,7 @@ class World:
         try:
             if not state.reserve_events(0):  # Undelivered events may still name them.
                 state.store.forget_departed()
-            self._run_added(dt, after=False)
-            self._current_system().step(self, dt)
+            self._move(dt)
             state.time = end
             self._run_handlers()
             self._run_added(dt, after=True)
@@ -401,6 +401,19 @@ class World:
         self._stepping = False
         self._system = self._slot_owner = system
 
+    def _move(self, dt: float) -> None:
+        """Run the systems up to the motion. If one fails before time has moved, no force is spent."""
+        state = self._state
+        start, waiting = state.time, keep_forces(state)
+        try:
+            self._run_added(dt, after=False)
+            start_applying(state)
+            self._current_system().step(self, dt)
+        except BaseException:
+            stop_applying(state, waiting if state.time == start else None)
+            raise
+        stop_applying(state)
+
     def _current_system(self) -> System:
         """The system, with the slot cleared of any other's working state."""
         if self._slot_owner is not self._system:
@@ -426,6 +439,11 @@ class World:
             for name, value in values.items():
                 self._state.globals[name][0] = value
             self._state.store.note_all(HAS_VELOCITY)
+
+
+def runs_game_code(world: World) -> bool:
+    """Whether a world has handlers or added systems, which its copies lack."""
+    return bool(world._added or world._handlers.count)
 
 
 def _around(state: State, system: System) -> World:

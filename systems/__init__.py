@@ -2,7 +2,8 @@
 
 from carom.systems.euler import EulerSystem
 from carom.systems.exact import ExactSystem
+from carom.systems.integrator import FreeBodies, Integrator
 from carom.systems.pymunk import PymunkSystem
 from carom.systems.spring import SpringContactSystem
 
-__all__ = ["EulerSystem", "ExactSystem", "PymunkSystem", "SpringContactSystem"]
+__all__ = ["EulerSystem", "ExactSystem", "FreeBodies", "Integrator", "PymunkSystem", "SpringContactSystem"]

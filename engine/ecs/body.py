@@ -57,6 +57,9 @@ class Body(Record):
     """0 for that of the uniform shape."""
     force_x: float
     force_y: float
+    applied_x: float
+    applied_y: float
+    """The sum of the forces that last one step."""
     gravity_scale: float
     linear_drag: float
     quadratic_drag: float

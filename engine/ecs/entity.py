@@ -5,8 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from carom.components import Character, Kinematic, Position, Rotation, Spin, Velocity
 from carom.components.rules import FINITE, NON_NEGATIVE, POSITIVE, check_point
+from carom.engine.applied import add_forces
 from carom.engine.ecs.body import HAS_JOINT
 from carom.engine.ecs.store import ROW_MASK, Store, parts_of
 from carom.engine.rigid.upright import up_of
@@ -104,6 +107,13 @@ class Entity:
             raise ValueError(f"entity {self._id} is static or Kinematic, so no impulse can move it")
         velocity, mass = self[Velocity], self.mass
         self.set(Velocity(velocity.x + x / mass, velocity.y + y / mass))
+
+    def apply_force(self, force: tuple[float, float]) -> None:
+        """Add a force that lasts one step: the one that is running, or else the next."""
+        force = check_point("force", force)
+        if Velocity not in self or Kinematic in self:
+            raise ValueError(f"entity {self._id} is static or Kinematic, so no force can move it")
+        add_forces(self._state, np.array([self._row()]), force)
 
     def move_to(self, position: tuple[float, float], angle: float | None = None, *, seconds: float) -> None:
         """Send a `Kinematic` body to a position, and to an angle if one is given, where it stops.

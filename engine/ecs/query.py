@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from carom.components import Force, Position, Velocity
+from carom.components.rules import LARGEST, NON_NEGATIVE
+from carom.engine.applied import add_forces, forces_on
 from carom.engine.ecs import bulk
 from carom.engine.ecs.columns import Columns
 from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.store import ROW_MASK, parts_of
+from carom.engine.log import ContactRow
+from carom.engine.neighbours import Contacts, Pairs, contacts_of, pairs_within
 
 if TYPE_CHECKING:
     from carom.engine.state import State
@@ -63,6 +68,11 @@ class Query:
     def mass(self) -> NDArray[np.float64]:
         """The mass in effect of each entity."""
         return _read_only(self._state.store.bodies["mass"][self._rows()])
+
+    @property
+    def applied_force(self) -> NDArray[np.float64]:
+        """The sum of what `apply_force` has given each entity for this step."""
+        return _read_only(forces_on(self._state, self._rows()))
 
     @overload
     def __getitem__(self, key: int) -> Entity: ...
@@ -118,6 +128,27 @@ class Query:
         kept = {name: column[rows] for name, column in columns.fields.items() if name not in checked}
         bulk.run_own_check(kind, kept | checked, len(rows))
         self._state.store.set(rows, {kind: checked})
+
+    def apply_force(self, force: ArrayLike) -> None:
+        """Add one force to all, or an (n, 2) array, for one step: the one that is running, or else the next.
+
+        Static and kinematic entities are passed over.
+        """
+        add_forces(self._state, self._rows(), force)
+
+    def pairs(self, within: float = math.inf) -> Pairs:
+        """Each pair of these entities whose positions are at most `within` apart."""
+        within = (
+            within if isinstance(within, float) and within > LARGEST else NON_NEGATIVE.check("within", within)
+        )
+        rows, bodies = self._rows(), self._state.store.bodies
+        return pairs_within(np.column_stack([bodies["x"][rows], bodies["y"][rows]]), within)
+
+    def contacts(self) -> Contacts:
+        """These entities' contacts at the end of the last step: those of `World.contacts`, as arrays."""
+        store, workspace = self._state.store, self._state.workspace
+        rows = np.zeros(0, ContactRow.dtype) if workspace is None else workspace.contacts()
+        return contacts_of(self.ids, rows[store.are_alive(rows["a"]) & store.are_alive(rows["b"])])
 
     def despawn(self) -> None:
         """Remove every selected entity from the world."""

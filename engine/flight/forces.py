@@ -32,8 +32,9 @@ def length(x: float, y: float) -> float:
 @helper
 def read_forces(forces: Forces, body: Body, world: Globals, inverse_moment: float) -> None:
     forces.k = body.linear_drag / body.mass
-    forces.ax = world.gravity_x * body.gravity_scale + body.force_x / body.mass + forces.k * world.wind_x
-    forces.ay = world.gravity_y * body.gravity_scale + body.force_y / body.mass + forces.k * world.wind_y
+    fx, fy = body.force_x + world.applying * body.applied_x, body.force_y + world.applying * body.applied_y
+    forces.ax = world.gravity_x * body.gravity_scale + fx / body.mass + forces.k * world.wind_x
+    forces.ay = world.gravity_y * body.gravity_scale + fy / body.mass + forces.k * world.wind_y
     forces.quadratic = body.quadratic_drag / body.mass
     forces.dry = body.dry_drag / body.mass
     forces.spin_k = body.angular_drag * inverse_moment

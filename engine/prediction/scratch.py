@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from carom.engine.applied import stop_applying
 from carom.engine.ecs.body import HAS_VELOCITY, NEEDS_VELOCITY, is_dynamic
 from carom.engine.ecs.store import ROW_MASK, Parts, Store
 from carom.engine.events import joined
@@ -74,6 +75,7 @@ def by_frames(state: State, world_around: Callable[[State], World], request: Req
     """Step a copy of the columns, as any system can, and join the body's positions by straight lines."""
     twin = State()
     twin.fill(state.image()._replace(events=state.log[:0], breaks=[], work=None))
+    stop_applying(twin)
     store = twin.store
     body_id = request.entity_id or store.spawn(request.parts)
     row = body_id & ROW_MASK

@@ -38,7 +38,9 @@ class Entities:
     def __init__(self, archive: Archive, state: State, spawned: Any) -> None:
         self._archive, self._state = archive, state
         self.serial: int = _SERIAL.check("spawned", spawned)
-        columns = self.columns("entities", {"id": "i", **layout.BODIES})
+        lacking = {name for name in layout.OPTIONAL if f"entities/{name}.npy" not in archive.members}
+        kinds = {name: kind for name, kind in layout.BODIES.items() if name not in lacking}
+        columns = self.columns("entities", {"id": "i", **kinds})
         ids, free = columns["id"], archive.array("rows/free", "i")
         self._size = size = len(ids) + len(free)
         if not 0 < size <= MAX_ENTITIES:

@@ -12,7 +12,11 @@ from carom.engine.ecs.body import FIELDS, Body
 
 FORMAT = 1
 
+OPTIONAL = ("applied_x", "applied_y")
+"""Columns of BODIES that are 0 if a file lacks them."""
+
 BODIES = {
+    **dict.fromkeys(OPTIONAL, "f"),
     **dict.fromkeys(
         ("x", "y", "angle", "lift_x", "lift_y", "arrival", "goal_x", "goal_y", "goal_angle"), "f"
     ),

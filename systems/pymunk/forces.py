@@ -24,6 +24,7 @@ class Forces:
         self._wind = np.concatenate([settings["wind_x"], settings["wind_y"]])
         gravity = np.concatenate([settings["gravity_x"], settings["gravity_y"]])
         given = np.column_stack([movers["force_x"], movers["force_y"]])
+        given += settings["applying"] * np.column_stack([movers["applied_x"], movers["applied_y"]])
         self._steady = given + self._mass * movers["gravity_scale"][:, None] * gravity
         self._has_drag = self._linear.any() or self._quadratic.any() or self._angular.any()
 
