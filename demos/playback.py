@@ -1,18 +1,29 @@
 """Plays a scene, with or without a window."""
 
+from collections.abc import Mapping
+
 from carom.demos.scene import Scene
-from carom.demos.systems import SYSTEMS
+from carom.demos.systems import SYSTEMS, Choice
 from carom.demos.track import Track
 
 
 class Playback:
     """A scene's lanes on one clock, under a chosen system and settings."""
 
-    def __init__(self, scene: Scene, system: str | None = None) -> None:
+    def __init__(
+        self, scene: Scene, system: str | Choice | None = None, settings: Mapping[str, float] | None = None
+    ) -> None:
         self.scene = scene
-        self.system = system or scene.system
-        self.settings = {name: setting.default for name, setting in scene.settings.items()}
+        self.choice = system if isinstance(system, Choice) else SYSTEMS[system or scene.system]
+        self.settings = {name: setting.default for name, setting in scene.settings.items()} | dict(
+            settings or {}
+        )
         self.reset()
+
+    @property
+    def system(self) -> str | None:
+        """The name of the chosen system, unless it is the user's own."""
+        return next((name for name, choice in SYSTEMS.items() if choice is self.choice), None)
 
     @property
     def chosen(self) -> list[Track]:
@@ -27,7 +38,7 @@ class Playback:
     def reset(self) -> None:
         """Start again, with the same system and settings."""
         self.time = 0.0
-        self.tracks = [Track(lane) for lane in self.scene.build(SYSTEMS[self.system].make(), **self.settings)]
+        self.tracks = [Track(lane) for lane in self.scene.build(self.choice.make(), **self.settings)]
 
     def advance(self, seconds: float) -> None:
         self.time += seconds
@@ -36,9 +47,9 @@ class Playback:
 
     def choose(self, system: str) -> None:
         """Swap the system in mid-flight."""
-        self.system = system
+        self.choice = SYSTEMS[system]
         for track in self.chosen:
-            track.lane.world.system = SYSTEMS[system].make()
+            track.lane.world.system = self.choice.make()
 
     def tune(self, name: str, value: float) -> None:
         """Change a setting: in mid-flight if the scene can, or else by starting again."""

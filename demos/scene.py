@@ -42,6 +42,10 @@ class Lane:
     """The balls whose energy counts, the watched one among them, if it is not alone."""
     throw_speed: float | None = None
     """That of the strongest throw, where there is no gravity to go by."""
+    energy: Callable[[World], float] | None = None
+    """The world's whole energy, where forces of its own hold some."""
+    inherited: tuple[type, ...] = ()
+    """The scene's own components that a thrown ball takes from the watched one."""
 
     def headline(self) -> tuple[str, str] | None:
         """A label and a value for the panel, where the energy of the balls would say little."""

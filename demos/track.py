@@ -91,13 +91,13 @@ class Track:
     def throw(self, position: Vector, velocity: Vector) -> Entity:
         """Add a ball that is like the watched one."""
         model = self.lane.ball
-        likeness: list[object] = [model[kind] for kind in _LIKENESS if kind in model]
+        likeness: list[object] = [model[kind] for kind in (*_LIKENESS, *self.lane.inherited) if kind in model]
         if Spin in model:
             likeness += [Rotation(0), Spin(0)]
         ball = self.lane.world.spawn(Position(*position), Velocity(*velocity), *likeness)
         self.thrown.append(ball)
         self.trails[ball] = self._new_trail(ball)
-        self._energy_given += self._energy_of(ball)
+        self._count_energy(self._energy_of(ball))
         if len(self.thrown) > MAX_THROWN:
             self._take_out(self.thrown[0])
         return ball
@@ -145,7 +145,13 @@ class Track:
         x, y = ball[Position]
         return deque([(x, y)], maxlen=1 + math.ceil(_TRAIL_SECONDS / self.lane.frame))
 
+    def _count_energy(self, brought: float) -> None:
+        """Note a ball's coming or going. A lane with an energy of its own counts afresh."""
+        self._energy_given = self._energy_held() if self.lane.energy else self._energy_given + brought
+
     def _energy_held(self) -> float:
+        if self.lane.energy:
+            return abs(self.lane.energy(self.lane.world))
         crowd = self.lane.crowd
         if crowd is None:
             return sum(map(self._energy_of, self.trails))
@@ -162,7 +168,8 @@ class Track:
         return bool(self.height_of(self.trails[ball][-1][1]) < -self.height_of(self.lane.bounds.top))
 
     def _take_out(self, ball: Entity) -> None:
-        self._energy_given -= self._energy_of(ball)
+        lost = self._energy_of(ball)
         self.thrown.remove(ball)
         del self.trails[ball]
         ball.despawn()
+        self._count_energy(-lost)

@@ -52,7 +52,7 @@ def test_importing_carom_imports_neither_arcade_nor_pymunk():
 def test_imports_run_one_way(folder):
     allowed = {f"carom.{layer}" for layer in LAYERS[: LAYERS.index(folder) + 1]}
     if folder == "demos":
-        allowed = {"carom", "carom.arcade", "carom.ballistics", "carom.demos"}
+        allowed = {"carom", "carom.arcade", "carom.ballistics", "carom.demos", "carom.testing"}
     used = {".".join(name.split(".")[:2]) for path in sources(folder) for name in imports_of(path)}
     assert {name for name in used if name.split(".")[0] == "carom"} - allowed == set()
 

@@ -7,12 +7,17 @@ from carom.demos.scenes import (
     cradle,
     crates,
     drag,
+    floor,
     galton,
     gas,
+    hertz,
+    orbits,
     spring,
     stairs,
     tunnel,
+    verlet,
 )
 
 _MODULES = bounce, tunnel, drag, stairs, spring, galton, gas, cradle, billiards, crates, bridge
-SCENES = {module.SCENE.name: module.SCENE for module in _MODULES}
+_EXAMPLES = orbits, verlet, hertz, floor
+SCENES = {module.SCENE.name: module.SCENE for module in (*_MODULES, *_EXAMPLES)}

@@ -4,8 +4,6 @@ import numpy as np
 
 from carom.demos import palette, units
 from carom.demos.playback import Playback
-from carom.demos.scenes.bounce import true_height
-from carom.demos.systems import SYSTEMS
 from carom.demos.track import Track
 from carom.demos.ui.canvas import Canvas
 from carom.demos.ui.chart import Chart, time_span
@@ -39,7 +37,9 @@ def draw(canvas: Canvas, area: Rect, playback: Playback) -> list[Stage]:
 
 
 def preview(canvas: Canvas, area: Rect, playback: Playback) -> None:
-    draw_in_a_row(canvas, area, playback.tracks[: len(SYSTEMS)], playback.time, POSTER)
+    draw_in_a_row(
+        canvas, area, [track for track in playback.tracks if track.lane.pinned], playback.time, POSTER
+    )
 
 
 def _power_label(power: float) -> str:
@@ -50,13 +50,14 @@ def _card(canvas: Canvas, rect: Rect, track: Track, playback: Playback) -> Stage
     lane = track.lane
     panel(canvas, rect, lane.label, lane.color)
     if not lane.pinned:
-        choice = SYSTEMS[playback.system]
+        choice = playback.choice
         canvas.text(choice.label, rect.right - 14, rect.top + 20, choice.color, bold=True, align="right")
     stage = Stage(rect.inset(14, 36, 14, 58), [track])
     stage.draw_floor(canvas)
     stage.draw_wakes(canvas, 60)
     stage.draw_balls(canvas, playback.time)
-    y = stage.to_canvas((0, true_height(lane.world.time)))[1]
+    assert lane.true_height
+    y = stage.to_canvas((0, lane.true_height(lane.world.time)))[1]
     canvas.line([(rect.x + 32, y - 5), (rect.x + 25, y), (rect.x + 32, y + 5)], palette.MUTED)
     canvas.text("true", rect.x + 38, y, palette.MUTED, 12)
     error = "disturbed" if track.disturbed else units.length(track.samples["error"][-1])

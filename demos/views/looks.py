@@ -15,6 +15,8 @@ from carom.demos.views import (
     drag,
     galton,
     gas,
+    hertz,
+    orbits,
     spring,
     stairs,
     tunnel,
@@ -51,6 +53,10 @@ LOOKS: dict[str, Looks] = {
     "billiards": billiards,
     "crates": crates,
     "bridge": bridge,
+    "orbits": orbits,
+    "verlet": bounce,
+    "hertz": hertz,
+    "floor": bounce,
 }
 _GESTURES: dict[str, type[Gesture]] = {"billiards": Cue, "crates": Grab, "bridge": Grab}
 

@@ -154,7 +154,7 @@ class Player(arcade.View):
 
     def _draw_panel(self, rect: Rect) -> None:
         canvas, playback = self._canvas, self.playback
-        track, choice = playback.chosen[0], SYSTEMS[playback.system]
+        track, choice = playback.chosen[0], playback.choice
         pace = "paused" if self.paused else "full" if self.slowdown == 1 else f"1/{self.slowdown}"
         readings = (
             ("Time", f"{playback.time:.3f} s", palette.TEXT),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from carom.demos import palette
 from carom.demos.playback import Playback
 from carom.demos.scenes.spring import build, first_contact
-from carom.demos.systems import SYSTEMS
+from carom.demos.systems import Choice
 from carom.demos.track import Track
 from carom.demos.ui.canvas import Canvas
 from carom.demos.ui.chart import Chart, time_span
@@ -44,7 +44,7 @@ def preview(canvas: Canvas, area: Rect, playback: Playback) -> None:
 
 
 def _draw_first_contacts(canvas: Canvas, rect: Rect, playback: Playback) -> None:
-    times, curves = _first_contacts(playback.system, **playback.settings)
+    times, curves = _first_contacts(playback.choice, **playback.settings)
     # The reference ball lands at about 2 m/s, and an undamped spring would stop it after v / omega.
     reach = 2 * times[-1] / _RADIANS_SHOWN
     title = "First contact: the ball's underside (mm)"
@@ -55,10 +55,10 @@ def _draw_first_contacts(canvas: Canvas, rect: Rect, playback: Playback) -> None
 
 @lru_cache(maxsize=64)
 def _first_contacts(
-    system: str, stiffness: float, damping: float
+    choice: Choice, stiffness: float, damping: float
 ) -> tuple[Floats, list[tuple[Floats, palette.Color]]]:
     """In ms and mm, for the grounds and the reference. A contact is too short to plot from the frames."""
-    lanes = build(SYSTEMS[system].make(), stiffness=stiffness, damping=damping)
+    lanes = build(choice.make(), stiffness=stiffness, damping=damping)
     times = np.linspace(-0.5, _RADIANS_SHOWN, 80) / math.sqrt(stiffness / lanes[0].ball.mass)
     shown = [lanes[0], *lanes[_VARIATIONS:]]
     return 1000 * times, [(1000 * first_contact(lane, times), lane.color) for lane in shown]

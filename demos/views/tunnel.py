@@ -3,7 +3,6 @@
 from carom.demos import palette
 from carom.demos.playback import Playback
 from carom.demos.scenes.tunnel import RADIUS, RATES
-from carom.demos.systems import SYSTEMS
 from carom.demos.track import Track
 from carom.demos.ui.canvas import Canvas
 from carom.demos.ui.rect import Rect
@@ -19,7 +18,7 @@ def draw(canvas: Canvas, area: Rect, playback: Playback) -> list[Stage]:
     for index, (group, note) in enumerate(zip(area.columns(1, 1, 1), _NOTES, strict=True)):
         tracks = playback.tracks[index * len(RATES) :][: len(RATES)]
         lane = tracks[0].lane
-        panel(canvas, group, lane.label if lane.pinned else SYSTEMS[playback.system].label, lane.color)
+        panel(canvas, group, lane.label if lane.pinned else playback.choice.label, lane.color)
         canvas.text(note, group.right - 14, group.top + 20, palette.MUTED, 13, align="right")
         for rect, track in zip(group.inset(14, 44, 14, 0).columns(1, 1, 1), tracks, strict=True):
             canvas.text(track.lane.note, rect.x, rect.top + 10, align="center")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from carom.components.rules import LARGEST, Number
 from carom.engine.state import state_of
@@ -25,6 +26,7 @@ class PymunkSystem:
     """
 
     max_step: float = 1 / 240
+    unsupported: ClassVar[tuple[str, ...]] = ("pass_through",)
 
     def __post_init__(self) -> None:
         check_settings(self, max_step=_MAX_STEP)

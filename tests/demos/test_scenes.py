@@ -161,5 +161,6 @@ def test_demos_use_the_public_api_alone():
     assert {module for module, _ in imports if not module.startswith("carom.demos")} <= {
         "carom",
         "carom.arcade",
+        "carom.testing",
     }
     assert {name for module, name in imports if module == "carom"} <= set(carom.__all__)

@@ -1,0 +1,1 @@
+"""The conformance suite and the cross-check, which `carom.testing` makes public."""
