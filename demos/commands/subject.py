@@ -94,7 +94,9 @@ def choice_of(name: str) -> Choice:
         inspect.signature(make).bind()
     except TypeError as error:
         raise UsageError(f"{name} must make a system without arguments, but is {error}") from None
-    if not callable(getattr(make(), "step", None)):
+    if isinstance(made := make(), World):
+        raise UsageError(f"{name} makes a World: give it as the scene, and a system to --system")
+    if not callable(getattr(made, "step", None)):
         raise UsageError(f"{name} is not a system: it has no method step(world, dt)")
     return Choice("Your own", palette.VIOLET, make, name)
 

@@ -175,6 +175,7 @@ def test_compare_takes_all_four_systems_unless_told_and_fails_if_one_does(capsys
         ("demo drag --record a.mp4", ".gif"),
         ("demo drag --record a.gif --fps 200", "from 1 to 50"),
         ("demo drag --record a.gif --seconds 600", "the limit is 1500"),
+        ("run drag --system game.py:throw", "makes a World"),
         ("run breakout", "is a game"),
         ("demo drag --seconds 3", "add --record"),
     ],

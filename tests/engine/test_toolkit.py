@@ -8,7 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
-from carom import ExactSystem, Force, Kinematic, Mass, Position, PymunkSystem, Velocity, World
+from carom import (
+    Box,
+    ExactSystem,
+    Force,
+    Friction,
+    Kinematic,
+    Mass,
+    Position,
+    PymunkSystem,
+    Spin,
+    Velocity,
+    World,
+)
 from carom.demos.examples.verlet import VerletSystem
 from support import SYSTEMS, G, Still, ball_at, near, on_floor, play
 
@@ -43,6 +55,18 @@ def test_a_force_that_is_applied_in_every_step_is_a_steady_one(system):
     assert not play(world, 1)
     assert ball[Velocity].x == near(100, 1e-6)
     assert world.contacts(floor)[0].force == pytest.approx(2 * G, rel=1e-3)
+
+
+@every_system
+def test_a_stack_that_applied_forces_alone_hold_down_stands(system):
+    world, _ = on_floor(system(), gravity=(0, 0))
+    crates = world.spawn_many(
+        {Position: [(0, y) for y in range(10, 100, 20)]}, Box(20, 20), Spin(0), Friction(0.6)
+    )
+    world.add_system(lambda *_: crates.apply_force((50, -G)))
+    play(world, 0.5)
+    assert not play(world, 1)
+    assert tuple(crates[-1][Position]) == near((0, 90), 1)
 
 
 def test_a_force_of_zero_lets_a_body_sleep():
