@@ -51,6 +51,8 @@ CLEAR = 1e-4
 LEEWAY = 1e-3
 # A surface's normal replaces that of its seam unless the hull lies this many times deeper along it.
 BURIED = 3.0
+# A kinematic body that has pressed a hull this deep into something static passes through it instead.
+CRUSHED_DEPTH = 0.2
 # An arc is laid anew after this many radians, which bounds the steps of a search along it.
 ARC_TURN = 3.0
 # An impact is solved with at most this many pairs that strike at once, this many bodies that press
@@ -155,6 +157,8 @@ MAX_PAIRS = 10_000_000
 # Work is counted in events, planned paths and examined pairs. A kernel returns to Python after
 # this much, a small part of a second, so that Ctrl-C is heard.
 WORK_PER_CALL = 1_000_000
+# What solving one row of an island counts as.
+WORK_PER_ROW = 8
 # A step gives up beyond this much work for each simulated second (plus WORK_GRACE seconds).
 WORK_PER_SECOND = 2e8
 WORK_PER_BODY_SECOND = 2e6
@@ -174,8 +178,14 @@ DERIVED_DEEPEST = 0.5
 GIVEN_DEEPEST = 2.0
 GIVEN_LINEAR = 0.98
 CENTRES_APART = 0.1
-# A ball that a kinematic body squeezes by this many hardenings gives in rather than push harder.
+# A body that a kinematic one squeezes by this many hardenings goes to the rigid solver.
 CRUSHING = 6.0
+# So does one under a weight of this many times the force at which its derived spring starts to harden.
+OVERWEIGHT = 40.0
+# A bounce takes about 1 / cbrt(rtol) steps. An island goes to the rigid solver too once it has taken the
+# steps of SHORT_STEPS bounces, without flying free, at less than SHORT_STEP of their usual length.
+SHORT_STEP = 0.25
+SHORT_STEPS = 10.0
 # A stiffened spring softens again once its swing is below this share of its linear range.
 SPENT_SPRING = 1e-3
 # A contact's start and end are located to rtol of its time scale, and at least to this.

@@ -38,7 +38,7 @@ from carom.engine.timeline.crossing import is_solid
 from carom.engine.timeline.modes import bring_to_meeting, bring_to_now, harden, launch, wake
 from carom.engine.timeline.pairs import event_pair, follow_joint, follow_link
 from carom.engine.timeline.tables import DRIVEN, FLYING, FREE, SLIDING, STEPPED, Mover, Pair, Timeline
-from carom.engine.tolerances import BLOW_CONTACTS, BLOW_JOINTS, CALM, MAX_STRIKES
+from carom.engine.tolerances import BLOW_CONTACTS, BLOW_JOINTS, CALM, MAX_STRIKES, WORK_PER_ROW
 
 
 @helper
@@ -206,6 +206,7 @@ def _solve(line: Timeline) -> None:
         elif row.kind == LOOSE and row.grip == 0.0:
             row.least = row.most = 0.0
     solve(island, members, rows)
+    line.clock.work += WORK_PER_ROW * island.count
     rebounds = False
     for i in range(island.strikes):
         strike = line.strikes[i]

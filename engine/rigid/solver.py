@@ -31,7 +31,7 @@ def solve(island: Island, members: Table[Member], rows: Table[Row]) -> None:
             and count > 1
             and (count <= SMALL_ISLAND or island.jointed or _is_uneven(island, members))
         ):
-            _conjugate_gradients(island, members, rows)
+            _improve_together(island, members, rows)
         for i in range(count):
             row = rows[i]
             if row.grip > 0.0:
@@ -96,6 +96,43 @@ def _lack(row: Row, members: Table[Member]) -> float:
         return lack if row.softness == 0.0 else 0.0
     inwards = row.impulse < row.most if lack > 0.0 else row.impulse > row.least
     return lack if inwards and row.grip == 0.0 and row.softness == 0.0 else 0.0
+
+
+@helper
+def _improve_together(island: Island, members: Table[Member], rows: Table[Row]) -> None:
+    """Run conjugate gradients, and take them back if they have only added speed and error.
+
+    Rows can contradict each other, as when a kinematic body runs into one that is welded in place.
+    The way downhill then has no end, and far along it lie impulses whose rounding is any speed at all.
+    """
+    energy, error = _energy(island, members), _error(island, members, rows)
+    for i in range(island.count):
+        rows[i].earlier = rows[i].impulse
+    _conjugate_gradients(island, members, rows)
+    if _energy(island, members) > energy and _error(island, members, rows) > error:
+        for i in range(island.count):
+            row = rows[i]
+            apply(row, members[row.a], members[row.b], row.earlier - row.impulse)
+            row.impulse = row.earlier
+
+
+@helper
+def _energy(island: Island, members: Table[Member]) -> float:
+    """Twice the kinetic energy."""
+    energy = 0.0
+    for i in range(1, island.size):
+        member = members[i]
+        energy += (member.vx**2 + member.vy**2) / member.inverse_mass
+        energy += member.spin**2 / member.inverse_moment if member.inverse_moment > 0.0 else 0.0
+    return energy
+
+
+@helper
+def _error(island: Island, members: Table[Member], rows: Table[Row]) -> float:
+    error = 0.0
+    for i in range(island.count):
+        error += _lack(rows[i], members) ** 2 * rows[i].mass
+    return error
 
 
 @helper

@@ -60,6 +60,8 @@ class Row(Record):
     lack: float
     direction: float
     """Its parts of the gradient, and of the conjugate direction."""
+    earlier: float
+    """Its impulse before the gradients."""
     push: float
     """The speed that mends its position, and that the bodies do not keep."""
     source: Index

@@ -6,6 +6,7 @@ from carom.engine.flight.forces import euler_velocity
 from carom.engine.flight.path import straighten
 from carom.engine.jit.helper import helper, inlined
 from carom.engine.rigid.contacts import keep_force
+from carom.engine.rigid.crushing import give_way_to_walls
 from carom.engine.rigid.footing import fall, up_for
 from carom.engine.rigid.islands import order_stepped
 from carom.engine.rigid.joints import break_if_overloaded, clear_loads, keep_load
@@ -17,7 +18,7 @@ from carom.engine.rigid.walking import find_ground
 from carom.engine.timeline.modes import bring_to_now, limit_speed, path_changed
 from carom.engine.timeline.pairs import follow_joint
 from carom.engine.timeline.tables import FREE, Mover, Timeline
-from carom.engine.tolerances import CALM, TICK
+from carom.engine.tolerances import CALM, TICK, WORK_PER_ROW
 
 
 @helper
@@ -49,11 +50,14 @@ def plan_island(line: Timeline) -> None:
     if come_to_rest(line):
         return
     island, h = line.island, line.island.h
+    if island.displaced:
+        give_way_to_walls(line)
     for i in range(1, island.size):
         _accelerate(line.members[i], line.movers[line.members[i].row], h)
     if island.count:
         warm_start(island, line.members, line.rows)
         solve(island, line.members, line.rows)
+        line.clock.work += WORK_PER_ROW * island.count
     _keep_forces(line)
     for i in range(1, island.size):
         member = line.members[i]

@@ -44,7 +44,7 @@ from carom.engine.timeline.tables import (
     Timeline,
 )
 from carom.engine.tolerances import PUSH_SPEED, SLOP, SOFT_CALM, STIFF_DRAG
-from carom.systems.spring.handover import tick
+from carom.systems.spring.handover import hand_over, note_step, own_pace, tick
 from carom.systems.spring.integrate import integrate
 from carom.systems.spring.islands import gather_island
 from carom.systems.spring.law import normal_force, tune
@@ -62,7 +62,7 @@ def advance(line: Timeline, soft: Springs, until: float) -> int:
         if row == NONE:
             tick_is_due = status == DONE and line.world.time < until
             if tick_is_due and has_room_for_events(line, clock.pair_count):
-                tick(line)
+                tick(line, soft)
             elif status != AGAIN:
                 publish(line)
                 return FULL if tick_is_due else status
@@ -144,13 +144,18 @@ def _plan_islands(line: Timeline, soft: Springs) -> bool:
             size, count = gather_island(line, soft, row)
             forces = mover.forces
             smooth = forces.dry == 0.0 and drag_rate(forces, mover.path.vx, mover.path.vy) < STIFF_DRAG
-            if count and _come_to_rest(line, soft, size, count):
+            for place in range(1, size):
+                own_pace(line, soft, soft.particles[place].row)
+            if hand_over(line, soft, size, count) or (count and _come_to_rest(line, soft, size, count)):
                 continue
             if count or (forces.quadratic > 0.0 and smooth):
                 _step_island(line, soft, size, count)
             else:
-                limit_speed(mover, line.world.max_speed)
-                launch(line, row)
+                for place in range(1, size):
+                    free = soft.particles[place].row
+                    soft.paces[free].strain = 0.0
+                    limit_speed(line.movers[free], line.world.max_speed)
+                    launch(line, free)
     clock.unplanned_count = 0
     return True
 
@@ -178,8 +183,7 @@ def _step_island(line: Timeline, soft: Springs, size: int, count: int) -> None:
     for i in range(1, size):
         row = soft.particles[i].row
         limit_speed(line.movers[row], line.world.max_speed)
-        if soft.paces[row].id == line.movers[row].id:
-            step = min(step, soft.paces[row].step)
+        step = min(step, soft.paces[row].step)
     step, suggested = integrate(line, soft, size, count, step)
     for i in range(1, size):
         particle = soft.particles[i]
@@ -191,7 +195,8 @@ def _step_island(line: Timeline, soft: Springs, size: int, count: int) -> None:
         # The first member's event ends the step for all.
         mover.mode, mover.finish = COUPLED, CARRIES_ON if i == 1 else OPEN
         mover.supported = count > 0
-        pace.id, pace.step = mover.id, suggested
+        pace.step = suggested
+        note_step(soft, particle.row, step)
         path_changed(line, particle.row)
     for i in range(count):
         touch = soft.touches[i]

@@ -26,7 +26,6 @@ from carom.engine.timeline.tables import DRIVEN, Mover, Pair, Timeline
 from carom.engine.tolerances import (
     BITE,
     CROWD,
-    CRUSHING,
     GAP_ROUNDING,
     GRAZE,
     MOST_LIFT,
@@ -65,7 +64,6 @@ def gather_island(line: Timeline, soft: Springs, root: int) -> tuple[int, int]:
             _lay_touch(line, soft, soft.touches[i])
         if not line.movers[row].hull:
             _lift(line, soft, line.movers[row], first, count)
-    _give_in(line, soft, count)
     for i in range(count):
         # Bodies that were put deep into each other have no moment of contact worth locating.
         touch = soft.touches[i]
@@ -95,12 +93,27 @@ def _held_pairs(line: Timeline, row: int) -> int:
         if pair.held and pair.stamp != line.clock.stamp:
             pair.stamp = line.clock.stamp
             measure(line, pair)
-            pair.held = in_reach(line, pair) or depth_of(pair, line.movers[pair.a]) > 0.0
+            pair.held = (
+                in_reach(line, pair) or depth_of(pair, line.movers[pair.a]) > 0.0 or _at_seam(line, pair)
+            )
             if pair.held:
                 count = insert_in_order(line, line.found, count, index)
             else:
                 separate(line, pair)
     return count
+
+
+@helper
+def _at_seam(line: Timeline, pair: Pair) -> bool:
+    """Whether a measured hull overlaps a piece, though its points across the surface's normal are clear.
+
+    Let go of, the pair would meet again at once.
+    """
+    facing = line.clock.facing
+    overlaps = pair.own != POINT
+    for axis in range(facing.count if overlaps else 0):
+        overlaps = overlaps and facing.gap[axis] < 0.0
+    return overlaps
 
 
 @helper
@@ -192,35 +205,18 @@ def _report_hit(line: Timeline, pair: Pair, speed: float) -> None:
 
 
 @helper
-def _give_in(line: Timeline, soft: Springs, count: int) -> None:
-    """Let a kinematic body sink into a ball that it crushes, for the springs would harden without end."""
-    hardened = 0
-    for i in range(count):
-        hardened += soft.touches[i].first_depth > soft.springs[soft.touches[i].pair].wall
-    for i in range(count if hardened > 1 else 0):
-        touch, spring = soft.touches[i], soft.springs[soft.touches[i].pair]
-        excess = touch.first_depth - (spring.wall + CRUSHING * spring.hardening)
-        slow = (
-            touch.first_rate**2
-            < spring.stiffness * line.movers[line.pairs[touch.pair].a].inverse_mass * spring.wall**2
-        )
-        if excess > 0.0 and slow and line.movers[line.pairs[touch.pair].b].mode == DRIVEN:
-            spring.offset += excess
-            touch.first_depth -= excess
-
-
-@helper
 def _lift(line: Timeline, soft: Springs, ball: Mover, first: int, count: int) -> None:
     """Find a point near a ball's centre that stays in front of its static contacts throughout the step.
 
     A soft ball can sink deeper than its radius. Walls are measured from that point, so they keep their side.
     """
     x = y = 0.0
-    for _ in range(2):
+    for turn in range(3):
         for i in range(first, count):
             touch = soft.touches[i]
             pair = line.pairs[touch.pair]
-            if touch.b == GROUND:
+            # In a crush, the static ones have the last word.
+            if touch.b == GROUND and (turn < 2 or line.movers[pair.b].mode != DRIVEN):
                 reach = ball.radius + line.pieces[pair.piece].radius
                 out = reach - depth_of(pair, ball) + pair.nx * x + pair.ny * y
                 short = 2.0 * STEP_TRAVEL * reach - out

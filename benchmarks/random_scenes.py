@@ -1,0 +1,141 @@
+"""A closed room with random props, bodies, joints and writes, all from one seed."""
+
+import math
+from random import Random
+
+import numpy as np
+
+import carom as c
+
+SIDE = 300
+SECONDS = 1.0
+
+
+class RandomScene:
+    """Bodies start anywhere, on each other and in props too. Lengths are in a random unit."""
+
+    def __init__(self, system, seed):
+        self.seed, self.random = seed, Random(seed)
+        self.pick, self.uniform = self.random.choice, self.random.uniform
+        self.unit = self.pick([1, 1, 0.01, 30])
+        gravity = self.pick([(0, -900), (0, -900), (0, 0), (self.uniform(-900, 900), 600)])
+        self.world = c.World(system, gravity=self.scaled(*gravity), wind=self.scaled(self.pick([0, 80]), 0))
+        self.add_room()
+        for _ in range(self.pick([0, 1, 3])):
+            self.add_prop()
+        self.driven = [self.add_prop(c.Kinematic()) for _ in range(self.pick([0, 0, 1, 2]))]
+        for body in self.driven:
+            self.drive(body)
+        balls = self.pick([1.0, 0.5, 0.5, 0.0])
+        self.bodies = [self.add_body(self.random.random() < balls) for _ in range(self.random.randint(2, 9))]
+        for _ in range(self.pick([0, 0, 1, 3])):
+            self.add_joint()
+
+    def scaled(self, *lengths):
+        return tuple(self.unit * length for length in lengths)
+
+    def place(self, margin=35):
+        return self.scaled(self.uniform(margin, SIDE - margin), self.uniform(margin, SIDE - margin))
+
+    def velocity(self):
+        speed = self.pick([0, 100, 100, 500, 3000])
+        return c.Velocity(*self.scaled(self.random.gauss(0, speed), self.random.gauss(0, speed)))
+
+    def solid(self, size):
+        size, other = self.scaled(size, size * self.uniform(0.3, 1))
+        corners = self.random.randint(3, 9)
+        turns = [math.tau * (i + self.uniform(0, 0.4)) / corners for i in range(corners)]
+        radii = [self.pick([size, size, 0.6 * size]) for _ in turns]
+        outline = [(r * math.cos(turn), r * math.sin(turn)) for r, turn in zip(radii, turns, strict=True)]
+        capsule = c.Capsule((-size / 2, 0), (size / 2, 0), other / 2)
+        return self.pick([c.Box(1.4 * size, 1.4 * other), c.Box(size, size), c.Polygon(outline), capsule])
+
+    def material(self):
+        options = [
+            c.Restitution(self.pick([0, 0.3, 0.8, 1])),
+            c.Friction(self.uniform(0, 1.2), rolling=self.pick([0, 0, 0.05])),
+        ]
+        return [each for each in options if self.random.random() < 0.6]
+
+    def add_room(self):
+        corners = [self.scaled(*corner) for corner in [(0, 0), (SIDE, 0), (SIDE, SIDE), (0, SIDE)]]
+        if self.random.random() < 0.5:
+            self.world.spawn(c.Chain(corners, loop=True), *self.material())
+            return
+        steps, tile = range(-1, 6), self.unit * SIDE / 5
+        ring = [((i + 0.5) * tile, (j + 0.5) * tile) for i in steps for j in steps if {i, j} & {-1, 5}]
+        self.world.spawn_many({c.Position: ring}, c.Box(tile, tile), *self.material())
+
+    def add_prop(self, *more):
+        size = self.uniform(10, 40)
+        thin = c.Segment(self.scaled(-size, 0), self.scaled(size, 0))
+        shape = self.pick([self.solid(size), self.solid(size), c.Circle(self.unit * size), thin])
+        extra = self.pick([[], [], [], [c.Sensor()], [c.OneWay()]])
+        pose = c.Position(*self.place()), c.Rotation(self.pick([0, self.uniform(0, 7)]))
+        return self.world.spawn(*pose, shape, *extra, *self.material(), *more)
+
+    def drive(self, body):
+        if self.random.random() < 0.4:
+            body.set(c.Velocity(0, 0), c.Spin(self.uniform(-8, 8)))
+        else:
+            body.move_to(self.place(0), self.pick([None, 1.0]), seconds=self.pick([0.1, 0.5, 1]))
+
+    def add_body(self, is_ball):
+        size = self.uniform(5, 30)
+        options = [
+            (0.7, c.Spin(self.uniform(-10, 10))),
+            (0.4, c.Mass(10 ** self.uniform(-1, 2))),
+            (0.2, c.Drag(self.uniform(0, 1), quadratic=self.pick([0, 0.002 / self.unit]))),
+            (0.05, c.ContactSpring(1e5, 50)),
+        ]
+        return self.world.spawn(
+            c.Position(*self.place()),
+            c.Rotation(self.pick([0, self.uniform(0, 7)])),
+            self.velocity(),
+            c.Circle(self.unit * size) if is_ball else self.solid(size),
+            *self.material(),
+            *(each for chance, each in options if self.random.random() < chance),
+        )
+
+    def add_joint(self):
+        a, b = self.random.sample(self.bodies, 2)
+        b, at = self.pick([b, b, None]), tuple(a[c.Position])
+        end = None if b else self.place()
+        limits, strength = self.pick([None, (-0.5, 1.0)]), self.pick([None, None, 1e4 * self.unit])
+        motor = self.pick([[], [c.Motor(self.uniform(-5, 5), 1e5 * self.unit**2)]])
+        joints = [
+            [c.DistanceJoint(a, b, at_b=end, rope=self.pick([False, True]), break_force=strength)],
+            [c.DistanceJoint(a, b, at_b=end, stiffness=200, damping=1)],
+            [c.HingeJoint(a, b, at, limits=limits, break_force=strength), *motor],
+            [c.SliderJoint(a, b, (1, self.uniform(-1, 1)), limits=self.scaled(-40, 40))],
+            [c.WeldJoint(a, b, break_force=strength)],
+            [c.DragJoint(a, at), c.Position(*self.place(0))],
+        ]
+        self.world.spawn(*self.pick(joints))
+
+    def disturb(self):
+        chance = self.random.random()
+        if chance < 0.1:
+            self.pick(self.bodies).set(self.velocity())
+        elif chance < 0.15 and self.driven:
+            self.drive(self.pick(self.driven))
+        elif chance < 0.18 and len(self.bodies) > 2:
+            self.bodies.pop(self.random.randrange(len(self.bodies))).despawn()
+
+    def run(self):
+        """Play the scene, and return what went wrong, or None."""
+        world, half = self.world, self.unit * SIDE / 2
+        bodies = world.query(c.Velocity, without=[c.Kinematic])
+        # A spring that the game gave may let a body sink by two radii, and so its centre by one.
+        reach = {body.id: half + self.unit * 30 * (c.ContactSpring in body) for body in bodies}
+        while world.time < SECONDS:
+            self.disturb()
+            world.step(self.pick([1 / 60, 1 / 60, 0.003, 0.1]))
+            places = bodies[c.Position]
+            if not np.isfinite([places, bodies[c.Velocity]]).all():
+                return f"NaN at {world.time:.4f} s"
+            if (
+                out := np.abs(places - half).max(axis=1) > [reach[each] for each in bodies.ids.tolist()]
+            ).any():
+                return f"escape at {world.time:.4f} s: {bodies[int(out.argmax())]}"
+        return None

@@ -1,0 +1,64 @@
+"""The soak script, and the scenes in which it once found a fault."""
+
+import os
+import time
+
+import pytest
+import soak
+
+from carom import Box, Kinematic, Position, Spin, Velocity, WeldJoint, World
+from support import each_system, near, play
+
+
+@each_system
+def test_a_kinematic_body_runs_through_one_that_is_welded_in_place(system):
+    world = World(system())
+    post = world.spawn(Position(0, 0), Box(20, 30), Spin(0))
+    arm = world.spawn(Position(7, 40), Box(10, 30), Spin(0))
+    world.spawn(WeldJoint(post, None))
+    world.spawn(WeldJoint(arm, post))
+    world.spawn(Position(-50, -3), Box(40, 17), Velocity(900, 70), Spin(1), Kinematic())
+    play(world, 1)
+    assert (*post[Position], *arm[Position], *arm[Velocity]) == near((0, 0, 7, 40, 0, 0), 0.01)
+
+
+@pytest.mark.parametrize(
+    ("system", "seed"),
+    [
+        pytest.param("exact", 63, id="a search along a path of no length"),
+        pytest.param("exact", 2489, id="a crate crushed into a corner of tiles"),
+        pytest.param("exact", 2598, id="a capsule crushed against a thin wall"),
+        pytest.param("exact", 3464, id="contradicting rows in a crush"),
+        pytest.param("exact", 4365, id="contradicting rows among welds"),
+        pytest.param("spring", 74, id="a spring without a point to act at"),
+        pytest.param("spring", 190, id="a sunken ball between a wall and a kinematic body"),
+        pytest.param("spring", 228, id="a corner sunk beside a seam"),
+        pytest.param("spring", 242, id="springs that stiffen without end"),
+    ],
+)
+def test_a_scene_that_once_failed(system, seed):
+    assert soak.fault_in(system, seed) is None
+
+
+@pytest.mark.parametrize("system", soak.SYSTEMS)
+def test_a_short_soak(system):
+    assert [seed for seed in range(30) if soak.fault_in(system, seed)] == []
+
+
+def test_the_script_reports_each_kind_of_fault_and_goes_on(monkeypatch):
+    def spoil(scene):
+        way = ways.pop(scene.seed, lambda scene: None)
+        way(scene)
+
+    ways = {
+        1: lambda scene: os._exit(1),
+        2: lambda scene: time.sleep(60),
+        3: lambda scene: scene.bodies[0].set(Position(-1e5, 0)),
+        4: lambda scene: scene.world.step(-1),
+    }
+    assert soak.fault_in("exact", 0) is None  # The workers are forked with the kernels loaded.
+    monkeypatch.setattr(soak.RandomScene, "disturb", spoil)
+    monkeypatch.setattr(soak, "PATIENCE", 2)
+    monkeypatch.setattr(soak, "multiprocessing", soak.multiprocessing.get_context("fork"))
+    faults = [fault and fault.split()[0] for _, fault in soak.outcomes("exact", range(6))]
+    assert faults == [None, "crash", "hang", "escape", "ValueError:", None]
