@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from carom.components.declare import component
-from carom.components.rules import Number, Object, check_point
+from carom.components.rules import Number, Object, check_direction
 
 ALL_LAYERS = 2**32 - 1
 
@@ -33,8 +33,4 @@ class OneWay:
     The direction turns with the entity. A body that has not wholly cleared the shape passes through.
     """
 
-    direction: Annotated[tuple[float, float], Object(check_point)] = (0.0, 1.0)
-
-    def __post_init__(self) -> None:
-        if self.direction == (0, 0):
-            raise ValueError("OneWay.direction must point somewhere, not (0, 0)")
+    direction: Annotated[tuple[float, float], Object(check_direction)] = (0.0, 1.0)

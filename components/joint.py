@@ -9,12 +9,20 @@ from typing import Annotated, Any
 
 from carom.components.declare import component
 from carom.components.outline import Point
-from carom.components.rules import FINITE, MaybePositive, NonNegative, Object, Positive, check_point
+from carom.components.rules import (
+    FINITE,
+    MaybePositive,
+    NonNegative,
+    Object,
+    Positive,
+    check_direction,
+    check_point,
+)
 from carom.components.shape import CheckedPoint
 
 
 def _check_body(label: str, value: Any) -> Any:
-    if not hasattr(value, "despawn") or not hasattr(value, "id"):
+    if not hasattr(type(value), "despawn") or not hasattr(value, "id"):
         raise TypeError(f"{label} must be an Entity, not {value!r}")
     return value
 
@@ -86,15 +94,11 @@ class SliderJoint:
 
     a: Body
     b: BodyOrWorld
-    axis: CheckedPoint
+    axis: Annotated[Point, Object(check_direction)]
     _: KW_ONLY
     limits: Limits = None
     break_force: MaybePositive = None
     collide: bool = False
-
-    def __post_init__(self) -> None:
-        if self.axis == (0, 0):
-            raise ValueError("SliderJoint.axis must point somewhere, not (0, 0)")
 
 
 @component

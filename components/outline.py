@@ -1,8 +1,11 @@
 """Checks that a list of points is a usable outline."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
+
+from carom.components.rules import SMALLEST
 
 Point = tuple[float, float]
 
@@ -12,8 +15,11 @@ _FLAT = 1e-14
 
 def without_repeats(points: Sequence[Point], *, closed: bool) -> list[Point]:
     """Drop each point that repeats the one before it, as editors and closed rings produce."""
-    kept = [point for index, point in enumerate(points) if index == 0 or point != points[index - 1]]
-    if closed and len(kept) > 1 and kept[0] == kept[-1]:
+    kept = list(points[:1])
+    for point in points:
+        if math.dist(point, kept[-1]) >= SMALLEST:
+            kept.append(point)
+    if closed and len(kept) > 1 and math.dist(kept[0], kept[-1]) < SMALLEST:
         kept.pop()
     return kept
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
 from numbers import Integral, Real
 from typing import Annotated, Any
 
@@ -13,6 +16,9 @@ from numpy.typing import NDArray
 # Products and quotients of a few such numbers stay finite, so no overflow can become a NaN.
 LARGEST = 1e30
 SMALLEST = 1e-30
+
+_UNLIKE_PAIRS = (set, frozenset, dict, bytes)
+"""These unpack into two numbers, but not into the x and y that were meant."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +37,11 @@ class Number:
         if type(value) is not self.kind:
             if value is None and self.optional:
                 return None
+            if isinstance(value, np.ndarray) and not value.ndim:
+                value = value[()]
             if not self._accepts(value):
                 raise TypeError(f"{label} must be {self.wanted}, not {value!r}")
-            if not isinstance(value, int):
+            if not isinstance(value, int | Fraction):  # These may be too large for a float.
                 value = self.kind(value)
         if not self.low <= value <= self.high:
             raise ValueError(f"{label} must be {self.wanted}, not {value!r}")
@@ -42,10 +50,15 @@ class Number:
     def check_column(self, label: str, values: Any, count: int) -> NDArray[Any]:
         """Return a checked copy of `count` values, or of one value that all rows share."""
         column = as_array(label, values)
-        if column.size and column.dtype.kind not in {float: "fiu", int: "iu", bool: "b"}[self.kind]:
+        if column.size and column.dtype.kind not in {float: "fiuO", int: "iuO", bool: "bO"}[self.kind]:
             raise TypeError(f"{label} must be {self.wanted}, not values of type {column.dtype}")
         if column.shape not in ((), (count,)):
             raise ValueError(f"{label} needs one value or {count}, not an array of shape {column.shape}")
+        if column.dtype == object:
+            checked = [self.check(label, value) for value in column.flat]
+            return np.array([0 if each is None else each for each in checked], self.kind).reshape(
+                column.shape
+            )
         if self.kind is float:
             column = column.astype(float)
         good = (column >= self.low) & (column <= self.high)
@@ -91,16 +104,28 @@ def as_array(label: str, values: Any) -> NDArray[Any]:
 def check_point(label: str, value: Any) -> tuple[float, float]:
     """Return any pair of finite numbers as a tuple of floats."""
     try:
+        if isinstance(value, _UNLIKE_PAIRS):
+            raise TypeError
         x, y = value
     except (TypeError, ValueError):
         raise TypeError(f"{label} must be a pair (x, y), not {value!r}") from None
     return FINITE.check(f"{label}.x", x), FINITE.check(f"{label}.y", y)
 
 
-def check_points(label: str, values: Any) -> tuple[tuple[float, float], ...]:
-    """Return any sequence of pairs as a tuple of points."""
+def check_direction(label: str, value: Any) -> tuple[float, float]:
+    """Return a pair that is long enough to be made a unit vector."""
+    x, y = check_point(label, value)
+    if math.hypot(x, y) < SMALLEST:
+        raise ValueError(f"{label} must point somewhere, not ({x:g}, {y:g})")
+    return x, y
+
+
+def check_points(label: str, values: Any, most: int) -> tuple[tuple[float, float], ...]:
+    """Return any sequence of up to `most` pairs as a tuple of points."""
     try:
-        points = list(values)
+        points = list(islice(values, most + 1))
     except TypeError:
         raise TypeError(f"{label} must be a sequence of (x, y) pairs, not {values!r}") from None
+    if len(points) > most:
+        raise ValueError(f"{label} takes at most {most} points: split the shape among several entities")
     return tuple(check_point(f"{label}[{index}]", point) for index, point in enumerate(points))

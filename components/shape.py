@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
+from functools import partial
 from typing import Annotated
 
 from carom.components.declare import component
@@ -9,7 +10,10 @@ from carom.components.outline import Point, check_simple, without_repeats
 from carom.components.rules import Object, Positive, check_point, check_points
 
 CheckedPoint = Annotated[Point, Object(check_point)]
-CheckedPoints = Annotated[Sequence[Point], Object(check_points)]
+
+# Cutting a polygon into convex parts costs the square of its corners: at this many, some seconds.
+MAX_POLYGON_POINTS = 4096
+MAX_CHAIN_POINTS = 1_000_000
 
 
 @component
@@ -31,7 +35,7 @@ class Box:
 class Polygon:
     """A solid outline of either winding, convex or concave, that does not cross itself."""
 
-    points: CheckedPoints
+    points: Annotated[Sequence[Point], Object(partial(check_points, most=MAX_POLYGON_POINTS))]
 
     def __post_init__(self) -> None:
         check_simple("Polygon.points", self.points)
@@ -54,7 +58,7 @@ class Segment:
     b: CheckedPoint
 
     def __post_init__(self) -> None:
-        if self.a == self.b:
+        if len(without_repeats([self.a, self.b], closed=False)) < 2:
             raise ValueError(f"Segment.a and Segment.b must differ, but both are {self.a}")
 
 
@@ -62,7 +66,7 @@ class Segment:
 class Chain:
     """Thin, two-sided walls from point to point, and back to the first if `loop`."""
 
-    points: CheckedPoints
+    points: Annotated[Sequence[Point], Object(partial(check_points, most=MAX_CHAIN_POINTS))]
     _: KW_ONLY
     loop: bool = False
 

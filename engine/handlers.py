@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from carom.engine.callbacks import takes
 from carom.engine.ecs.entity import Entity, id_in
 from carom.engine.ecs.store import ROW_MASK
 from carom.engine.events import Side, event_from, matches
@@ -50,7 +51,7 @@ class Handlers:
     def add(self, to_hits: bool, a: Side, b: Side, handler: Callable[[Any], object]) -> Subscription:
         for side in (a, b):
             matches(self._state, np.zeros(0, np.int64), side)
-        if not callable(handler):
+        if not takes(handler, 1):
             raise TypeError(f"a handler must be a function of one event, not {handler!r}")
         if not self._subscriptions:
             self._next_row = self._state.reserve_events(0)

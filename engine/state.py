@@ -13,6 +13,7 @@ from carom.engine.ecs.body import BITS
 from carom.engine.ecs.entity import Entity, moved_to
 from carom.engine.ecs.store import Contents, Store
 from carom.engine.jit.cache import build
+from carom.engine.limits import MAX_EVENTS
 from carom.engine.log import ENTRY, EXIT, MAYBE_EXIT, VOID, BreakRow, ContactRow, EventRow, Watch
 from carom.engine.records import NONE, Record, Table, grown, table
 
@@ -120,6 +121,7 @@ class State:
         self.workspace: Workspace | None = None
         self.run_handlers: Callable[[], None] = lambda: None
         """Runs the handlers of the events logged so far, and brings `watches` up to date."""
+        self._most_events = MAX_EVENTS
         self._time, self._logged, self._doubts = (self.globals[name] for name in ("time", "logged", "doubts"))
 
     @property
@@ -178,6 +180,17 @@ class State:
             self.log = grown(self.log, 2 * (count + more))
         return count
 
+    def allow_events(self) -> None:
+        """Start a step's allowance. One that has reached the limit leaves the next room to deliver them."""
+        self._most_events = MAX_EVENTS + min(self._logged.item(), MAX_EVENTS)
+
+    def check_events(self) -> None:
+        if self._logged.item() > self._most_events:
+            raise RuntimeError(
+                f"one step has reached the limit of {MAX_EVENTS} events, at time {self.time:.9g}: "
+                "take shorter steps. The next delivers these."
+            )
+
     def add_events(self, rows: NDArray[Any]) -> None:
         count = self.reserve_events(len(rows))
         self.log[count : count + len(rows)] = rows
@@ -219,6 +232,8 @@ class State:
                 alive = self.store.are_alive(rows["a"][doubted]) & self.store.are_alive(rows["b"][doubted])
                 rows["kind"][doubted] = np.where(alive, EXIT, VOID)
             self._logged[0] = self._doubts[0] = 0
+            if len(rows) > MAX_EVENTS // 8:  # A rare long step must not hold on to its memory.
+                self.log = table(EventRow, _FIRST_LOG_CAPACITY)
         return rows
 
     def _adopt_handles(self, image: Image) -> None:

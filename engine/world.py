@@ -9,10 +9,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from carom.components.filtering import ALL_LAYERS
-from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, POSITIVE, WHOLE, check_point
+from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, POSITIVE, WHOLE, check_direction, check_point
 from carom.components.shape import Shape
 from carom.engine.aim import Shot, aim
 from carom.engine.applied import keep_forces, start_applying, stop_applying
+from carom.engine.callbacks import takes
 from carom.engine.ecs import bulk
 from carom.engine.ecs.body import HAS_VELOCITY
 from carom.engine.ecs.entity import Entity, id_in
@@ -21,6 +22,7 @@ from carom.engine.ecs.query import Query
 from carom.engine.ecs.store import ROW_MASK, parts_of
 from carom.engine.events import Contact, Encounter, Events, Hit, Side, select
 from carom.engine.handlers import Handlers, Subscription
+from carom.engine.limits import MAX_TIME
 from carom.engine.log import HIT, EventRow
 from carom.engine.prediction.request import Others, predict
 from carom.engine.prediction.result import Prediction
@@ -138,6 +140,7 @@ class World:
         count = next((n for n in map(bulk.length_of, given.values()) if n is not None), None)
         if count is None:
             raise ValueError("spawn_many needs at least one array, to tell how many entities to make")
+        self._state.store.check_room(count)
         for kind, values in parts_of(shared).items():
             if kind in given:
                 raise ValueError(f"{kind.__name__} is given twice")
@@ -158,7 +161,9 @@ class World:
 
     def query(self, *having: type[Any], without: Iterable[type[Any]] = ()) -> Query:
         """A live selection of the entities that have all of some components and none of others."""
-        return Query(self._state, having, [without] if isinstance(without, type) else list(without))
+        many = isinstance(without, Iterable) and not hasattr(without, "__carom__")
+        lacking: Any = without if many else [without]
+        return Query(self._state, having, list(lacking))
 
     def contacts(self, entity: Entity | None = None) -> list[Contact]:
         """The contacts at the end of the last step: all, or those of `entity`, which is then `contact.a`."""
@@ -243,9 +248,11 @@ class World:
     def add_system(self, system: System | Stepper, *, after: bool = False) -> None:
         """Run a system, or a function `(world, dt)`, in every step: before the motion, or `after` it."""
         step = getattr(system, "step", system)
-        if isinstance(system, type) or not callable(step):
-            raise TypeError(f"add_system takes an object with step(world, dt) or a function, not {system!r}")
-        self._added = [*self._added, (system, step, bool(after))]
+        if isinstance(system, type) or not takes(step, 2):
+            raise TypeError(
+                f"add_system takes an object with step(world, dt) or such a function, not {system!r}"
+            )
+        self._added = [*self._added, (system, step, FLAG.check("after", after))]
 
     def remove_system(self, system: System | Stepper) -> None:
         """Stop running a system that was added."""
@@ -266,9 +273,10 @@ class World:
         time: float | None = None,
     ) -> None:
         """Add a hit to this step's events: for systems. `normal` points from `a` to `b`."""
-        nx, ny = check_point("normal", normal)
-        if not (length := math.hypot(nx, ny)):
-            raise ValueError("a hit's normal needs a direction, not (0, 0)")
+        nx, ny = check_direction("normal", normal)
+        length = math.hypot(nx, ny)
+        if id_in(self._state, a) == id_in(self._state, b):
+            raise ValueError(f"a hit is between two entities, but both are {a!r}")
         row = (
             self.time if time is None else FINITE.check("time", time),
             id_in(self._state, a),
@@ -281,9 +289,10 @@ class World:
             HIT,
         )
         self._state.add_events(np.array([row], EventRow.dtype))
+        self._state.store.mark_seen(and_later=self._stepping)
 
     def step(self, dt: float) -> Events:
-        """Advance `time` by `dt` seconds, whatever its size, and return what happened.
+        """Advance `time` by `dt` seconds, however long a frame that is, and return what happened.
 
         If this raises, the world is whole, `time` is the instant reached, and the next step
         delivers the events not yet delivered.
@@ -293,8 +302,14 @@ class World:
             raise RuntimeError("World.step was called during a step of the same world")
         state = self._state
         end = state.time + dt
-        self._stepping = True
+        if end > MAX_TIME:
+            raise ValueError(
+                f"a world's time runs to at most {MAX_TIME:g} seconds, but dt={dt} leads to {end}"
+            )
         try:
+            self._stepping = True
+            state.allow_events()
+            state.store.mark_seen(and_later=True)
             if not state.reserve_events(0):  # Undelivered events may still name them.
                 state.store.forget_departed()
             self._move(dt)
@@ -304,6 +319,7 @@ class World:
             self._handlers.run()
         finally:
             self._stepping = False
+            state.store.mark_seen()
         events = Events(state, state.take_events(), state.take_breaks())
         self._handlers.rewind()
         return events
@@ -325,6 +341,7 @@ class World:
         carry on. `ignore` leaves out entities, queries, and all that have a component type. No handlers
         or added systems run. `dt` is the frame that stepping systems assume.
         """
+        self._state.store.mark_seen(and_later=self._stepping)
         return predict(
             self._state, self._current_system(), body, seconds, velocity, others, ignore, dt, _around
         )
@@ -456,6 +473,6 @@ def _around(state: State, system: System) -> World:
 def _check_system(system: System) -> System:
     if isinstance(system, type):
         raise TypeError(f"expected a system, not its class: write {system.__name__}()")
-    if not callable(getattr(system, "step", None)):
+    if not takes(getattr(system, "step", None), 2):
         raise TypeError(f"a system needs a method step(world, dt), which {system!r} lacks")
     return system

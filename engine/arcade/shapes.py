@@ -12,6 +12,7 @@ import numpy as np
 from carom.components import Box, Capsule, Circle, Polygon
 from carom.components.outline import Point, without_repeats
 from carom.components.rules import check_points
+from carom.components.shape import MAX_POLYGON_POINTS
 from carom.engine.arcade.hit_boxes import disc_like, flush, hull
 
 Solid = Circle | Capsule | Box | Polygon
@@ -62,7 +63,7 @@ def ellipse(half_width: float, half_height: float, x: float = 0.0, y: float = 0.
 @lru_cache(maxsize=1024)
 def _shape_of(hit_box: tuple[Point, ...], size: Point, scale: Point, traced: bool) -> Solid:
     scale_x, scale_y = scale
-    points = without_repeats(check_points("hit_box.points", hit_box), closed=True)
+    points = without_repeats(check_points("hit_box.points", hit_box, MAX_POLYGON_POINTS), closed=True)
     if disc := disc_like(points):
         x, y, radius = disc
         return ellipse(radius * scale_x, radius * scale_y, x * scale_x, y * scale_y)

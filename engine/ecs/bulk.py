@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ def split_fields(kind: type[Any], values: Any) -> dict[str, Any]:
     `x` and `y`, or the column of a component's first field.
     """
     spec = spec_of(kind)
+    if isinstance(values, Iterator):
+        raise TypeError(f"{kind.__name__} needs an array or a list, not {values!r}")
     if isinstance(values, Mapping):
         if unknown := [name for name in values if name not in spec.rules]:
             raise TypeError(f"{kind.__name__} has no field {unknown[0]!r}; its fields are {list(spec.rules)}")
@@ -125,7 +127,7 @@ def _fields_of_instances(kind: type[Any], values: Sequence[Any]) -> dict[str, An
 
 
 def _check_length(label: str, values: Any, count: int) -> None:
-    if isinstance(values, str) or not hasattr(values, "__len__"):
+    if isinstance(values, str | Set) or not hasattr(values, "__len__") or getattr(values, "ndim", 1) == 0:
         raise TypeError(f"{label} needs a sequence with one value for each entity, not {values!r}")
     if len(values) != count:
         raise ValueError(f"{label} needs {count} values, one for each entity, not {len(values)}")

@@ -115,7 +115,7 @@ class Query:
         columns or single values by name, and `set(Drag(0.5))` gives all the same component. Fields
         left out keep their values if every entity has the component, and else take their defaults.
         """
-        if not isinstance(kind, type) and values is None and not fields:
+        if values is None and not fields:
             parts_of([kind])
             kind, values = type(kind), kind
         rows, columns = self._rows(), self._state.store.columns(kind)

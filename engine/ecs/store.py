@@ -100,6 +100,8 @@ class Store:
         self._serial = 0
         self._departed: list[tuple[Any, Any, dict[type[Any], Any]]] = []
         """For each despawn since `forget_departed`: the ids, their bit sets, and users' marks."""
+        self._unseen_from = 0
+        """No event names an entity from this id on, so nothing need be kept of it when it goes."""
         self._journal = Journal(0)
         self._journals = [self._journal]
         blank = table(Body, 1)
@@ -136,6 +138,7 @@ class Store:
         self._free = [*range(len(self.bodies) - 1, size - 1, -1), *contents.free]
         self.count, self._serial = size - len(contents.free), contents.serial
         self._departed = list(contents.departed)
+        self.mark_seen()
         self.lineage = contents.lineage.forked(self._serial + 1 << ROW_BITS, self.ids)
         self.version += 1
         used = np.flatnonzero(before)
@@ -180,6 +183,10 @@ class Store:
             found |= np.isin(ids, np.hstack(had))
         return found
 
+    def mark_seen(self, *, and_later: bool = False) -> None:
+        """Note that events may name any entity so far, or those yet to come as well."""
+        self._unseen_from = 1 << 62 if and_later else self._serial + 1 << ROW_BITS
+
     def forget_departed(self) -> None:
         if not self.keeps_departed:
             self._departed.clear()
@@ -223,8 +230,10 @@ class Store:
         self._write(row, has, parts)
 
     def despawn(self, rows: Rows) -> None:
-        own = {columns.kind: columns.marks[rows] for columns in self._apart if not columns.built_in}
-        self._departed.append((self.ids[rows], self.has[rows], own))
+        ids = self.ids[rows]
+        if (ids if isinstance(rows, int) else ids.min(initial=self._unseen_from)) < self._unseen_from:
+            own = {columns.kind: columns.marks[rows] for columns in self._apart if not columns.built_in}
+            self._departed.append((ids, self.has[rows], own))
         self._bytes[rows] = self._blank
         for columns in self._apart:
             columns.clear(rows)
@@ -325,10 +334,12 @@ class Store:
     def reserve(self, count: int) -> None:
         """Make room for `count` more entities."""
         if count > len(self._free):
-            needed = self.count + count
-            if needed > MAX_ENTITIES:
-                raise ValueError(f"a world holds at most {MAX_ENTITIES} entities, not {needed}")
-            self._grow(min(max(needed, 2 * len(self.bodies)), MAX_ENTITIES))
+            self.check_room(count)
+            self._grow(min(max(self.count + count, 2 * len(self.bodies)), MAX_ENTITIES))
+
+    def check_room(self, count: int) -> None:
+        if (needed := self.count + count) > MAX_ENTITIES:
+            raise ValueError(f"a world holds at most {MAX_ENTITIES} entities, not {needed}")
 
     def _grow(self, capacity: int) -> None:
         old = len(self.bodies)

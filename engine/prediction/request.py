@@ -41,7 +41,7 @@ def predict(
         raise ValueError(f"a prediction covers at most {MAX_FRAMES} frames, not {seconds} seconds at dt={dt}")
     if state.time + seconds + dt == state.time + seconds:
         raise ValueError(f"dt={dt} is too small to move a clock that stands at {state.time}")
-    if others not in get_args(Others):
+    if not isinstance(others, str) or others not in get_args(Others):
         raise ValueError(f"others must be 'frozen', 'absent' or 'moving', not {others!r}")
     if isinstance(body, Entity):
         entity_id, parts = id_in(state, body), {}

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.components.rules import FLAG, NON_NEGATIVE, POSITIVE, WHOLE, check_point
+from carom.components.rules import FLAG, POSITIVE, WHOLE, Number, check_point
 from carom.engine.ecs.body import BITS, HAS_JOINT, check_combination
 from carom.engine.ecs.lineage import UNKNOWN, Lineage
 from carom.engine.ecs.store import Contents
 from carom.engine.jit.cache import build
+from carom.engine.limits import MAX_TIME
 from carom.engine.log import HIT, MAYBE_EXIT, VOID, BreakRow, EventRow
 from carom.engine.records import table
 from carom.engine.saving import layout
@@ -23,6 +24,8 @@ from carom.engine.saving.writing import check_names
 from carom.engine.state import Image, Packed, Remains, State
 from carom.engine.timeline.runner import PackedRunner
 from carom.engine.timeline.system import TimelineSystem
+
+_TIME = Number(float, 0.0, MAX_TIME, f"from 0 to {MAX_TIME:g}")
 
 
 def load(file: File, system: object, components: Iterable[type[Any]], trusted: bool) -> State:
@@ -76,7 +79,7 @@ def _image_in(archive: Archive, state: State, kinds: Mapping[str, type[Any]], sy
 def _settings_in(header: Mapping[str, Any]) -> dict[str, Any]:
     settings = {
         name: rule.check(name, header.get(name))
-        for name, rule in (("time", NON_NEGATIVE), ("max_speed", POSITIVE), ("allow_sleep", FLAG))
+        for name, rule in (("time", _TIME), ("max_speed", POSITIVE), ("allow_sleep", FLAG))
     }
     for name in ("gravity", "wind"):
         settings[f"{name}_x"], settings[f"{name}_y"] = check_point(name, header.get(name))

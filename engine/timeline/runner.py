@@ -105,12 +105,15 @@ class Runner(Workspace, ABC):
             elif status == FULL:
                 self.make_wanted_room()
             self._clock["work"][0] = 0
-            status = self.advance(start + dt)
-            if self.count("snapped"):
-                self._report_breaks()
+            try:
+                status = self.advance(start + dt)
+            finally:  # Ctrl-C arrives as the kernel returns.
+                if self.count("snapped"):
+                    self._report_breaks()
             if status != DONE:
                 work += self.count("work") + WORK_PER_HANDLER
                 self._check_work(work, state.time - start)
+                state.check_events()
 
     def deliver(self) -> None:
         """Bring the timeline up to date with the world's columns."""

@@ -51,6 +51,7 @@ def _substeps(state: State, mirror: Mirror, left: float, end: float, max_step: f
     try:
         with CallbackErrors() as errors:
             while left > 0 and len(mirror.movers):
+                state.check_events()
                 h = left / max(1, math.ceil(left * _rate(mirror, max_step) * (1 - ROUNDING)))
                 mirror.push(h)
                 errors.raise_first()

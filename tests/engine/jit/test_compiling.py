@@ -3,7 +3,10 @@
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import pytest
 
 import carom
 
@@ -73,14 +76,19 @@ def test_a_later_process_loads_everything_and_no_game_compiles():
     assert run(GAME, ROOT).stdout.split() == ["loaded"]
 
 
-def test_a_change_in_a_callees_file_compiles_again_with_visible_progress(tmp_path):
+@pytest.fixture
+def installed(tmp_path):
+    """A folder with a fresh copy of the package."""
     ignore = shutil.ignore_patterns("__pycache__", "components", "demos", "engine", "systems")
     shutil.copytree(ROOT / "carom", tmp_path / "carom", ignore=ignore)
     for folder in ("components", "engine", "systems"):
         shutil.copytree(
             ROOT / folder, tmp_path / "carom" / folder, ignore=shutil.ignore_patterns("__pycache__")
         )
-    code = """
+    return tmp_path
+
+
+ONE_KERNEL = """
 import numpy as np
 from carom.engine.prediction.lend import Path, positions_along
 path, out = np.zeros(1, Path.dtype), np.zeros(2)
@@ -88,9 +96,46 @@ path["span"], path["ax"] = 9, 2
 positions_along(path, np.array([3.0]), 0.0, 0.0, out)
 print(out[0])
 """
-    first, second = run(code, tmp_path), run(code, tmp_path)
-    callee = tmp_path / "carom/engine/flight/path.py"
+
+
+def test_a_change_in_a_callees_file_compiles_again_with_visible_progress(installed):
+    first, second = run(ONE_KERNEL, installed), run(ONE_KERNEL, installed)
+    callee = installed / "carom/engine/flight/path.py"
     callee.write_text(callee.read_text().replace("return 1.0, s, 0.5 * s * s", "return 1.0, s, 5.0 * s * s"))
-    third = run(code, tmp_path)
+    third = run(ONE_KERNEL, installed)
     assert [float(done.stdout) for done in (first, second, third)] == [9, 9, 90]
     assert ["Carom compiles" in done.stderr for done in (first, second, third)] == [True, False, True]
+
+
+def test_two_processes_can_compile_at_once(installed):
+    # Each waits until both have found nothing in the cache.
+    meet = """
+import os, pathlib, time
+from carom.engine.jit.kernel import Kernel
+def together(self, compile=Kernel.compile):
+    pathlib.Path(f"{os.getpid()}.ready").touch()
+    for _ in range(6000):
+        if len(list(pathlib.Path().glob("*.ready"))) == 2:
+            return compile(self)
+        time.sleep(0.01)
+Kernel.compile = together
+"""
+    with ThreadPoolExecutor() as pool:
+        both = list(pool.map(run, [meet + ONE_KERNEL] * 2, [installed] * 2))
+    later = run(ONE_KERNEL, installed)
+    assert [float(done.stdout) for done in (*both, later)] == [9, 9, 9]
+    assert ["Carom compiles" in done.stderr for done in (*both, later)] == [True, True, False]
+
+
+@pytest.mark.parametrize("home_is_writable", [True, False])
+def test_an_installation_that_cannot_be_written_to_works(installed, monkeypatch, home_is_writable):
+    # Permissions do not stop an administrator. A file in the place of each cache folder stops everyone.
+    for folder in {path.parent for path in installed.rglob("*.py")}:
+        (folder / "__pycache__").touch()
+    (installed / "home").mkdir() if home_is_writable else (installed / "home").touch()
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(installed / "home"))
+    runs = [run(ONE_KERNEL, installed) for _ in range(1 + home_is_writable)]
+    assert [float(done.stdout) for done in runs] == [9] * len(runs)
+    assert ["Carom compiles" in done.stderr for done in runs] == [True, False][: len(runs)]
