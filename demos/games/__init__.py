@@ -3,5 +3,7 @@
 GAMES = {
     "artillery": "Take turns with a gunner who aims through wind and drag, and over the hills.",
     "breakout": "A paddle on the mouse, flush bricks, bombs and many balls.",
+    "pinball": "Flippers on hinges, a plunger on a spring, bumpers and lamps.",
+    "platformer": "Collect the coins of a Tiled map, by slopes, ledges, lifts and crates.",
     "rain": "50,000 drops without a sprite among them, and an umbrella.",
 }

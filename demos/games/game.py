@@ -9,6 +9,7 @@ from carom.arcade import PhysicsPlugin
 from carom.demos import palette
 
 WIDTH, HEIGHT = 1280, 760
+FONT = "Liberation Sans"
 
 arcade.resources.load_liberation_fonts()
 
@@ -107,6 +108,4 @@ def disc(radius: int, x: float, y: float, color: palette.Color) -> arcade.Sprite
 
 
 def _text(x: float, y: float, size: float, side: str) -> arcade.Text:
-    return arcade.Text(
-        "", x, y, palette.TEXT, size, font_name="Liberation Sans", anchor_x=side, anchor_y="center"
-    )
+    return arcade.Text("", x, y, palette.TEXT, size, font_name=FONT, anchor_x=side, anchor_y="center")

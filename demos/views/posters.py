@@ -58,6 +58,24 @@ def _breakout(sheet: Sheet) -> None:
     sheet.box(22, 72, 24, 4, palette.TEXT)
 
 
+def _pinball(sheet: Sheet) -> None:
+    dome = [(50 + 28 * math.cos(turn), 30 - 28 * math.sin(turn)) for turn in np.linspace(0, math.pi, 24)]
+    sheet.line([(66, 70), (78, 60), *dome, (22, 60), (34, 70)], 1, palette.EDGE)
+    sheet.dots([(39, 22), (61, 22), (50, 37)], 5, palette.ROSE)
+    sheet.line([(34, 71), (45, 65)], 3.5, palette.TEAL)
+    sheet.line([(66, 71), (55, 77)], 3.5, palette.TEAL)
+    sheet.dots([(42, 53)], 2.5, palette.TEXT)
+
+
+def _platformer(sheet: Sheet) -> None:
+    sheet.line([(2, 76), (50, 76), (76, 52), (98, 52)], 3, palette.LIME)
+    sheet.box(8, 46, 18, 3, palette.EDGE)
+    sheet.box(38, 24, 18, 3, palette.EDGE)
+    sheet.box(30, 64, 11, 11, palette.ORANGE)
+    sheet.dots([(17, 39), (47, 17), (82, 44), (92, 44)], 3, palette.AMBER)
+    sheet.line([(31, 20), (31, 27)], 6, palette.BLUE)
+
+
 def _rain(sheet: Sheet) -> None:
     x, y = np.random.default_rng(0).uniform(0, (100, 80), (900, 2)).T
     wet = (abs(x - 50) > 15) | (y < 38 - np.sqrt(np.maximum(15**2 - (x - 50) ** 2, 0)))
@@ -65,4 +83,10 @@ def _rain(sheet: Sheet) -> None:
     sheet.dots([(50, 38)], 13, palette.AMBER)
 
 
-_POSTERS: dict[str, Callable[[Sheet], None]] = {"artillery": _artillery, "breakout": _breakout, "rain": _rain}
+_POSTERS: dict[str, Callable[[Sheet], None]] = {
+    "artillery": _artillery,
+    "breakout": _breakout,
+    "pinball": _pinball,
+    "platformer": _platformer,
+    "rain": _rain,
+}
