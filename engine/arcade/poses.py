@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
+from carom.components import Capsule, Polygon
 from carom.engine.ecs.store import Store
 
 Floats = NDArray[np.float64]
@@ -70,9 +73,14 @@ class Poses:
     def advance(self, rows: Rows, speeds_before: Floats, dt: float) -> None:
         """Make the step just taken the one that these sprites are drawn along."""
         previous, latest = self._latest.take(rows, axis=1), poses_in(self._store, rows)
-        way = np.square(latest[:2] - previous[:2])
+        way = np.hypot(*(latest[:2] - previous[:2]))
+        explained = _JUMP * dt * np.sqrt(np.maximum(speeds_before, self.speeds(rows)))
+        # The speed is that of the centre of mass, about which an origin beside it swings as well.
+        turns = np.abs(latest[2] - previous[2])
+        for place in np.flatnonzero((way > explained) & (turns > 0)).tolist():
+            explained[place] += turns[place] * self._reach(rows.item(place))
         # Taking a slow body's small correction for a jump does no harm: it is merely not smoothed.
-        jumped = way[0] + way[1] > (_JUMP * dt) ** 2 * np.maximum(speeds_before, self.speeds(rows))
+        jumped = way > explained
         self._previous[:, rows], self._latest[:, rows] = np.where(jumped, latest, previous), latest
 
     def to_show(self, rows: Rows, fraction: float) -> tuple[Floats, Flags]:
@@ -82,3 +90,12 @@ class Poses:
         differs = poses != self._shown.take(rows, axis=1)
         self._shown[:, rows] = poses
         return poses, differs
+
+    def _reach(self, row: int) -> float:
+        """A bound on how far a body's centre of mass lies from its origin."""
+        polygons, capsules = self._store.columns(Polygon), self._store.columns(Capsule)
+        if polygons.has(row):
+            return max(math.hypot(*point) for point in polygons.fields["points"][row])
+        if capsules.has(row):
+            return max(math.hypot(*capsules.fields[end][row]) for end in "ab")
+        return 0.0

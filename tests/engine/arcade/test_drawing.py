@@ -169,6 +169,16 @@ def test_draw_debug_tells_the_kinds_of_body_apart(window):
     assert (*speeds.min(axis=0), *speeds.max(axis=0)) == pytest.approx((400, 364, 500, 382), abs=1.5)
 
 
+def test_draw_debug_shows_a_crate_as_stepped_and_then_as_asleep(window):
+    physics = plugin(gravity=(0, -900), fixed_step=None, max_frame=5)
+    physics.world.spawn(Position(300, 90), Box(400, 20))
+    physics.world.spawn(Position(300, 120), Box(40, 40), Spin(0))
+    for seconds, color in (0.05, debug.STEPPED_COLOR), (5, debug.ASLEEP_COLOR):
+        physics.update(seconds)
+        drawn(window, physics.draw_debug)
+        assert pixels_of(color).max(axis=0) == pytest.approx((320, 140), abs=1)
+
+
 def test_draw_debug_joins_the_points_that_a_joint_holds(window):
     physics = plugin()
     crate = physics.world.spawn(Position(300, 200), Box(40, 40), Spin(0))
