@@ -58,7 +58,7 @@ class Artillery(Game):
         self.player = self.add_tank(self.random.uniform(90, 240), palette.TEAL, Vec2(450, 550))
         self.rival = self.add_tank(self.random.uniform(1040, 1190), palette.ROSE, Vec2(-450, 550))
         self.shape_ground()
-        self.spread = 150 / self.round
+        self.spread = 260 / self.round
         """By how much the rival may misjudge the range."""
         self.hand_over(self.player)
 
@@ -95,7 +95,7 @@ class Artillery(Game):
         """Raise the rival's barrel until a shot clears the hills. Each try is better than the last."""
         x, y = self.player.sprite.position
         target = self.above_ground(x + self.random.uniform(-self.spread, self.spread), y)
-        self.spread *= 0.6
+        self.spread *= 0.75
         for degrees in range(160, 90, -5):
             angle = math.radians(degrees)
             shell = [Position(*self.muzzle(self.rival, angle)), *SHELL]

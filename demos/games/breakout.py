@@ -73,8 +73,8 @@ class Breakout(Game):
         for row, color in enumerate(ROWS):
             for column, x in enumerate(range(LEFT + BRICK_WIDTH // 2, RIGHT, BRICK_WIDTH)):
                 (holds,) = chance.choices(["", "ball", "bomb"], [7, 1, 1])
-                fill = {"ball": palette.TEXT, "bomb": palette.EDGE}.get(holds, color)
-                fill = palette.mix(fill, self.SKY, 0.18 * ((row + column) % 2))
+                shade = palette.mix(color, self.SKY, 0.18 * ((row + column) % 2))
+                fill = {"ball": palette.TEXT, "bomb": palette.EDGE}.get(holds, shade)
                 brick = block(BRICK_WIDTH, BRICK_HEIGHT, x, TOP - 100 - row * BRICK_HEIGHT, fill)
                 self.sprites.append(brick)
                 self.physics.add_sprite(brick, Brick(holds))
