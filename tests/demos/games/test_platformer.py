@@ -94,9 +94,6 @@ def test_it_runs_over_the_hill_without_leaving_the_ground(runner):
     assert game.robot.position == pytest.approx((game.player[Position].x - 340 / 60, 96), abs=0.5)
 
 
-@pytest.mark.xfail(
-    raises=RuntimeError, reason="under EulerSystem, a jump beside a crate meets the work limit"
-)
 def test_it_jumps_up_through_a_ledge_and_drops_through_it(runner):
     runner.put(6.4, 1)
     runner.hold(key.SPACE)
