@@ -19,7 +19,7 @@ from carom.demos.views.posters import draw_poster
 
 _HINTS = (("← ↑ ↓ →", "choose"), ("Enter", "open"), ("Esc", "quit"))
 _ROWS = 3
-_GAP = 12
+_MARGIN, _GAP = 20, 8
 
 
 class Gallery(arcade.View):
@@ -45,18 +45,18 @@ class Gallery(arcade.View):
     def on_draw(self) -> None:
         canvas = self._canvas
         with canvas.frame() as screen:
-            x = 40 + canvas.text("Carom", 40, 44, size=34, bold=True) + 18
+            x = _MARGIN + canvas.text("Carom", _MARGIN, 44, size=34, bold=True) + 18
             canvas.text("Physics for Arcade, under four interchangeable systems", x, 50, palette.MUTED, 16)
-            key_hints(canvas, _HINTS, screen.right - 40, 50)
-            rows = screen.inset(40, 84, 40, 108).rows(*[1] * _ROWS, gap=_GAP)
+            key_hints(canvas, _HINTS, screen.right - _MARGIN, 50)
+            rows = screen.inset(_MARGIN, 84, _MARGIN, 108).rows(*[1] * _ROWS, gap=_GAP)
             cells = [cell for row in rows for cell in row.columns(*[1] * self._across, gap=_GAP)]
             self.cards = cells[: len(self._titles)]
             for index, rect in enumerate(self.cards):
                 self._draw_card(rect, index)
             (name, summary), y = self._titles[self.selected], screen.bottom - 84
-            x = 40 + canvas.text(name.capitalize(), 40, y, palette.TEAL, 16, bold=True) + 12
+            x = _MARGIN + canvas.text(name.capitalize(), _MARGIN, y, palette.TEAL, 16, bold=True) + 12
             canvas.text(summary, x, y, size=16)
-            self._draw_systems(Rect(40, screen.bottom - 60, screen.width - 80, 52))
+            self._draw_systems(Rect(_MARGIN, screen.bottom - 60, screen.width - 2 * _MARGIN, 52))
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         key, count = arcade.key, len(self._titles)

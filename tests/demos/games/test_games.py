@@ -31,7 +31,7 @@ def test_each_card_opens_its_game_and_escape_leads_back(window):
         hands.tap(key.ESCAPE)
         assert window.current_view is gallery
     hands.look()
-    assert pixels_of(palette.PANEL)[:, 0].max() == pytest.approx(1280 - 40, abs=1)
+    assert pixels_of(palette.PANEL)[:, 0].max() == pytest.approx(1280 - 20, abs=1)
 
 
 def test_a_game_runs_under_the_system_named_shows_its_physics_and_restarts(window):
