@@ -24,6 +24,8 @@ Index = Annotated[int, np.int32]
 
 NONE = -1
 
+CACHE_LINE = 64
+
 T = TypeVar("T")
 
 
@@ -70,8 +72,12 @@ def dtype_of(hint: Any) -> np.dtype[Any]:
 
 
 def table(element: Any, length: int) -> Any:
-    """A table of zeros."""
-    return np.zeros(length, dtype_of(element))
+    """A table of zeros. Rows that are a whole number of cache lines long each start on one."""
+    dtype = dtype_of(element)
+    if dtype.itemsize % CACHE_LINE:
+        return np.zeros(length, dtype)
+    memory = np.zeros(length * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(length, dtype, memory.data, -memory.ctypes.data % CACHE_LINE)
 
 
 def bytes_of(rows: Any) -> NDArray[np.uint8]:
@@ -79,12 +85,16 @@ def bytes_of(rows: Any) -> NDArray[np.uint8]:
     return rows.view(np.uint8)  # type: ignore[no-any-return]
 
 
-def grown(old: Any, length: int) -> Any:
-    """A table with the rows of `old` and zeros up to `length`; `old` itself if that is long enough."""
+def grown(old: Any, length: int, *, used: bool = True) -> Any:
+    """A table with the rows of `old` and zeros up to `length`; `old` itself if that is long enough.
+
+    Unless they are `used`, the rows are left behind, and so take no memory until they are written.
+    """
     if len(old) >= length:
         return old
     if old.dtype == object:
         return np.concatenate([old, np.empty(length - len(old), object)])
-    new = np.zeros(length, old.dtype)
-    bytes_of(new)[: old.nbytes] = bytes_of(old)
+    new = table(old.dtype, length)
+    if used:
+        bytes_of(new)[: old.nbytes] = bytes_of(old)
     return new

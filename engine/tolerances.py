@@ -115,6 +115,17 @@ COMPLIANCE = 1e-10
 # giving the bodies any velocity.
 PUSH_SHARE = 0.2
 PUSH_SPEED = 10.0
+# A large island keeps its rows, with this many sweeps, until a body has crept by this share of its size.
+PILE_SWEEPS = 1
+PILE_CREEP = 0.05
+# That must promise to take some ticks, of lengths this nearly equal. Only a gathered island has its
+# overlaps mended and can fall asleep, so where sleep is allowed it is kept for fewer, with all SWEEPS.
+LEAST_PILE_TICKS = 6
+PILE_JITTER = 1e-6
+PILE_TICKS = 96
+SLEEPY_PILE_TICKS = 16
+# With an overlap deeper than this share of a size, it is kept for the least.
+PILE_DEPTH = 0.1
 # A body goes back to a closed-form path after this many ticks in which one would have served.
 PLAIN_TICKS = 3
 # An island rests once each body has stayed within CALM radii for CALM_TIME * sqrt(radius / gravity):
@@ -147,6 +158,24 @@ MANY_NEIGHBOURS = 24
 DRIVEN_LOOK = 0.05
 # The least margin all round, in radii.
 BOX_MARGIN = 0.25
+# And the margin as a share of the way ahead. A ball of the flock is soon knocked off its way.
+BOX_SPREAD = 1 / 6
+FLOCK_SPREAD = 0.5
+# It has few pairs, so its box may last this many seconds, and reach this many cells.
+FLOCK_LOOK = 4.0
+FLOCK_REACH = 6.0
+# A flock has at least this many balls, whose radii are within this factor of the typical one.
+FLOCK_LEAST = 32
+FLOCK_SIZES = 2.0
+# Its cells grow until a ball shares its own with this many.
+FLOCK_CROWDING = 0.75
+# Within a window, the fastest ball goes this share of a cell, unless it has this many times the mean speed.
+FLOCK_SPEEDS = 4.5
+FLOCK_TRAVEL = 0.75
+# The bounds on a window's seconds, and the pause after a flock has proved not to be worthwhile.
+FLOCK_SHORTEST = 1e-4
+FLOCK_LONGEST = 1.0
+FLOCK_PAUSE = 0.1
 
 # --- Limits ---
 

@@ -4,7 +4,7 @@ from carom.engine.jit.kernel import load
 from carom.engine.jit.progress import Progress
 from carom.engine.prediction.lend import lend, positions_along
 from carom.engine.spatial.index import KERNELS as SPATIAL_KERNELS
-from carom.engine.timeline.runner import KERNELS
+from carom.engine.timeline.runner import KERNELS, SOLID_KERNELS
 from carom.systems.euler import EulerRunner
 from carom.systems.exact import ExactRunner
 from carom.systems.integrator.steps import KERNELS as INTEGRATOR_KERNELS
@@ -20,5 +20,5 @@ def warm_up(progress: Progress | None = None) -> None:
     """
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be a function (done, total, label), not {progress!r}")
-    systems = KERNELS + ExactRunner.kernels + EulerRunner.kernels + SpringRunner.kernels
+    systems = KERNELS + SOLID_KERNELS + ExactRunner.kernels + EulerRunner.kernels + SpringRunner.kernels
     load((*systems, lend, positions_along, *SPATIAL_KERNELS, *INTEGRATOR_KERNELS), progress)

@@ -108,7 +108,7 @@ def time_to_sink(
         else:
             step = _safe_step(facing.theirs, search.theirs, facing.ours, search.ours, nx, ny, goal, span)
         s += max(step, _step_of_circles(search, facing, nx, ny))
-        if search.start + s > horizon or s >= span or s > FAR_FUTURE:
+        if search.start + s > horizon or s >= min(span, FAR_FUTURE):
             return math.inf
         behold(search, facing, ours, own, theirs, piece, s)
     return s

@@ -12,7 +12,7 @@ import numpy as np
 from carom.engine.collision.convex import MAX_CORNERS
 from carom.engine.collision.piece import Piece, turned
 from carom.engine.flight.forces import length
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import Index, Record, Table
 
 PerAxis = Annotated[Table[float], (np.float64, 2 * MAX_CORNERS + 1)]
@@ -51,7 +51,7 @@ def faces_of(piece: Piece) -> int:
     return piece.count if piece.count > 1 else 0
 
 
-@helper
+@inlined
 def furthest(piece: Piece, x: float, y: float) -> tuple[float, int]:
     """How far a piece's core reaches in a direction, and with which corner."""
     most, corner = -math.inf, 0

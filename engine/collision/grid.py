@@ -33,6 +33,8 @@ class Entry(Record):
     previous: Index
     next_on_level: Index
     previous_on_level: Index
+    aloof: bool
+    """A search for such a box does not find others like it. They lie on levels of their own."""
 
 
 class Level(Record):
@@ -55,7 +57,7 @@ class Grid(NamedTuple):
 
 
 def empty_grid() -> Grid:
-    return Grid(table(Entry, 0), table(Index, 0), table(Level, _LEVELS))
+    return Grid(table(Entry, 0), table(Index, 0), table(Level, 2 * _LEVELS))
 
 
 def grown_grid(grid: Grid, capacity: int) -> Grid:
@@ -87,10 +89,11 @@ def insert(grid: Grid, index: int) -> None:
     """Put an entry, whose box and layers are filled in, into the grid."""
     entry = grid.entries[index]
     size = max(entry.right - entry.left, entry.top - entry.bottom)
-    entry.level = min(max(math.frexp(size)[1] + _UNIT_LEVEL, 1), _LEVELS - 1)
+    power = min(max(math.frexp(size)[1] + _UNIT_LEVEL, 1), _LEVELS - 1)
+    entry.level = power + _LEVELS * entry.aloof
     level = grid.levels[entry.level]
     if level.count == 0:
-        level.scale = math.ldexp(1.0, _UNIT_LEVEL - entry.level)
+        level.scale = math.ldexp(1.0, _UNIT_LEVEL - power)
         level.largest, level.members, level.first = 0.0, 0, NONE
         level.next = grid.levels[0].next
         grid.levels[0].next = entry.level
@@ -139,7 +142,7 @@ def search(grid: Grid, box: Entry, found: Table[Index], count: int) -> int:
     number = grid.levels[0].next
     while number:
         level = grid.levels[number]
-        if level.members & box.mask:
+        if level.members & box.mask and not (box.aloof and number >= _LEVELS):
             left, right = _number(box.left - level.largest, level), _number(box.right, level)
             bottom, top = _number(box.bottom - level.largest, level), _number(box.top, level)
             if float(right - left + 1) * float(top - bottom + 1) >= level.count:

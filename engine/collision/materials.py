@@ -3,7 +3,7 @@
 import math
 
 from carom.engine.ecs.body import HAS_FRICTION, HAS_RESTITUTION, HAS_SPRING, Body
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 
 
 @helper
@@ -31,7 +31,7 @@ def pair_spring(a: Body, b: Body) -> tuple[float, float]:
     return a.stiffness * share_a, a.damping * share_a * share_a + b.damping * share_b * share_b
 
 
-@helper
+@inlined
 def pair_restitution(a: Body, b: Body, reduced_mass: float) -> float:
     """The pair's one restitution, the same under every system."""
     if (a.has | b.has) & HAS_RESTITUTION:

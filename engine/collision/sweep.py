@@ -18,7 +18,6 @@ from carom.engine.tolerances import (
     FAR_FUTURE,
     GAP_ROUNDING,
     MAX_SEARCH_STEPS,
-    SLOP,
     TURN_STEP,
 )
 
@@ -72,16 +71,25 @@ def turning_jerk(spin: float, distance: float, speed: float, pull: float, second
 
 
 @inlined
-def cannot_meet(ours: Path, theirs: Path, start: float, reach: float, horizon: float) -> bool:
-    """A quick test for two balls that accelerate alike, and so move straight relative to each other."""
+def straight_impact(ours: Path, theirs: Path, start: float, reach: float) -> float:
+    """As `time_of_impact` for two balls that accelerate alike, and so move straight relative to each other.
+
+    It is negative where that is not so, or where rounding has a say: for a graze, or if they touch already.
+    """
     if ours.k != 0.0 or theirs.k != 0.0 or ours.ax != theirs.ax or ours.ay != theirs.ay:
-        return False
+        return -1.0
     x, y, vx, vy = follow(ours, start - ours.t0)
     other_x, other_y, other_vx, other_vy = follow(theirs, start - theirs.t0)
+    blur = 64.0 * GAP_ROUNDING * reach * (abs(x) + abs(y) + abs(other_x) + abs(other_y) + reach)
     x, y, vx, vy = x - other_x, y - other_y, vx - other_vx, vy - other_vy
-    closing, squared = -(x * vx + y * vy), vx * vx + vy * vy
-    s = min(closing / squared, horizon - start) if closing > 0.0 else 0.0
-    return (x + s * vx) ** 2 + (y + s * vy) ** 2 > (reach * (1.0 + SLOP)) ** 2
+    closing, squared, clear = -(x * vx + y * vy), vx * vx + vy * vy, x * x + y * y - reach * reach
+    if closing <= 0.0:
+        return math.inf if clear > -blur else -1.0
+    # The discriminant of |p + s v| = reach, in the form that does not cancel for a ball from far away.
+    inside = squared * reach * reach - (x * vy - y * vx) ** 2
+    if inside < -squared * blur:
+        return math.inf
+    return clear / (closing + math.sqrt(inside)) if inside > squared * blur and clear > blur else -1.0
 
 
 @helper

@@ -32,7 +32,7 @@ from carom.components import (
 from carom.components.filtering import ALL_LAYERS
 from carom.components.joint import JOINTS
 from carom.components.shape import SHAPES
-from carom.engine.records import Record
+from carom.engine.records import Index, Record
 
 
 class Body(Record):
@@ -72,8 +72,6 @@ class Body(Record):
     damping: float
     member: int
     mask: int
-    outline: int
-    """Counts the writes of the shape and of OneWay, whose fields lie elsewhere."""
     arrival: float
     """The world time at which `move_to` reaches the goal below; 0 if it is not under way."""
     goal_x: float
@@ -86,6 +84,8 @@ class Body(Record):
     air_control: float
     ground: int
     """The id of what a character stands on, or 0."""
+    outline: Index
+    """Counts the writes of the shape and of OneWay, whose fields lie elsewhere."""
     drops: bool
     """Whether it has been told to drop through the one-way shapes under it."""
     push_only: bool

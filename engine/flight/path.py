@@ -75,7 +75,7 @@ def turn_at(path: Path, s: float) -> tuple[float, float]:
     return path.angle + (path.spin * f1 + path.spin_a * f2), path.spin * fade + path.spin_a * f1
 
 
-@helper
+@inlined
 def state_at(path: Path, s: float) -> tuple[float, float, float, float, float, float]:
     """Position, velocity, angle and spin, `s` seconds along a path."""
     x, y, vx, vy = follow(path, s)
@@ -114,7 +114,7 @@ def motion_at(path: Path, now: float) -> tuple[float, float, float, float, float
     return x, y, vx, vy, spin
 
 
-@helper
+@inlined
 def restart(path: Path, s: float, now: float) -> None:
     """Make the state `s` seconds along a path its start, at the time `now`."""
     path.x, path.y, path.vx, path.vy, path.angle, path.spin = state_at(path, s)

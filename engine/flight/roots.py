@@ -3,11 +3,11 @@
 import math
 
 from carom.engine.flight.path import decay
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.tolerances import FAR_FUTURE, GAP_ROUNDING, MAX_SEARCH_STEPS, NEGLIGIBLE
 
 
-@helper
+@inlined
 def time_to_close(gap: float, rate: float, accel: float) -> float:
     """The first s at which `gap + rate s + accel s^2 / 2` falls through zero; infinity if never.
 

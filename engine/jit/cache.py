@@ -47,6 +47,14 @@ def _source_of(module: str) -> bytes:
     return Path(str(import_module(module).__file__)).read_bytes()
 
 
+class _Files(IndexDataCacheFile):  # type: ignore[misc]
+    def _load_index(self) -> Any:
+        try:
+            return super()._load_index()
+        except Exception:  # It is cut off, or a pickle of classes that only another release has.
+            return {}
+
+
 def cache_for(function: Callable[..., Any]) -> Any:
     """Numba's cache for one kernel, stamped with `sources_digest`.
 
@@ -57,5 +65,5 @@ def cache_for(function: Callable[..., Any]) -> Any:
     except RuntimeError:  # No folder can be written, so every process compiles for itself.
         return NullCache()
     name = stored._impl.filename_base + ("-checked" if numba.config.BOUNDSCHECK else "")
-    stored._cache_file = IndexDataCacheFile(stored.cache_path, name, sources_digest(function.__module__))
+    stored._cache_file = _Files(stored.cache_path, name, sources_digest(function.__module__))
     return stored

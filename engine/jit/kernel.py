@@ -6,22 +6,27 @@ when one is full. That lets Numba leave out reference counting, which would domi
 
 from __future__ import annotations
 
+import gc
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, ParamSpec, TypeVar, get_origin, get_type_hints
+from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 import numba
 
-from carom.engine.jit.bundle import check_layout, numba_type
 from carom.engine.jit.cache import cache_for
+from carom.engine.jit.layout import check_table, element_of, is_record, is_table
+from carom.engine.jit.pipeline import Pipeline, for_compiling
+from carom.engine.jit.pointers import numba_type
 from carom.engine.jit.progress import Progress, terminal_progress
-from carom.engine.records import Table
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 # No fastmath: without it the bits are the same in every process.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Pipeline}
+
+# Compiling makes millions of objects, and at Python's usual pace a tenth of its time goes to collecting them.
+_OBJECTS_PER_COLLECTION = 200_000
 
 _loading = threading.RLock()
 
@@ -34,7 +39,11 @@ class Kernel(Generic[P, R]):
         self._function = function
         self._hints = get_type_hints(function, include_extras=True)
         del self._hints["return"]
-        self._tables = [(n, hint) for n, hint in enumerate(self._hints.values()) if get_origin(hint) is Table]
+        self._tables = [
+            (n, element_of(hint))
+            for n, hint in enumerate(self._hints.values())
+            if is_table(hint) or is_record(hint)
+        ]
         self._dispatcher: Any = None
         self._entry: Callable[..., R] | None = None
 
@@ -42,14 +51,14 @@ class Kernel(Generic[P, R]):
         if self._entry is None:
             load([self])
             assert self._entry is not None
-        for place, hint in self._tables:
-            check_layout(args[place], hint)
+        for place, dtype in self._tables:
+            check_table(args[place], dtype)
         return self._entry(*args)
 
     def load_cached(self) -> bool:
         """Take the machine code from the disk if it is there, and tell whether the kernel is ready."""
         if self._entry is None:
-            self._dispatcher = numba.njit(**_OPTIONS)(self._function)
+            self._dispatcher = numba.njit(**_OPTIONS)(for_compiling(self._function))
             self._dispatcher._cache = cache = cache_for(self._function)
             if (found := cache.load_overload(self._signature(), self._dispatcher.targetctx)) is not None:
                 self._dispatcher.add_overload(found)
@@ -58,11 +67,15 @@ class Kernel(Generic[P, R]):
 
     def compile(self) -> None:
         """Make the machine code and save it, after `load_cached` has found none."""
+        thresholds = gc.get_threshold()
+        gc.set_threshold(max(thresholds[0], _OBJECTS_PER_COLLECTION) if thresholds[0] else 0, *thresholds[1:])
         try:
             self._dispatcher.compile(self._signature())
         except OSError:  # A full disk costs the cache, not the game.
             if not self._dispatcher.overloads:
                 raise
+        finally:
+            gc.set_threshold(*thresholds)
         self._entry = self._dispatcher.overloads[self._signature()].entry_point
 
     def _signature(self) -> tuple[Any, ...]:

@@ -7,6 +7,7 @@ from carom.engine.collision.piece import POINT, turned
 from carom.engine.flight.path import Path, elapsed, state_at
 from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
+from carom.engine.prediction.piles import lend_piles
 from carom.engine.records import NONE, Index, Table
 from carom.engine.timeline.borrow import (
     borrow_piece,
@@ -52,6 +53,8 @@ def lend(line: Timeline, real: Timeline, subject: int, others: int, ignored: Tab
     for copy in range(subject == NONE, lent):
         if line.movers[copy].mode > DRIVEN and not _lend_pairs(line, real, copy):
             return False
+    if others == MOVING:
+        lend_piles(line, real)
     for copy in range(lent):
         mover = line.movers[copy]
         if mover.jam == CARRIED and mover.carrier != NONE:
@@ -102,11 +105,15 @@ def _clear(line: Timeline, real: Timeline, others: int) -> None:
     line.world.max_speed, line.world.logged, line.world.doubts = real.world.max_speed, 0, 0
     line.world.allow_sleep = real.world.allow_sleep
     clock.tick_start, clock.tick_end = real.clock.tick_start, real.clock.tick_end
+    clock.substep = real.clock.substep
     clock.stamp = max(clock.stamp, real.clock.stamp) + 1
     clock.loan_stamp += 1
     clock.borrows, clock.freezes, clock.traced, clock.traced_version = True, others == FROZEN, 0, NONE
     clock.rows_made = clock.moving_count = clock.driven_count = clock.queue_length = 0
     clock.pending_count = clock.stepped_count = clock.unplanned_count = clock.hull_count = 0
+    while line.piles[0].next:
+        pile = line.piles[line.piles[0].next]
+        line.piles[0].next, pile.island.size, clock.pile_count = pile.next, 0, 0
     clock.joint_count = clock.joints_made = clock.free_joint = 0
     clock.pair_count = clock.pairs_made = clock.free_pair = 0
     clock.piece_count = clock.pieces_made = clock.free_piece = 0
@@ -122,7 +129,7 @@ def _lend_mover(line: Timeline, real: Timeline, row: int) -> bool:
     mover = line.movers[copy]
     mover.origin, mover.first_link, mover.first_piece = row, 0, POINT
     mover.pending = mover.listed = mover.unplanned = mover.boxed = False
-    mover.first_joint = 0
+    mover.first_joint = mover.pile = 0
     if mover.hull:
         line.hulls[copy] = real.hulls[row]
         line.clock.hull_count += 1

@@ -6,7 +6,7 @@ in. Each pair that parts then gets its restitution times that impulse again (Poi
 """
 
 from carom.engine.flight.forces import length
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import deferred, helper
 from carom.engine.rigid.contacts import lay_contact
 from carom.engine.rigid.footing import (
     fall,
@@ -36,9 +36,9 @@ from carom.engine.rigid.walking import climb
 from carom.engine.timeline.contact import hidden_by, in_reach, insert_in_order, measure, point_count
 from carom.engine.timeline.crossing import is_solid
 from carom.engine.timeline.modes import bring_to_meeting, bring_to_now, harden, launch, wake
-from carom.engine.timeline.pairs import event_pair, follow_joint, follow_link
+from carom.engine.timeline.pairs import follow_joint, follow_link
 from carom.engine.timeline.tables import DRIVEN, FLYING, FREE, SLIDING, STEPPED, Mover, Pair, Timeline
-from carom.engine.tolerances import BLOW_CONTACTS, BLOW_JOINTS, CALM, MAX_STRIKES, WORK_PER_ROW
+from carom.engine.tolerances import BLOW_CONTACTS, BLOW_JOINTS, CALM, MAX_STRIKES, SWEEPS, WORK_PER_ROW
 
 
 @helper
@@ -47,12 +47,12 @@ def needs_blow(a: Mover, b: Mover) -> bool:
     return a.hull or b.hull or a.first_joint != 0 or (b.first_joint != 0 and b.mode > DRIVEN)
 
 
-@helper
-def deal_blow(line: Timeline, row: int) -> None:
-    """Treat the meeting that is a body's event, and put all whom it moves on their next paths."""
-    index = event_pair(line, row)
+@deferred
+def deal_blow(line: Timeline) -> None:
+    """Treat the meeting that has been handed out, and put all whom it moves on their next paths."""
+    index = line.clock.meeting
     pair = line.pairs[index]
-    bring_to_meeting(line, pair, line.movers[row].event.delay)
+    bring_to_meeting(line, pair)
     approach = measure(line, pair)
     touches = in_reach(line, pair) and point_count(pair) > 0
     if touches and _only_leans(line, pair, approach):
@@ -205,7 +205,7 @@ def _solve(line: Timeline) -> None:
             row.target = speed
         elif row.kind == LOOSE and row.grip == 0.0:
             row.least = row.most = 0.0
-    solve(island, members, rows)
+    solve(island, members, rows, SWEEPS)
     line.clock.work += WORK_PER_ROW * island.count
     rebounds = False
     for i in range(island.strikes):
@@ -213,7 +213,7 @@ def _solve(line: Timeline) -> None:
         for place in range(strike.first, strike.last + 1 if strike.restitution > 0.0 else 0):
             rows[place].least, rebounds = (1.0 + strike.restitution) * rows[place].impulse, True
     if rebounds:
-        solve(island, members, rows)
+        solve(island, members, rows, SWEEPS)
 
 
 @helper
@@ -240,7 +240,7 @@ def _carry_on(line: Timeline, pair: Pair) -> None:
     for i in range(1, island.size):
         member = line.members[i]
         row, mover = member.row, line.movers[member.row]
-        set_velocity(mover, member.vx, member.vy, member.spin, line.world.max_speed)
+        set_velocity(line, mover, member.vx, member.vy, member.spin)
         is_struck = row == pair.a or row == pair.b
         if is_struck:
             mover.struck = True

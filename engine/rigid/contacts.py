@@ -7,7 +7,7 @@ from carom.engine.collision.piece import POINT
 from carom.engine.jit.helper import helper
 from carom.engine.rigid.footing import wall_normal
 from carom.engine.rigid.laying import add_row, bound_row, make_friction
-from carom.engine.rigid.tables import FIRST_POINT, ROLL, RUB, SECOND_POINT, STOP, Row
+from carom.engine.rigid.tables import FIRST_POINT, ROLL, RUB, STOP
 from carom.engine.timeline.contact import arms_of, point_count, point_of
 from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.tables import STATIC, Mover, Pair, Timeline
@@ -62,19 +62,6 @@ def _force_at(pair: Pair, point: int, is_near: bool, size: float) -> float:
     if pair.touch.gap[1 - point] >= max(pair.gap, 0.0) + SLOP * size:
         return pair.force
     return pair.second_force if point else pair.force - pair.second_force
-
-
-@helper
-def keep_force(pair: Pair, row: Row, force: float) -> None:
-    """Note the force along one of a pair's rows. They come in order."""
-    if row.slot == FIRST_POINT:
-        pair.force, pair.second_force = force, 0.0
-    elif row.slot == SECOND_POINT:
-        pair.force, pair.second_force = pair.force + force, force
-    elif row.slot == RUB:
-        pair.friction_force = force
-    else:
-        pair.rolling_torque = force
 
 
 @helper

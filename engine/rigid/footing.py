@@ -5,7 +5,7 @@ import math
 from carom.engine.collision.axes import furthest
 from carom.engine.collision.piece import POINT, turned
 from carom.engine.flight.forces import length
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import deferred, helper
 from carom.engine.rigid.upright import forward_on, up_of
 from carom.engine.timeline.contact import in_reach, measure, motion_now, where_they_touch
 from carom.engine.timeline.facing import smaller_size
@@ -65,7 +65,7 @@ def height_of(line: Timeline, pair: Pair, row: int) -> float:
     return sole + (edge_x - at_x) * x + (edge_y - at_y) * y
 
 
-@helper
+@deferred
 def wall_normal(line: Timeline, pair: Pair) -> tuple[float, float]:
     """A measured pair's normal, but level where it is too steep for a character on the ground to climb.
 
@@ -137,7 +137,7 @@ def is_thrown(line: Timeline, pair: Pair, row: int) -> bool:
     return speed * speed > 2.0 * length(mover.forces.ax, mover.forces.ay) * bump
 
 
-@helper
+@deferred
 def ground_of(line: Timeline, row: int) -> int:
     """The id of what a body stands on, or 0.
 
@@ -182,7 +182,7 @@ def fall(line: Timeline, row: int) -> None:
     mover.path.ax, mover.path.ay, mover.lag_x, mover.lag_y = pull * x, pull * y, 0.0, 0.0
 
 
-@helper
+@deferred
 def follow_write(line: Timeline, row: int, moved: bool, pushed: bool) -> None:
     """Take a character that has been written off the ground, if it was moved, sent up or told to drop."""
     body, mover = line.bodies[row], line.movers[row]
@@ -204,7 +204,7 @@ def follow_write(line: Timeline, row: int, moved: bool, pushed: bool) -> None:
         fall(line, row)
 
 
-@helper
+@deferred
 def carry_riders(line: Timeline, row: int) -> None:
     """Give the characters on a kinematic body its new velocity at once."""
     link = line.movers[row].first_link

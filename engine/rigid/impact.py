@@ -6,13 +6,13 @@ from carom.engine.collision.materials import pair_friction, pair_restitution
 from carom.engine.collision.piece import turned
 from carom.engine.collision.sweep import turning_jerk
 from carom.engine.flight.forces import length
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.log import BOUNCE, HIT
 from carom.engine.records import NONE
 from carom.engine.rigid.laying import tick_length
 from carom.engine.timeline.contact import measure, motion_now, pressing, reduced_mass, speeds_of, tangent_give
 from carom.engine.timeline.facing import smaller_size
-from carom.engine.timeline.modes import enlist, limit_speed
+from carom.engine.timeline.modes import enlist, limit_speed, own_velocity
 from carom.engine.timeline.report import other_parts, report
 from carom.engine.timeline.tables import CARRIED, CRUSHED, DRIVEN, FREE, JAMMED, STATIC, Mover, Pair, Timeline
 from carom.engine.tolerances import CRUSHING_STRAIN, GRAZE, LEAST_STRAIN, MAX_STRAIN, SLOP, TICK
@@ -31,7 +31,7 @@ def absorbed_speed(line: Timeline, pair: Pair) -> float:
     return speed
 
 
-@helper
+@inlined
 def restitution_between(line: Timeline, pair: Pair) -> float:
     mass = reduced_mass(line.movers[pair.a], line.movers[pair.b])
     return pair_restitution(line.bodies[pair.a], line.bodies[pair.b], mass)
@@ -54,8 +54,8 @@ def strike(line: Timeline, pair: Pair, approach: float, restitution: float, feeb
     most = pair_friction(line.bodies[pair.a], line.bodies[pair.b])[0] * impulse
     rub = min(max(-slip / tangent_give(a, b), -most), most)
     jx, jy = pair.nx * impulse - pair.ny * rub, pair.ny * impulse + pair.nx * rub
-    _kick(a, jx, jy, rub, line.world.max_speed)
-    _kick(b, -jx, -jy, rub, line.world.max_speed)
+    _kick(line, a, jx, jy, rub)
+    _kick(line, b, -jx, -jy, rub)
     return parts
 
 
@@ -82,24 +82,27 @@ def note_impact(line: Timeline, pair: Pair, speed: float, impulse: float, parts:
         pair.touching = True
 
 
-@helper
-def _kick(mover: Mover, jx: float, jy: float, rub: float, max_speed: float) -> None:
+@inlined
+def _kick(line: Timeline, mover: Mover, jx: float, jy: float, rub: float) -> None:
     if mover.mode > DRIVEN:
         path, mover.struck = mover.path, True
         vx, vy = path.vx + jx * mover.inverse_mass, path.vy + jy * mover.inverse_mass
-        set_velocity(mover, vx, vy, path.spin - rub * mover.radius * mover.inverse_moment, max_speed)
+        set_velocity(line, mover, vx, vy, path.spin - rub * mover.radius * mover.inverse_moment)
 
 
-@helper
-def set_velocity(mover: Mover, vx: float, vy: float, spin: float, max_speed: float) -> None:
+@inlined
+def set_velocity(line: Timeline, mover: Mover, vx: float, vy: float, spin: float) -> None:
     """Give a body its velocity after an impact, and keep that from before."""
     path = mover.path
-    mover.before_vx, mover.before_vy, mover.before_spin = path.vx, path.vy, path.spin
+    (mover.before_vx, mover.before_vy), mover.before_spin = (
+        own_velocity(line, mover, path.vx, path.vy),
+        path.spin,
+    )
     path.vx, path.vy, path.spin = vx, vy, spin
-    limit_speed(mover, max_speed)
+    limit_speed(mover, line.world.max_speed)
 
 
-@helper
+@inlined
 def add_strain(mover: Mover, restitution: float, now: float) -> None:
     """Count an impact against a body, and jam it if its impacts seem endless."""
     moved = length(mover.path.x - mover.strain_x, mover.path.y - mover.strain_y)

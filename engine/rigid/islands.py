@@ -1,5 +1,6 @@
 """Gathers the bodies that lean or hang on each other, and their rows, in an order set by entity ids."""
 
+from carom.engine.collision.piece import POINT
 from carom.engine.flight.forces import length
 from carom.engine.jit.helper import helper
 from carom.engine.rigid.contacts import lay_contact
@@ -18,7 +19,7 @@ from carom.engine.timeline.contact import (
 from carom.engine.timeline.crossing import is_solid
 from carom.engine.timeline.pairs import follow_joint, follow_link, unload
 from carom.engine.timeline.report import separate
-from carom.engine.timeline.tables import DRIVEN, FREE, STEPPED, Mover, Pair, Timeline
+from carom.engine.timeline.tables import DRIVEN, FLYING, FREE, STEPPED, Mover, Pair, Timeline
 from carom.engine.tolerances import DIRECTION_ROUNDING
 
 
@@ -29,7 +30,7 @@ def order_stepped(line: Timeline, soft: bool) -> int:
     count, last, in_order = 0, 0, True
     for i in range(line.clock.unplanned_count if soft else line.clock.stepped_count):
         mover = movers[stepped[i]]
-        stays = mover.mode == STEPPED and mover.soft == soft
+        stays = mover.mode == STEPPED and mover.soft == soft and not mover.pile
         mover.listed, mover.unplanned = (mover.listed, False) if soft else (stays, mover.unplanned)
         if stays:
             stepped[count] = stepped[i]
@@ -47,7 +48,20 @@ def order_stepped(line: Timeline, soft: bool) -> int:
 
 
 @helper
-def gather_island(line: Timeline, root: int) -> None:
+def gather_next(line: Timeline) -> bool:
+    """Gather the island of the next stepped body that this tick has not seen. False if there is none."""
+    clock = line.clock
+    while clock.gathered < clock.stepped_count:  # The list grows as bodies are handed over.
+        row = line.stepped[clock.gathered]
+        clock.gathered += 1
+        if line.movers[row].stamp != clock.stamp and line.movers[row].mode == STEPPED:
+            _gather(line, row)
+            return True
+    return False
+
+
+@helper
+def _gather(line: Timeline, root: int) -> None:
     """Fill the tables of members and rows with a body's island.
 
     A body on a path of another kind that the island leans on is handed over with it.
@@ -92,6 +106,10 @@ def _near_pairs(line: Timeline, row: int) -> int:
             continue
         pair.stamp = stamp
         a, b = line.movers[pair.a], line.movers[pair.b]
+        # Two balls that were both in flight may have no pair yet, so they wait for the next tick.
+        if pair.piece == POINT and not pair.touching and _flew(a, stamp) and _flew(b, stamp):
+            pair.gap = 0.0
+            continue
         approach = measure(line, pair)
         if point_count(pair) and (pair.stands or (in_reach(line, pair) and is_solid(line, pair))):
             pair.held = pair.stands != 0 or _is_lasting(line, pair, approach, a, b)
@@ -101,6 +119,11 @@ def _near_pairs(line: Timeline, row: int) -> int:
             pair.held, pair.stands = False, 0
             unload(pair)
     return count
+
+
+@helper
+def _flew(mover: Mover, stamp: int) -> bool:
+    return mover.mode == FLYING or (mover.flew and mover.stamp == stamp)
 
 
 @helper

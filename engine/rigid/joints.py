@@ -9,7 +9,7 @@ import math
 from carom.engine.collision.piece import turned
 from carom.engine.flight.forces import length
 from carom.engine.flight.path import motion_at, pose_at
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import deferred, helper
 from carom.engine.records import NONE
 from carom.engine.rigid.laying import add_row, bound_row
 from carom.engine.rigid.tables import FIXED, JOINT, LOOSE, STOP, Row
@@ -38,7 +38,7 @@ from carom.engine.tolerances import (
 _FIRST, _SECOND, _LOW, _HIGH, _MOTOR = range(ROWS_PER_JOINT)
 
 
-@helper
+@deferred
 def lay_joint(line: Timeline, index: int) -> None:
     """Add the rows of a joint whose dynamic bodies are members."""
     spec, ends = line.joints[index].spec, line.island.ends
@@ -218,7 +218,7 @@ def keep_load(joint: Joint, row: Row, force: float) -> None:
         joint.torque += force * row.arm_a
 
 
-@helper
+@deferred
 def break_if_overloaded(line: Timeline, index: int) -> None:
     joint = line.joints[index]
     force = length(joint.force_x, joint.force_y)

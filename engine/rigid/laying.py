@@ -2,11 +2,12 @@
 
 import math
 
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import NONE
 from carom.engine.rigid.tables import GROUND, LOOSE, STOP, Row
+from carom.engine.rigid.unpiling import break_up
 from carom.engine.timeline.modes import seize
-from carom.engine.timeline.tables import DRIVEN, STATIC, Timeline
+from carom.engine.timeline.tables import DRIVEN, FLYING, STATIC, STEPPED, Timeline
 from carom.engine.tolerances import TICK
 
 
@@ -34,11 +35,16 @@ def is_outside(line: Timeline, row: int) -> bool:
     return row != NONE and line.movers[row].mode > DRIVEN and line.movers[row].stamp != line.clock.stamp
 
 
-@helper
+@inlined
 def join(line: Timeline, row: int) -> None:
     """Make a dynamic body a member, unless it is one. One on a path of another kind is handed over."""
     if is_outside(line, row):
-        seize(line, row)
+        mover = line.movers[row]
+        mover.flew = mover.mode == FLYING
+        if mover.pile:
+            break_up(line, mover.pile)
+        elif mover.mode != STEPPED or mover.soft:
+            seize(line, row)
         add_member(line, row)
 
 
@@ -51,7 +57,7 @@ def add_member(line: Timeline, row: int) -> None:
     island.size += 1
 
 
-@helper
+@inlined
 def add_row(line: Timeline, a: int, b: int, x: float, y: float, arm_a: float, arm_b: float) -> bool:
     """Add a row that would hold two bodies, or one and NONE, together. False if it could move neither."""
     island = line.island
@@ -68,7 +74,7 @@ def add_row(line: Timeline, a: int, b: int, x: float, y: float, arm_a: float, ar
     return give > 0.0
 
 
-@helper
+@inlined
 def _side(line: Timeline, body: int, x: float, y: float, arm: float) -> tuple[int, float]:
     """A body's member, and the speed that it has along a row although that member is the still ground."""
     if body == NONE or line.movers[body].mode == STATIC:
@@ -81,7 +87,7 @@ def _side(line: Timeline, body: int, x: float, y: float, arm: float) -> tuple[in
     return GROUND, x * path.vx + y * path.vy + arm * path.spin
 
 
-@helper
+@inlined
 def bound_row(row: Row, kind: int, source: int, slot: int, last: float, most: float) -> None:
     """Say what a new row is, the most impulse that it may have, and the impulse to start from."""
     row.kind, row.source, row.slot = kind, source, slot

@@ -4,14 +4,14 @@ import math
 
 from carom.engine.collision.piece import POINT
 from carom.engine.flight.forces import length
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import deferred, helper
 from carom.engine.rigid.footing import stands_here, up_for
 from carom.engine.rigid.rows import speed_along
 from carom.engine.rigid.solver import solve
 from carom.engine.rigid.tables import FIRST_POINT, FIXED, GROUND, LOOSE
 from carom.engine.timeline.modes import is_bound
 from carom.engine.timeline.tables import Timeline
-from carom.engine.tolerances import CORE, LEEWAY, PUSH_SPEED, PUSH_TURN, SETTLING
+from carom.engine.tolerances import CORE, LEEWAY, PUSH_SPEED, PUSH_TURN, SETTLING, SWEEPS
 
 
 @helper
@@ -29,8 +29,8 @@ def mend_positions(line: Timeline) -> None:
         members[i].vx = members[i].vy = members[i].spin = 0.0
     for i in range(island.count if island.bound else 0):
         if line.rows[i].slot == FIRST_POINT:
-            _step_down(line, line.rows[i].source)
-    solve(island, members, line.rows)
+            step_down(line, line.rows[i].source)
+    solve(island, members, line.rows, SWEEPS)
     for i in range(1, island.size):
         member = members[i]
         mover = line.movers[member.row]
@@ -47,8 +47,8 @@ def mend_positions(line: Timeline) -> None:
         mover.path.spin += mover.push_spin
 
 
-@helper
-def _step_down(line: Timeline, index: int) -> None:
+@deferred
+def step_down(line: Timeline, index: int) -> None:
     """Send a character that stands on a pair across its gap."""
     pair = line.pairs[index]
     for row in (pair.a, pair.b):

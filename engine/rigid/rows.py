@@ -1,6 +1,6 @@
 """Speeds and impulses along one row."""
 
-from carom.engine.jit.helper import helper, inlined
+from carom.engine.jit.helper import inlined
 from carom.engine.rigid.tables import Member, Row
 
 
@@ -28,7 +28,7 @@ def hold(row: Row, a: Member, b: Member) -> None:
     row.impulse = total
 
 
-@helper
+@inlined
 def try_impulse(row: Row, a: Member, b: Member, impulse: float) -> float:
     """Add what an impulse would do to the trial velocities; return the energy it takes to first order."""
     a.trial_vx += impulse * a.inverse_mass * row.x
@@ -40,14 +40,14 @@ def try_impulse(row: Row, a: Member, b: Member, impulse: float) -> float:
     return impulse * (row.target - speed_along(row, a, b))
 
 
-@helper
+@inlined
 def trial_energy(member: Member) -> float:
     """Twice the kinetic energy of a member's trial velocity."""
     energy = (member.trial_vx**2 + member.trial_vy**2) / member.inverse_mass
     return energy + (member.trial_spin**2 / member.inverse_moment if member.inverse_moment > 0.0 else 0.0)
 
 
-@helper
+@inlined
 def take_trial(member: Member, share: float) -> None:
     """Make a share of the trial velocity real, and clear it."""
     member.vx += share * member.trial_vx

@@ -4,14 +4,14 @@ import math
 
 from carom.engine.flight.forces import length
 from carom.engine.flight.path import straighten
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.rigid.tables import GROUND
 from carom.engine.timeline.modes import path_changed
 from carom.engine.timeline.tables import FREE, RESTING, Mover, Timeline
 from carom.engine.tolerances import CALM, CALM_SECONDS, CALM_TIME
 
 
-@helper
+@inlined
 def is_calm(mover: Mover, now: float, disturbed: bool, share: float) -> bool:
     """Whether a body, whose path starts now, has stayed within a share of its size for long enough."""
     path, near = mover.path, share * mover.size

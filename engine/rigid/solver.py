@@ -16,24 +16,27 @@ from carom.engine.tolerances import (
     MAX_GRADIENT_STEPS,
     MOST_GROWTH,
     SMALL_ISLAND,
-    SWEEPS,
     UNEVEN_MASSES,
 )
 
 
 @helper
-def solve(island: Island, members: Table[Member], rows: Table[Row]) -> None:
+def solve(island: Island, members: Table[Member], rows: Table[Row], sweeps: int) -> None:
     """Improve the rows' impulses, which the members' velocities already include."""
-    count = island.count
-    for sweep in range(2 * SWEEPS):
+    # A row waits for the last one if they share a body, so a large island is swept in four places at once.
+    count, strand = island.count, island.count + 3 >> 2
+    for sweep in range(2 * sweeps):
         if (
-            sweep == SWEEPS
+            sweep == sweeps
             and count > 1
             and (count <= SMALL_ISLAND or island.jointed or _is_uneven(island, members))
         ):
             _improve_together(island, members, rows)
-        for i in range(count):
-            row = rows[i]
+        for turn in range(4 * strand):
+            place = (turn & 3) * strand + (turn >> 2) if count > SMALL_ISLAND else turn
+            if place >= count:
+                continue
+            row = rows[place]
             if row.grip > 0.0:
                 load = rows[row.leader].impulse
                 row.most = row.grip * (

@@ -111,6 +111,22 @@ class Island(Record):
     ends: Ends
 
 
+class Pile(Record):
+    """An island whose members and rows are kept from tick to tick. It is free if its size is 0."""
+
+    island: Island
+    stamp: int
+    """That of the tick in which it was gathered."""
+    ticks: int
+    """For how many more it may be kept."""
+    sways: bool
+    """Whether some member is fast enough to need all the sweeps."""
+    first_member: int
+    first_row: int
+    next: int
+    """The piles in use are a list, in the order of their rows, which starts and ends at pile 0."""
+
+
 class Strike(Record):
     """One of the pairs that collide in an impact."""
 

@@ -4,21 +4,22 @@ import math
 
 from carom.engine.flight.forces import euler_velocity
 from carom.engine.flight.path import straighten
-from carom.engine.jit.helper import helper, inlined
-from carom.engine.rigid.contacts import keep_force
+from carom.engine.jit.helper import deferred, helper, inlined
 from carom.engine.rigid.crushing import give_way_to_walls
 from carom.engine.rigid.footing import fall, up_for
 from carom.engine.rigid.islands import order_stepped
 from carom.engine.rigid.joints import break_if_overloaded, clear_loads, keep_load
 from carom.engine.rigid.pushing import mend_positions, note_sinking
-from carom.engine.rigid.sleep import come_to_rest, rest_alone
+from carom.engine.rigid.sleep import come_to_rest
 from carom.engine.rigid.solver import solve, warm_start
+from carom.engine.rigid.steady import keep_if_steady
 from carom.engine.rigid.tables import GROUND, JOINT, WALK, Member
+from carom.engine.rigid.unpiling import break_up_spent_piles
 from carom.engine.rigid.walking import find_ground
 from carom.engine.timeline.modes import bring_to_now, limit_speed, path_changed
-from carom.engine.timeline.pairs import follow_joint
+from carom.engine.timeline.pairs import follow_joint, keep_force
 from carom.engine.timeline.tables import FREE, Mover, Timeline
-from carom.engine.tolerances import CALM, TICK, WORK_PER_ROW
+from carom.engine.tolerances import CALM, SWEEPS, TICK, WORK_PER_ROW
 
 
 @helper
@@ -28,20 +29,20 @@ def next_tick(now: float) -> float:
 
 
 @helper
-def begin_tick(line: Timeline, end: float) -> int:
-    """Start a tick that lasts until `end`, and return how many rows of `stepped` need a plan."""
+def begin_tick(line: Timeline, end: float) -> None:
+    """Start a tick that lasts until `end`."""
     clock, walkers = line.clock, False
+    break_up_spent_piles(line, end - line.world.time)
     count = clock.stepped_count = order_stepped(line, False)
     for i in range(count):
         bring_to_now(line, line.stepped[i])
         walkers = walkers or line.movers[line.stepped[i]].walks
-    clock.tick_start, clock.tick_end = line.world.time, end
+    clock.tick_start, clock.tick_end, clock.gathered = line.world.time, end, 0
     clock.stamp += 1
     clock.work += 1 + count
     for i in range(count if walkers else 0):
         if line.movers[line.stepped[i]].walks:
             find_ground(line, line.stepped[i], end - clock.tick_start)
-    return count
 
 
 @helper
@@ -56,32 +57,24 @@ def plan_island(line: Timeline) -> None:
         _accelerate(line.members[i], line.movers[line.members[i].row], h)
     if island.count:
         warm_start(island, line.members, line.rows)
-        solve(island, line.members, line.rows)
+        solve(island, line.members, line.rows, SWEEPS)
         line.clock.work += WORK_PER_ROW * island.count
     _keep_forces(line)
     for i in range(1, island.size):
         member = line.members[i]
-        flies = line.movers[member.row].walks and _is_in_free_fall(line, member)
-        _lay_segment(member, line.movers[member.row], h, line.world.max_speed)
-        if flies:
-            _bend_segment(line, member.row)
+        if line.movers[member.row].walks:
+            lay_walker_segment(line, member)
+        else:
+            _lay_segment(member, line.movers[member.row], h, line.world.max_speed)
         path_changed(line, member.row)
+    if line.movers[line.members[1].row].plain_ticks == 0:  # Else its system is about to take it back.
+        keep_if_steady(line)
     if island.displaced:
         mend_positions(line)
     note_sinking(line)
     for i in range(island.count if island.jointed else 0):
         if line.rows[i].slot >= JOINT:
             break_if_overloaded(line, line.rows[i].source)
-
-
-@helper
-def plan_alone(line: Timeline, row: int) -> None:
-    """Give a body its segment, when that is known to bring no event."""
-    mover, h = line.movers[row], line.clock.tick_end - line.clock.tick_start
-    if not rest_alone(line, row):
-        _accelerate(line.members[1], mover, h)
-        _lay_segment(line.members[1], mover, h, line.world.max_speed)
-        mover.version += 1
 
 
 @inlined
@@ -131,19 +124,14 @@ def _lay_segment(member: Member, mover: Mover, h: float, max_speed: float) -> No
     mover.struck, mover.jam, mover.strain = False, FREE, 0.0
 
 
-@helper
-def _is_in_free_fall(line: Timeline, member: Member) -> bool:
-    """Whether nothing has changed how fast a character rises or falls in this tick."""
+@deferred
+def lay_walker_segment(line: Timeline, member: Member) -> None:
+    """If nothing has changed how fast a character rises or falls, its segment is the true parabola."""
     mover, h = line.movers[member.row], line.island.h
-    x, y = up_for(line, member.row)
-    gained = x * (member.vx - mover.path.vx) + y * (member.vy - mover.path.vy)
+    path, (x, y) = mover.path, up_for(line, member.row)
+    gained = x * (member.vx - path.vx) + y * (member.vy - path.vy)
     free = (x * mover.lag_x + y * mover.lag_y) * h
-    return not line.hulls[member.row].ground and abs(gained - free) <= CALM * abs(free)
-
-
-@helper
-def _bend_segment(line: Timeline, row: int) -> None:
-    """Make a segment the parabola that ends at its velocity."""
-    path = line.movers[row].path
-    fall(line, row)
-    path.vx, path.vy = path.vx - path.ax * path.span, path.vy - path.ay * path.span
+    _lay_segment(member, mover, h, line.world.max_speed)
+    if not line.hulls[member.row].ground and abs(gained - free) <= CALM * abs(free):
+        fall(line, member.row)
+        path.vx, path.vy = path.vx - path.ax * h, path.vy - path.ay * h

@@ -57,7 +57,8 @@ class _Writer:
         self.members[archive.HEADER] = json.dumps(header, indent=1).encode()
         if work:
             self._add("work/tables", work.tables)
-            self._add("work/bodies", {name: contents.bodies[name] for name in layout.WORK_FIELDS})
+            fields = {name: contents.bodies[name] for name in layout.WORK_FIELDS}
+            self._add("work/bodies", fields | {"outline": fields["outline"].astype(np.int64)})
             self._add("work", {"changes": contents.changes.astype(np.int64)})
             self.members[layout.SEAL] = layout.seal_of(self.members)
 

@@ -6,7 +6,7 @@ from carom.engine.collision.axes import Facing
 from carom.engine.collision.grid import Entry, Grid, empty_grid, grown_grid
 from carom.engine.collision.piece import Outline, Piece
 from carom.engine.ecs.body import Body
-from carom.engine.jit.bundle import check_layout
+from carom.engine.jit.layout import check_layout
 from carom.engine.records import Index, Record, Table, grown, table
 
 

@@ -4,10 +4,11 @@ from carom.engine.collision.grid import empty_grid, grown_grid
 from carom.engine.collision.piece import POINT, Piece
 from carom.engine.ecs.body import Body
 from carom.engine.flight.path import Path
-from carom.engine.jit.bundle import check_layout
+from carom.engine.jit.layout import check_layout
 from carom.engine.records import Index, grown, table
-from carom.engine.rigid.tables import ROWS_PER_PAIR, Island, Member, Row, Strike
+from carom.engine.rigid.tables import ROWS_PER_PAIR, Island, Member, Pile, Row, Strike
 from carom.engine.state import State
+from carom.engine.timeline.flock_tables import empty_flock, grown_flock
 from carom.engine.timeline.tables import (
     ROWS_PER_JOINT,
     Clock,
@@ -21,7 +22,7 @@ from carom.engine.timeline.tables import (
     Snap,
     Timeline,
 )
-from carom.engine.tolerances import MAX_STRIKES
+from carom.engine.tolerances import MAX_STRIKES, SMALL_ISLAND
 
 _FIRST_CAPACITY = 64
 
@@ -43,6 +44,7 @@ def empty_timeline(state: State) -> Timeline:
         joints=table(Joint, 1),
         snaps=table(Snap, 0),
         mover_grid=empty_grid(),
+        flock=empty_flock(),
         pieces=pieces,
         piece_grid=empty_grid(),
         pairs=table(Pair, 0),
@@ -52,6 +54,9 @@ def empty_timeline(state: State) -> Timeline:
         pending=indices,
         stepped=indices,
         unplanned=indices,
+        piles=table(Pile, 1),
+        pile_members=table(Member, 0),
+        pile_rows=table(Row, 0),
         lender=Lender(table(Body, 0), movers, empty_grid(), pieces, empty_grid(), indices, loans, loans),
         trace=table(Path, 0),
         found=indices,
@@ -70,7 +75,8 @@ def fitted(
 ) -> Timeline:
     """The timeline on the world's present tables, with its own grown to at least these sizes."""
     rows, pieces, pairs = len(state.store.bodies), max(pieces, len(old.pieces)), max(pairs, len(old.pairs))
-    joints = max(joints, len(old.joints))
+    joints, piles = max(joints, len(old.joints)), ROWS_PER_PAIR * pairs // SMALL_ISLAND + 2
+    piled = old.clock["pile_count"].item() > 0
     line = old._replace(
         bodies=state.store.bodies,
         log=state.log,
@@ -80,6 +86,7 @@ def fitted(
         joints=grown(old.joints, joints),
         snaps=grown(old.snaps, joints),
         mover_grid=grown_grid(old.mover_grid, rows),
+        flock=grown_flock(old.flock, rows),
         pieces=grown(old.pieces, pieces),
         piece_grid=grown_grid(old.piece_grid, pieces),
         pairs=grown(old.pairs, pairs),
@@ -89,6 +96,9 @@ def fitted(
         pending=grown(old.pending, rows),
         stepped=grown(old.stepped, rows),
         unplanned=grown(old.unplanned, rows),
+        piles=grown(old.piles, piles),
+        pile_members=grown(old.pile_members, rows + piles, used=piled),
+        pile_rows=grown(old.pile_rows, ROWS_PER_PAIR * pairs, used=piled),
         trace=grown(old.trace, paths),
         # A body's near pairs are listed here too.
         found=table(Index, max(rows + pieces, pairs)),

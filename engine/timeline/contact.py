@@ -77,7 +77,7 @@ def point_of(pair: Pair, point: int) -> tuple[float, float]:
     return (0.0, pair.gap) if pair.own == POINT else (pair.touch.along[point], pair.touch.gap[point])
 
 
-@helper
+@inlined
 def arms_of(line: Timeline, pair: Pair) -> tuple[float, float, float]:
     """From each centre to a measured pair's contact along the normal; from b's to a's along the tangent."""
     a, b = line.movers[pair.a], line.movers[pair.b]
@@ -133,7 +133,7 @@ def pressing(pair: Pair, a: Mover, b: Mover) -> float:
     return most
 
 
-@helper
+@inlined
 def pair_precedes(line: Timeline, p: Pair, q: Pair) -> bool:
     """An order of pairs that depends on entity ids alone."""
     movers = line.movers
@@ -144,7 +144,7 @@ def pair_precedes(line: Timeline, p: Pair, q: Pair) -> bool:
     return part_number(line, p) < part_number(line, q)
 
 
-@helper
+@inlined
 def insert_in_order(line: Timeline, near: Table[Index], count: int, index: int) -> int:
     """Add a pair to the first `count` in `near`, which are in order, and return the new count."""
     place = count

@@ -4,9 +4,9 @@ import math
 
 from carom.engine.collision.advance import behold, time_to_clear, time_to_sink
 from carom.engine.collision.piece import POINT, Piece
-from carom.engine.collision.sweep import cannot_meet, look, time_of_impact, time_of_parting
+from carom.engine.collision.sweep import look, straight_impact, time_of_impact, time_of_parting
 from carom.engine.flight.path import Path
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import deferred, helper
 from carom.engine.rigid.impact import absorbed_speed, waits_for_tick
 from carom.engine.timeline.contact import search_start
 from carom.engine.timeline.facing import smaller_size
@@ -39,17 +39,18 @@ from carom.engine.tolerances import (
 def examine(line: Timeline, event: Event, pair: Pair, other: int) -> None:
     """Make a pair's next meeting or parting the body's event, if it comes before the one found so far."""
     a, b, piece, sweep = line.movers[pair.a], line.movers[pair.b], line.pieces[pair.piece], line.clock.sweep
+    if pair.held and a.pile and (b.pile or b.mode <= DRIVEN):
+        return
     if a.hull or b.hull:
-        _examine_hull(line, event, pair, other)
+        examine_hull(line, event, pair, other)
         return
     if (pair.held and _stays_held(line, pair, a, b)) or waits_for_tick(pair, a, b):
         return
     horizon = min(event.time, min(a.path.t0 + a.path.span, b.path.t0 + b.path.span))
-    reach = a.radius + b.radius + piece.radius
-    is_piece = pair.piece != POINT
-    sweep.shift_x, sweep.shift_y = (a.lift_x, a.lift_y) if is_piece else (0.0, 0.0)
     # The solvers look after the touches of their own bodies.
     if pair.inside or (pair.touching and max(a.mode, b.mode) < STEPPED):
+        reach = a.radius + b.radius + piece.radius
+        sweep.shift_x, sweep.shift_y = (a.lift_x, a.lift_y) if pair.piece != POINT else (0.0, 0.0)
         sweep.start = search_start(a, b, pair.sensor or not pair.inside)
         sweep.reach = reach if pair.inside else reach + WELD * smaller_size(a, b)
         look(sweep, a.path, b.path, piece, 0.0)
@@ -58,20 +59,39 @@ def examine(line: Timeline, event: Event, pair: Pair, other: int) -> None:
         )
         if pair.inside:
             return
-    sweep.start = search_start(a, b, pair.sensor)
-    if not is_piece and cannot_meet(a.path, b.path, sweep.start, reach, horizon):
-        return
-    sweep.reach = reach - a.sunk if is_piece and not pair.sensor else reach
-    sweep.graze = WELD * a.radius if is_piece and a.mode == SLIDING else 0.0
-    look(sweep, a.path, b.path, piece, 0.0)
-    delay = 0.0
-    if sweep.reach - sweep.distance <= _tolerated_overlap(pair, a, b) + sweep.rounding:
-        delay = time_of_impact(sweep, a.path, b.path, piece, horizon if line.clock.swept else sweep.start)
-    _consider(line, event, pair, other, MEETS, delay, horizon)
+    delay = time_to_meet(line, a, b, pair.piece, pair.sensor, horizon)
+    if delay < math.inf:
+        _consider(line, event, pair, other, MEETS, delay, horizon)
 
 
 @helper
-def _examine_hull(line: Timeline, event: Event, pair: Pair, other: int) -> None:
+def time_to_meet(line: Timeline, a: Mover, b: Mover, index: int, sensor: bool, horizon: float) -> float:
+    """Seconds from the start of the clock's sweep, which this sets, until `a` meets a piece of `b`."""
+    sweep, piece, is_piece = line.clock.sweep, line.pieces[index], index != POINT
+    reach = a.radius + b.radius + piece.radius
+    sweep.start = search_start(a, b, sensor)
+    if line.clock.swept and not is_piece:
+        delay = straight_impact(a.path, b.path, sweep.start, reach)
+        if delay >= 0.0:
+            return delay
+    sweep.shift_x, sweep.shift_y = (a.lift_x, a.lift_y) if is_piece else (0.0, 0.0)
+    sweep.reach = reach - a.sunk if is_piece and not sensor else reach
+    sweep.graze = WELD * a.radius if is_piece and a.mode == SLIDING else 0.0
+    look(sweep, a.path, b.path, piece, 0.0)
+    tolerated = (
+        0.0
+        if sensor
+        else math.inf
+        if _is_solved(a, b)
+        else (SNAP if is_piece else OVERLAP) * smaller_size(a, b)
+    )
+    if sweep.reach - sweep.distance > tolerated + sweep.rounding:
+        return 0.0  # To start that deep in each other is a meeting in itself.
+    return time_of_impact(sweep, a.path, b.path, piece, horizon if line.clock.swept else sweep.start)
+
+
+@deferred
+def examine_hull(line: Timeline, event: Event, pair: Pair, other: int) -> None:
     """The same for a pair with a hull, which meets once it has sunk a little deeper than at the start."""
     a, b, search, facing = line.movers[pair.a], line.movers[pair.b], line.clock.advance, line.clock.facing
     if (pair.held and a.mode != STEPPED) or waits_for_tick(pair, a, b):
@@ -89,7 +109,7 @@ def _examine_hull(line: Timeline, event: Event, pair: Pair, other: int) -> None:
             return
     search.start = line.clock.sweep.start = search_start(a, b, pair.sensor)
     bite = (OVERLAP if pair.held else BITE) * size
-    if pair.held and _travel(a.path, own, b.path, piece) * (horizon - search.start) < 0.5 * bite:
+    if pair.held and not _travel(a.path, own, b.path, piece) * (horizon - search.start) >= 0.5 * bite:
         return
     behold(search, facing, a.path, own, b.path, piece, 0.0)
     bite += 4.0 * search.rounding
@@ -118,16 +138,6 @@ def _travel(ours: Path, own: Piece, theirs: Path, piece: Piece) -> float:
 def _is_solved(a: Mover, b: Mover) -> bool:
     """Whether the rigid solver parts two that overlap, or has done what it can."""
     return (a.mode == STEPPED or a.mode == RESTING) and (b.mode == a.mode or b.mode <= DRIVEN)
-
-
-@helper
-def _tolerated_overlap(pair: Pair, a: Mover, b: Mover) -> float:
-    """How deep in each other two may start their paths without that being a meeting in itself."""
-    if pair.sensor:
-        return 0.0
-    if _is_solved(a, b):
-        return math.inf
-    return (OVERLAP if pair.piece == POINT else SNAP) * smaller_size(a, b)
 
 
 @helper

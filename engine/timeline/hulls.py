@@ -7,15 +7,23 @@ from carom.engine.collision.inertia import half_thickness, moments_of
 from carom.engine.collision.piece import POINT, bounds, turned
 from carom.engine.flight.forces import length
 from carom.engine.flight.path import elapsed, state_at, turn_at
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import deferred, helper
 from carom.engine.timeline.borrow import borrow_near
-from carom.engine.timeline.boxes import is_stale, time_in_box
+from carom.engine.timeline.boxes import crowd_out, is_stale, time_in_box
 from carom.engine.timeline.pairs import add_pair, drop_pair, follow_link, may_meet
 from carom.engine.timeline.tables import Timeline
-from carom.engine.tolerances import BOX_MARGIN, GAP_ROUNDING, LEAST_REACH, OVERLAP, SHORT_LOOK, TICK
+from carom.engine.tolerances import (
+    BOX_MARGIN,
+    BOX_SPREAD,
+    GAP_ROUNDING,
+    LEAST_REACH,
+    OVERLAP,
+    SHORT_LOOK,
+    TICK,
+)
 
 
-@helper
+@deferred
 def weigh(line: Timeline, row: int) -> None:
     """Find a new hull's centre of mass, moment and size, and measure its pieces from that centre."""
     mover, hull = line.movers[row], line.hulls[row]
@@ -51,7 +59,7 @@ def centre_offset(line: Timeline, row: int, angle: float) -> tuple[float, float]
     return turned(hull.centre_x, hull.centre_y, math.cos(angle), math.sin(angle))
 
 
-@helper
+@deferred
 def time_in_boxes(line: Timeline, row: int) -> float:
     """For how long a hull's pieces are sure to stay in their boxes; negative if one may be outside."""
     mover, hull, now = line.movers[row], line.hulls[row], line.world.time
@@ -65,7 +73,7 @@ def time_in_boxes(line: Timeline, row: int) -> float:
     return min(stay, left / spin) if spin > 0.0 else stay
 
 
-@helper
+@deferred
 def renew_boxes(line: Timeline, row: int) -> bool:
     """Give a hull's pieces new boxes and pairs. False if those do not fit, and this must be done again.
 
@@ -75,7 +83,7 @@ def renew_boxes(line: Timeline, row: int) -> bool:
     x, y, vx, vy, angle, spin = state_at(mover.path, elapsed(mover.path, line.world.time))
     speed = length(vx, vy)
     ahead = min(max(LEAST_REACH * mover.extent / speed, TICK / 8.0), SHORT_LOOK)
-    margin = max(BOX_MARGIN * mover.size, speed * ahead / 6.0)
+    margin = max(BOX_MARGIN * mover.size, BOX_SPREAD * speed * ahead)
     margin += GAP_ROUNDING * (abs(x) + abs(y) + speed * line.world.time)
     home.left, home.right = x + min(vx * ahead, 0.0) - margin, x + max(vx * ahead, 0.0) + margin
     home.bottom, home.top = y + min(vy * ahead, 0.0) - margin, y + max(vy * ahead, 0.0) + margin
@@ -83,7 +91,7 @@ def renew_boxes(line: Timeline, row: int) -> bool:
     hull.box_angle, hull.box_turn, mover.boxed = angle, turn if turn < 1.0 else math.inf, False
     # A character feels for steps, up and down.
     reach = OVERLAP * mover.size + (2.0 * line.bodies[row].step + mover.size if mover.walks else 0.0)
-    box.member, box.mask = line.bodies[row].member, line.bodies[row].mask
+    box.member, box.mask, box.aloof = line.bodies[row].member, line.bodies[row].mask, False
     index = mover.first_piece
     while index != POINT:
         piece = line.pieces[index]
@@ -138,4 +146,5 @@ def _renew_piece(line: Timeline, row: int, own: int) -> bool:
                 add_pair(line, index, POINT, row, own)
         elif line.piece_marks[index] != clock.stamp and may_meet(line, row, line.pieces[index].row):
             add_pair(line, row, own, line.pieces[index].row, index)
+    crowd_out(line, balls)
     return True

@@ -2,9 +2,11 @@
 
 import math
 
+from carom.engine.flight.euler import arc_velocity, has_closed_form, ratio_and_lead, step_velocity
 from carom.engine.flight.forces import length, plan_flight
 from carom.engine.flight.path import elapsed, restart, straighten
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
+from carom.engine.jit.memory import prefetch
 from carom.engine.records import NONE
 from carom.engine.timeline.contact import search_start
 from carom.engine.timeline.pairs import follow_joint, follow_link, release_pairs, unload
@@ -27,7 +29,7 @@ from carom.engine.timeline.tables import (
 from carom.engine.tolerances import ARC_TURN, NEGLIGIBLE, TICK
 
 
-@helper
+@inlined
 def ask_for_event(line: Timeline, row: int) -> None:
     """Have a body's next event found before time moves on."""
     mover, clock = line.movers[row], line.clock
@@ -73,7 +75,7 @@ def bring_to_end(line: Timeline, row: int) -> None:
         path.spin = 0.0
 
 
-@helper
+@inlined
 def limit_speed(mover: Mover, most: float) -> None:
     """Slow a body that is too fast, and stop one whose motion has all but faded away."""
     path = mover.path
@@ -110,13 +112,39 @@ def launch(line: Timeline, row: int) -> None:
     if mover.hull and abs(mover.path.spin) * mover.path.span > ARC_TURN:
         mover.path.span, stops = ARC_TURN / abs(mover.path.spin), False
     mover.finish = OPEN if mover.path.span == math.inf else STOPS if stops else CARRIES_ON
+    if line.clock.only_stepped:
+        path, ratio = mover.path, ratio_and_lead(mover.forces.k, line.clock.substep)[0]
+        path.ax, path.ay, path.k, mover.exact = ratio * path.ax, ratio * path.ay, ratio * path.k, False
+    line.flock.window.launches += mover.mingles
     path_changed(line, row)
+
+
+@helper
+def take_off(line: Timeline, row: int) -> None:
+    """As `launch`, from the body's own velocity. Where it takes Euler's steps, that is not its arc's."""
+    mover, clock = line.movers[row], line.clock
+    if not clock.only_stepped:
+        launch(line, row)
+    elif clock.swept and has_closed_form(mover.forces, clock.substep) and not is_bound(mover):
+        mover.path.vx, mover.path.vy = arc_velocity(mover.forces, mover.path.vx, mover.path.vy, clock.substep)
+        launch(line, row)
+    else:
+        enlist(line, row)
+
+
+@inlined
+def own_velocity(line: Timeline, mover: Mover, vx: float, vy: float) -> tuple[float, float]:
+    """A body's velocity when that of its path is (vx, vy)."""
+    if mover.mode == FLYING and line.clock.only_stepped:
+        return step_velocity(mover.forces, vx, vy, line.clock.substep)
+    return vx - mover.push_x, vy - mover.push_y
 
 
 @helper
 def enlist(line: Timeline, row: int) -> None:
     """Hand a body, whose path starts now, to the solver. It coasts until that plans its next step."""
     mover, clock, now = line.movers[row], line.clock, line.world.time
+    line.piles[mover.pile].ticks = mover.pile = 0
     if now > clock.tick_end and not clock.only_stepped:
         number = math.ceil(now / TICK)
         clock.tick_start, clock.tick_end = (number - 1) * TICK, max(number * TICK, now)
@@ -142,6 +170,14 @@ def list_as_stepped(line: Timeline, row: int) -> None:
         clock.stepped_count += 1
 
 
+@inlined
+def look_ahead(line: Timeline, place: int) -> int:
+    """In a pass over `moving`: start to load the path of a body some places on, and return its row."""
+    row = line.moving[min(place + 12, line.clock.moving_count - 1)]
+    prefetch(line.movers[row], 3)
+    return row
+
+
 @helper
 def join_moving(line: Timeline, row: int) -> None:
     """Add a body to those whose columns a step writes."""
@@ -153,9 +189,16 @@ def join_moving(line: Timeline, row: int) -> None:
 
 
 @helper
+def unsettle(line: Timeline, row: int) -> None:
+    """If a body is in a pile, have that gathered anew at the next tick."""
+    line.piles[line.movers[row].pile].ticks = 0
+
+
+@helper
 def lose_support(line: Timeline, row: int) -> None:
     """Set a body going again, now that something which held it is gone."""
     wake(line, row)
+    unsettle(line, row)
     if line.movers[row].mode == SLIDING:
         bring_to_now(line, row)
         launch(line, row)
@@ -205,9 +248,11 @@ def seize(line: Timeline, row: int) -> None:
     """Make a dynamic body the rigid solver's, whatever path it is on."""
     mover = line.movers[row]
     if mover.mode == STEPPED and not mover.soft:
+        unsettle(line, row)
         return
     wake(line, row)
     bring_to_now(line, row)
+    mover.path.vx, mover.path.vy = own_velocity(line, mover, mover.path.vx, mover.path.vy)
     if mover.soft:
         harden(line, row)
     enlist(line, row)
@@ -233,12 +278,13 @@ def _wake_one(line: Timeline, row: int) -> None:
 
 
 @helper
-def bring_to_meeting(line: Timeline, pair: Pair, delay: float) -> None:
-    """Restart a pair's paths where they meet, `delay` seconds after the start of the search."""
+def bring_to_meeting(line: Timeline, pair: Pair) -> None:
+    """Restart the paths of the pair whose meeting has been handed out, from where they meet."""
     start = search_start(line.movers[pair.a], line.movers[pair.b], False)
     for row in (pair.a, pair.b):
         mover = line.movers[row]
         if mover.mode > DRIVEN:
-            bring_to(mover, (start - mover.path.t0) + delay, line.world.time)
+            bring_to(mover, (start - mover.path.t0) + line.clock.delay, line.world.time)
     for row in (pair.a, pair.b):
-        wake(line, row)
+        if line.movers[row].mode >= RESTING:
+            wake(line, row)

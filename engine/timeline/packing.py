@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.engine.records import bytes_of
+from carom.engine.records import bytes_of, table
 
 
 def tables_of(owner: object, borrowed: Collection[object]) -> dict[str, NDArray[np.uint8]]:
@@ -41,6 +41,6 @@ def _filled(parts: Mapping[str, Any], tables: Mapping[str, Any], prefix: str = "
         elif (raw := tables.get(prefix + name)) is not None:
             # A table of fixed size is filled in place, as the owner may keep views of its fields.
             if len(raw) != part.nbytes:
-                filled[name] = np.empty(len(raw) // part.itemsize, part.dtype)
+                filled[name] = table(part.dtype, len(raw) // part.itemsize)
             bytes_of(filled[name])[:] = raw
     return filled

@@ -2,8 +2,9 @@
 
 from carom.engine.collision.piece import POINT
 from carom.engine.ecs.body import HAS_SENSOR
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import NONE
+from carom.engine.rigid.tables import FIRST_POINT, RUB, SECOND_POINT, Row
 from carom.engine.timeline.tables import Pair, Timeline
 
 
@@ -32,14 +33,27 @@ def unload(pair: Pair) -> None:
     pair.force = pair.friction_force = pair.rolling_torque = pair.second_force = 0.0
 
 
-@helper
-def event_pair(line: Timeline, row: int) -> int:
-    """The index of the pair that a body's event is about. It may have been dropped and made anew since."""
-    event, link = line.movers[row].event, line.movers[row].first_link
+@inlined
+def keep_force(pair: Pair, row: Row, force: float) -> None:
+    """Note the force along one of a pair's rows. They come in order."""
+    if row.slot == FIRST_POINT:
+        pair.force, pair.second_force = force, 0.0
+    elif row.slot == SECOND_POINT:
+        pair.force, pair.second_force = pair.force + force, force
+    elif row.slot == RUB:
+        pair.friction_force = force
+    else:
+        pair.rolling_torque = force
+
+
+@inlined
+def find_pair(line: Timeline, row: int, own: int, other: int, piece: int) -> int:
+    """The index of the pair between two rows that has these two pieces, or 0."""
+    link = line.movers[row].first_link
     while link:
         index, partner, link = follow_link(line, link)
         pair = line.pairs[index]
-        if partner == event.other and pair.piece == event.piece and pair.own == event.own:
+        if partner == other and pair.piece == piece and pair.own == own:
             return index
     return 0
 
@@ -82,7 +96,7 @@ def add_pair(line: Timeline, row: int, own: int, other: int, piece: int) -> int:
         pair.next[side], pair.previous[side] = first, 0
         if first:
             line.pairs[first >> 1].previous[first & 1] = 2 * index + side
-        mover.first_link = 2 * index + side
+        mover.first_link, mover.slack = 2 * index + side, 0.0
     return index
 
 

@@ -1,4 +1,4 @@
-"""The one event queue: a binary heap that holds each body once, by its next event."""
+"""The one event queue: a four-way heap that holds each body once, by its next event."""
 
 from carom.engine.jit.helper import helper, inlined
 from carom.engine.timeline.tables import NO_EVENT, Event, Slot, Timeline
@@ -35,6 +35,15 @@ def requeue(line: Timeline, row: int) -> None:
 
 
 @inlined
+def runner_up(line: Timeline) -> int:
+    """The body whose event is likely to come after the first."""
+    queue, best = line.queue, min(2, line.clock.queue_length)
+    for place in range(3, min(5, line.clock.queue_length) + 1):
+        best = place if queue[place].time < queue[best].time else best
+    return queue[best].row
+
+
+@inlined
 def _is_earlier(line: Timeline, row: int, time: float, slot: Slot) -> bool:
     if time != slot.time:
         return time < slot.time
@@ -44,12 +53,12 @@ def _is_earlier(line: Timeline, row: int, time: float, slot: Slot) -> bool:
 @helper
 def _sift(line: Timeline, row: int, time: float, place: int) -> None:
     queue, length = line.queue, line.clock.queue_length
-    while place > 1 and _is_earlier(line, row, time, queue[place // 2]):
-        place = _move(line, place // 2, place)
-    while 2 * place <= length:
-        child = 2 * place
-        if child < length:
-            child += _is_earlier(line, queue[child + 1].row, queue[child + 1].time, queue[child])
+    while place > 1 and _is_earlier(line, row, time, queue[place + 2 >> 2]):
+        place = _move(line, place + 2 >> 2, place)
+    while 4 * place - 2 <= length:
+        child = 4 * place - 2
+        for rival in range(4 * place - 1, min(4 * place + 1, length) + 1):
+            child = rival if _is_earlier(line, queue[rival].row, queue[rival].time, queue[child]) else child
         if _is_earlier(line, row, time, queue[child]):
             break
         place = _move(line, child, place)

@@ -3,11 +3,13 @@
 from carom.engine.flight.path import elapsed, state_at
 from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
+from carom.engine.jit.memory import prefetch
 from carom.engine.log import ContactRow
 from carom.engine.records import Table
 from carom.engine.rigid.footing import ground_of
 from carom.engine.timeline.contact import depth_of, measure, where_they_touch
 from carom.engine.timeline.hulls import centre_offset
+from carom.engine.timeline.modes import look_ahead, own_velocity
 from carom.engine.timeline.tables import Timeline
 
 
@@ -17,14 +19,16 @@ def publish(line: Timeline) -> None:
     now = line.clock.published = line.world.time
     for i in range(line.clock.moving_count):
         row = line.moving[i]
+        prefetch(line.bodies[look_ahead(line, i)], 1)
         body, mover = line.bodies[row], line.movers[row]
         body.x, body.y, vx, vy, body.angle, body.spin = state_at(mover.path, elapsed(mover.path, now))
         if mover.hull:
             dx, dy = centre_offset(line, row, body.angle)
             body.x, body.y, body.ground = body.x - dx, body.y - dy, ground_of(line, row)
         body.spin -= mover.push_spin
-        body.vx, body.vy = vx - mover.push_x, vy - mover.push_y
-        body.lift_x, body.lift_y = mover.lift_x, mover.lift_y
+        body.vx, body.vy = own_velocity(line, mover, vx, vy)
+        if line.clock.soft:
+            body.lift_x, body.lift_y = mover.lift_x, mover.lift_y
 
 
 @kernel("contacts")

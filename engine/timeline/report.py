@@ -35,7 +35,9 @@ def report(line: Timeline, pair: Pair, kind: int, speed: float, impulse: float) 
 def other_parts(line: Timeline, pair: Pair) -> tuple[bool, bool]:
     """Whether a pair's two entities touch by other pieces, and whether they overlap by any."""
     touching = inside = False
-    link = line.movers[pair.a].first_link
+    pieces, movers = line.pieces, line.movers
+    has_parts = pieces[movers[pair.a].first_piece].next or pieces[movers[pair.b].first_piece].next
+    link = movers[pair.a].first_link if has_parts else 0
     while link:
         index, other, link = follow_link(line, link)
         near = line.pairs[index]

@@ -22,6 +22,7 @@ from carom.engine.timeline.joints import add_joints
 from carom.engine.timeline.packing import put_tables, tables_of
 from carom.engine.timeline.reads import list_contacts
 from carom.engine.timeline.scenery import add_pieces
+from carom.engine.timeline.solids import link_solids
 from carom.engine.timeline.tables import DONE, DRIVEN, FULL, WATCHED
 from carom.engine.timeline.writes import forget_overlaps, let_pass, take_writes
 from carom.engine.tolerances import (
@@ -36,11 +37,11 @@ KERNELS: tuple[Kernel[..., Any], ...] = (
     fill_buckets,
     take_writes,
     add_pieces,
-    add_joints,
     list_contacts,
     let_pass,
     forget_overlaps,
 )
+SOLID_KERNELS: tuple[Kernel[..., Any], ...] = (link_solids, add_joints)
 
 
 class PackedRunner(NamedTuple):
@@ -52,6 +53,8 @@ class PackedRunner(NamedTuple):
     def unpack(self, state: State) -> None:
         state.workspace = runner = self.settings._new_runner(state)
         put_tables(runner, self.tables)
+        if runner.count("hull_count") or runner.count("joint_count"):
+            link_solids()
 
 
 class Runner(Workspace, ABC):
@@ -64,7 +67,7 @@ class Runner(Workspace, ABC):
     sees_frames = False
     """Whether the result depends on where steps end."""
 
-    def __init__(self, state: State, settings: object, **clock: bool) -> None:
+    def __init__(self, state: State, settings: object, **clock: float) -> None:
         load(KERNELS + self.kernels)
         self.state = state
         self.settings = settings
@@ -124,9 +127,12 @@ class Runner(Workspace, ABC):
         self._follow_world()
         if not len(rows):
             return
-        take_writes(self.line, rows)  # type: ignore[arg-type]
         has = store.has[rows]
-        shaped = (has & HAS_SHAPE != 0) & ~is_dynamic(has) | is_hull(has)
+        hulls = is_hull(has)
+        if store.joints.holds or hulls.any():
+            link_solids()
+        take_writes(self.line, rows)  # type: ignore[arg-type]
+        shaped = (has & HAS_SHAPE != 0) & ~is_dynamic(has) | hulls
         bare = rows[shaped & (self.line.movers["first_piece"][rows] == 0)]
         if len(bare):
             outlines = outlines_of(store, bare)

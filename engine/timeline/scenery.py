@@ -4,13 +4,14 @@ import math
 
 from carom.engine.collision.grid import insert, remove, search
 from carom.engine.collision.piece import POINT, Outline, bounds, place
+from carom.engine.ecs.body import HAS_SENSOR
 from carom.engine.flight.forces import length
 from carom.engine.flight.path import elapsed, restart, state_at
 from carom.engine.jit.helper import helper
 from carom.engine.jit.kernel import kernel
 from carom.engine.records import NONE, Table
 from carom.engine.rigid.footing import carry_riders
-from carom.engine.timeline.modes import ask_for_event, path_changed, wake, wake_joined
+from carom.engine.timeline.modes import ask_for_event, path_changed, unsettle, wake, wake_joined
 from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.tables import DRIVEN, OPEN, Timeline
 from carom.engine.tolerances import DRIVEN_LOOK
@@ -107,7 +108,8 @@ def arrive(line: Timeline, row: int) -> None:
     path.vx = path.vy = path.spin = body.arrival = 0.0
     mover.finish = OPEN
     path_changed(line, row)
-    carry_riders(line, row)
+    if line.clock.hull_count:
+        carry_riders(line, row)
 
 
 @helper
@@ -120,6 +122,7 @@ def wake_load(line: Timeline, row: int) -> None:
         line.movers[other].carrier = NONE
         if line.pairs[index].held:
             wake(line, other)
+            unsettle(line, other)
             line.movers[other].struck = True
 
 
@@ -135,3 +138,13 @@ def _alert_bodies(line: Timeline, index: int) -> None:
         if line.movers[row].mode > DRIVEN:
             line.movers[row].boxed = False
             ask_for_event(line, row)
+            if line.movers[row].pile and not line.pieces[index].driven and _may_touch(line, row, index):
+                unsettle(line, row)
+
+
+@helper
+def _may_touch(line: Timeline, row: int, index: int) -> bool:
+    mover, box = line.movers[row], line.piece_grid.entries[index]
+    x, y, reach = mover.path.x, mover.path.y, mover.size
+    solid = not line.bodies[line.pieces[index].row].has & HAS_SENSOR
+    return solid and box.left - reach < x < box.right + reach and box.bottom - reach < y < box.top + reach

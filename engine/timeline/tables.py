@@ -15,8 +15,9 @@ from carom.engine.flight.forces import Forces
 from carom.engine.flight.path import Path
 from carom.engine.log import EventRow, Watch
 from carom.engine.records import Index, Record, Table
-from carom.engine.rigid.tables import Island, Member, Row, Strike
+from carom.engine.rigid.tables import Island, Member, Pile, Row, Strike
 from carom.engine.state import Globals
+from carom.engine.timeline.flock_tables import Flock
 
 # What kind of path a row is on.
 STATIC = 0  # None: a static entity, or an empty row.
@@ -95,18 +96,28 @@ class Slot(Record):
 class Mover(Record):
     """A row's working state. A static entity has no inverse mass, and its path stays at the origin."""
 
-    # What a neighbour reads comes first, then what a tick touches, so that each fills few cache lines.
-    id: int
+    # What every frame reads comes first, then what a neighbour reads, so that each fills few cache lines.
+    # The whole is ten of them.
+    path: Path
+    push_x: float
+    push_y: float
+    push_spin: float
+    """The part of a segment's speed that parts overlapping bodies, and is not velocity."""
+    crept: float
+    slack: float
+    """In a pile: how far it has moved since that was gathered, and how far it can without any event."""
     version: int
     mode: Index
-    jam: Index
+    hull: bool
+    """It is dynamic, and collides by its pieces."""
+    walks: bool
+    mingles: bool
+    """It is a solid ball that meets others on its own layers."""
+    id: int
     radius: float
     """That of a ball; else 0."""
     size: float
     """The length that a dynamic body's tolerances are shares of: a radius, or half a hull's thickness."""
-    hull: bool
-    """It is dynamic, and collides by its pieces."""
-    walks: bool
     soft: bool
     """Its contacts are springs, and not the rigid solver's."""
     unplanned: bool
@@ -124,19 +135,21 @@ class Mover(Record):
     has_crossed: bool
     """It may be on its way through something solid."""
     exact: bool
+    flew: bool
+    """It was taken out of its flight when it was last gathered."""
+    bereft: bool
+    """In a prediction: something that it leans on is left out."""
     first_link: Index
     """The first of its pairs; see Pair.next."""
     first_joint: Index
     """The first of its joints, likewise."""
     finish: Index
+    jam: Index
+    pile: Index
+    """The pile that it is kept in, or 0."""
     passed: float
     sensed: float
     """When it last entered or left something solid, and anything at all. Searches start no earlier."""
-    path: Path
-    push_x: float
-    push_y: float
-    push_spin: float
-    """The part of a segment's speed that parts overlapping bodies, and is not velocity."""
     lag_x: float
     lag_y: float
     """The acceleration that a straight segment stands in for. Its velocity is that of mid-tick."""
@@ -180,17 +193,15 @@ class Mover(Record):
     calm_y: float
     calm_angle: float
     form: int
-    outline: int
     layers: int
     given_radius: float
+    outline: Index
     """What its pairs and pieces were made for: see Body."""
     first_piece: Index
     joint: Index
     """For the entity of a joint: that joint."""
     origin: Index
     """In a prediction, its row in the real timeline."""
-    bereft: bool
-    """In a prediction: something that it leans on is left out."""
 
 
 class Hull(Record):
@@ -324,7 +335,9 @@ class Clock(Record):
     """A timeline's settings and counters."""
 
     only_stepped: bool
-    """Whether free bodies, too, move on straight segments."""
+    """Whether free bodies, too, take Euler's steps."""
+    substep: float
+    """If so, the length of those that their arcs stand for; else 0."""
     swept: bool
     """Whether impacts are looked for along paths, and not just at their starts."""
     soft: bool
@@ -335,6 +348,9 @@ class Clock(Record):
     """The world time at which the columns were last written."""
     tick_start: float
     tick_end: float
+    meeting: int
+    delay: float
+    """The pair of the event that `next_event` has handed out, or 0 for the end of a path; and its delay."""
     stamp: int
     work: int
     moving_count: int
@@ -349,6 +365,9 @@ class Clock(Record):
     """How many rows of Timeline.snaps the world has yet to hear of."""
     pending_count: int
     stepped_count: int
+    gathered: int
+    """How many of those this tick has dealt with."""
+    pile_count: int
     queue_length: int
     pair_count: int
     pairs_made: int
@@ -414,6 +433,7 @@ class Timeline(NamedTuple):
     """Row 0 stays blank."""
     snaps: Table[Snap]
     mover_grid: Grid
+    flock: Flock
     pieces: Table[Piece]
     piece_grid: Grid
     pairs: Table[Pair]
@@ -427,6 +447,9 @@ class Timeline(NamedTuple):
     """The rigid solver's bodies."""
     unplanned: Table[Index]
     """Soft bodies that wait for their next step."""
+    piles: Table[Pile]
+    pile_members: Table[Member]
+    pile_rows: Table[Row]
     lender: Lender
     trace: Table[Path]
     """The paths that the subject of a prediction has been on."""

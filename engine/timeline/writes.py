@@ -10,6 +10,7 @@ from carom.engine.ecs.body import (
     HAS_FORM,
     HAS_JOINT,
     HAS_KINEMATIC,
+    HAS_SENSOR,
     HAS_SHAPE,
     HAS_SPIN,
     HAS_VELOCITY,
@@ -22,17 +23,21 @@ from carom.engine.jit.kernel import kernel
 from carom.engine.log import MAYBE_EXIT
 from carom.engine.records import Index, Table
 from carom.engine.rigid.footing import carry_riders, follow_write
+from carom.engine.rigid.sleep import stays_put
 from carom.engine.timeline.contact import in_reach, measure
+from carom.engine.timeline.flock import leave_flock
 from carom.engine.timeline.hulls import centre_offset, weigh
 from carom.engine.timeline.joints import drop_joint
 from carom.engine.timeline.modes import (
     enlist,
     is_bound,
     join_moving,
-    launch,
     limit_speed,
     lose_support,
+    own_velocity,
     path_changed,
+    take_off,
+    unsettle,
     wake,
     wake_joined,
 )
@@ -65,6 +70,7 @@ def take_writes(line: Timeline, rows: Table[Index]) -> None:
         row = rows[i]
         body, mover = line.bodies[row], line.movers[row]
         wake(line, row)
+        unsettle(line, row)
         if mover.joint and not (mover.id == body.id and body.has & HAS_JOINT):
             drop_joint(line, mover.joint)
         if not ((mover.mode != STATIC or mover.hull) and _same_form(body, mover)):
@@ -98,7 +104,8 @@ def let_pass(line: Timeline, row: int, other: int) -> int:
         body, mover = line.bodies[line.found[i]], line.movers[line.found[i]]
         if body.id == mover.id and mover.mode > DRIVEN and (island.struck or not mover.soft):
             # What the handler has written since the bounce stands.
-            if body.vx == mover.path.vx - mover.push_x and body.vy == mover.path.vy - mover.push_y:
+            vx, vy = own_velocity(line, mover, mover.path.vx, mover.path.vy)
+            if body.vx == vx and body.vy == vy:
                 body.vx, body.vy = mover.before_vx, mover.before_vy
             if body.spin == mover.path.spin - mover.push_spin:
                 body.spin = mover.before_spin
@@ -144,6 +151,8 @@ def _retire(line: Timeline, row: int) -> None:
     """Take a row out of everything, and leave it as that of a static entity without pieces."""
     mover, clock = line.movers[row], line.clock
     wake_joined(line, row)
+    if line.flock.places[row]:
+        leave_flock(line, row)
     while mover.first_link:
         index, other, _ = follow_link(line, mover.first_link)
         if line.pairs[index].held:
@@ -180,7 +189,8 @@ def _drive(line: Timeline, row: int) -> None:
     straighten(mover.path, max(body.arrival - now, 0.0) if body.arrival > 0.0 else math.inf)
     mover.finish = STOPS if body.arrival > 0.0 else OPEN
     path_changed(line, row)
-    carry_riders(line, row)
+    if line.clock.hull_count:
+        carry_riders(line, row)
 
 
 @helper
@@ -212,6 +222,7 @@ def _start(line: Timeline, row: int) -> None:
     else:
         # A body without a shape turns, and comes to rest, like a disc of radius 1.
         mover.radius, mover.size = body.radius, body.radius if body.radius > 0.0 else 1.0
+        mover.mingles = body.radius > 0.0 and body.member & body.mask != 0 and not body.has & HAS_SENSOR
     uniform = (
         body.mass * line.hulls[row].gyration if mover.hull else 0.5 * body.mass * mover.size * mover.size
     )
@@ -221,10 +232,12 @@ def _start(line: Timeline, row: int) -> None:
     mover.inverse_mass, mover.inverse_moment = 1.0 / body.mass, inverse_moment
     read_forces(mover.forces, body, line.world, mover.inverse_moment)
     limit_speed(mover, line.world.max_speed)
-    if clock.only_stepped or (mover.mode == STEPPED and mover.supported):
+    if (mover.mode == STEPPED and mover.supported) or (
+        clock.only_stepped and (mover.hull or stays_put(mover))
+    ):
         enlist(line, row)
     else:
-        launch(line, row)
+        take_off(line, row)
     if mover.walks:
         follow_write(line, row, moved, pushed)
 

@@ -1,16 +1,14 @@
-"""Semi-implicit Euler in equal substeps: every substep is a tick of the rigid solver for all bodies."""
+"""Semi-implicit Euler in equal substeps: ticks of the rigid solver, which free bodies take at once."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from carom.components.rules import FLAG, POSITIVE
-from carom.engine.records import table
 from carom.engine.state import State
 from carom.engine.timeline.runner import Runner
 from carom.engine.timeline.system import TimelineSystem
 from carom.systems.euler.events import advance
-from carom.systems.euler.sieve import Stride
 from carom.systems.settings import check_settings
 
 
@@ -37,11 +35,10 @@ class EulerRunner(Runner):
     sees_frames = True
 
     def __init__(self, state: State, settings: EulerSystem) -> None:
-        super().__init__(state, settings, only_stepped=True, swept=settings.continuous)
+        super().__init__(
+            state, settings, only_stepped=True, swept=settings.continuous, substep=settings.max_step
+        )
         self._max_step = settings.max_step
-        self._strides = table(Stride, 0)
 
     def advance(self, until: float) -> int:
-        if len(self._strides) < len(self.line.movers):
-            self._strides = table(Stride, len(self.line.movers))
-        return advance(self.line, self._strides, until, self._max_step)
+        return advance(self.line, until, self._max_step)

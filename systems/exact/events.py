@@ -10,7 +10,6 @@ from carom.engine.rigid.impact import absorbed_speed, add_strain, carry_on, rest
 from carom.engine.timeline.contact import in_reach, measure, speeds_of
 from carom.engine.timeline.facing import smaller_size
 from carom.engine.timeline.modes import bring_to_end, bring_to_meeting, launch
-from carom.engine.timeline.pairs import event_pair
 from carom.engine.timeline.reads import publish
 from carom.engine.timeline.report import has_room_for_events
 from carom.engine.timeline.schedule import next_event
@@ -20,7 +19,6 @@ from carom.engine.timeline.tables import (
     DRIVEN,
     FREE,
     FULL,
-    MEETS,
     SLIDING,
     STATIC,
     STEPPED,
@@ -38,7 +36,8 @@ def advance(line: Timeline, until: float) -> int:
     clock = line.clock
     while True:
         # A tick at `until` waits for the next step, so that it comes after the game's writes.
-        row, status = next_event(line, min(until, clock.tick_end) if clock.stepped_count else until)
+        ticks = clock.stepped_count + clock.pile_count > 0
+        row, status = next_event(line, min(until, clock.tick_end) if ticks else until)
         if row == NONE:
             tick_is_due = status == DONE and line.world.time < until
             if tick_is_due and has_room_for_events(line, clock.pair_count):
@@ -46,8 +45,8 @@ def advance(line: Timeline, until: float) -> int:
             elif status != AGAIN:
                 publish(line)
                 return FULL if tick_is_due else status
-        elif line.movers[row].event.kind == MEETS:
-            _meet(line, row)
+        elif clock.meeting:
+            _meet(line)
         else:
             bring_to_end(line, row)
             if not (line.movers[row].mode == SLIDING and slide_on(line, row)):
@@ -55,13 +54,13 @@ def advance(line: Timeline, until: float) -> int:
 
 
 @helper
-def _meet(line: Timeline, row: int) -> None:
-    pair, delay = line.pairs[event_pair(line, row)], line.movers[row].event.delay
+def _meet(line: Timeline) -> None:
+    pair, delay = line.pairs[line.clock.meeting], line.clock.delay
     a, b = line.movers[pair.a], line.movers[pair.b]
     if needs_blow(a, b):
-        deal_blow(line, row)
+        deal_blow(line)
         return
-    bring_to_meeting(line, pair, delay)
+    bring_to_meeting(line, pair)
     approach, restitution = measure(line, pair), restitution_between(line, pair)
     stepped = a.mode == STEPPED or b.mode == STEPPED
     leans = parts = False

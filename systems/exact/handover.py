@@ -1,7 +1,8 @@
 """The rigid solver's tick under ExactSystem, which takes back each island that no longer needs it."""
 
 from carom.engine.jit.helper import helper
-from carom.engine.rigid.islands import gather_island
+from carom.engine.rigid.islands import gather_next
+from carom.engine.rigid.steady import tick_piles
 from carom.engine.rigid.tick import begin_tick, next_tick, plan_island
 from carom.engine.timeline.modes import launch
 from carom.engine.timeline.tables import Timeline
@@ -12,12 +13,12 @@ from carom.systems.exact.slide import try_slide
 @helper
 def tick(line: Timeline) -> None:
     """Plan every stepped island until the next multiple of TICK."""
-    for i in range(begin_tick(line, next_tick(line.world.time))):
-        row = line.stepped[i]
-        if line.movers[row].stamp != line.clock.stamp:
-            gather_island(line, row)
-            if not _take_back(line, row):
-                plan_island(line)
+    begin_tick(line, next_tick(line.world.time))
+    while gather_next(line):
+        row = line.members[1].row
+        if not _take_back(line, row):
+            plan_island(line)
+    tick_piles(line)
 
 
 @helper

@@ -9,10 +9,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from carom.components.rules import POSITIVE, Number
-from carom.engine.jit.bundle import check_layout
+from carom.engine.jit.layout import check_layout
 from carom.engine.records import grown, table
 from carom.engine.state import State
 from carom.engine.timeline.runner import Runner
+from carom.engine.timeline.solids import link_solids
 from carom.engine.timeline.system import TimelineSystem
 from carom.systems.settings import check_settings
 from carom.systems.spring.events import advance, update_forces
@@ -48,6 +49,7 @@ class SpringRunner(Runner):
 
     def __init__(self, state: State, settings: SpringContactSystem) -> None:
         super().__init__(state, settings, swept=True, soft=True)
+        link_solids()  # Balls, too, may be handed to the rigid solver and struck there.
         values = table(Settings, 1)
         values["contact_time"], values["rtol"] = settings.contact_time, settings.rtol
         values["max_step"] = settings.max_step or math.inf

@@ -28,7 +28,7 @@ from carom.engine.timeline.modes import (
     path_changed,
     wake,
 )
-from carom.engine.timeline.pairs import event_pair, follow_link
+from carom.engine.timeline.pairs import follow_link
 from carom.engine.timeline.reads import publish
 from carom.engine.timeline.report import has_room_for_events
 from carom.engine.timeline.schedule import next_event
@@ -39,7 +39,6 @@ from carom.engine.timeline.tables import (
     DONE,
     DRIVEN,
     FULL,
-    MEETS,
     OPEN,
     Timeline,
 )
@@ -58,7 +57,8 @@ def advance(line: Timeline, soft: Springs, until: float) -> int:
     while True:
         row, status = NONE, FULL
         if _plan_islands(line, soft):
-            row, status = next_event(line, min(until, clock.tick_end) if clock.stepped_count else until)
+            ticks = clock.stepped_count + clock.pile_count > 0
+            row, status = next_event(line, min(until, clock.tick_end) if ticks else until)
         if row == NONE:
             tick_is_due = status == DONE and line.world.time < until
             if tick_is_due and has_room_for_events(line, clock.pair_count):
@@ -66,12 +66,12 @@ def advance(line: Timeline, soft: Springs, until: float) -> int:
             elif status != AGAIN:
                 publish(line)
                 return FULL if tick_is_due else status
-        elif line.movers[row].event.kind == MEETS:
-            other = line.movers[line.movers[row].event.other]
-            if line.movers[row].soft and (other.soft or other.mode <= DRIVEN):
-                _engage(line, soft, row)
+        elif clock.meeting:
+            a, b = line.movers[line.pairs[clock.meeting].a], line.movers[line.pairs[clock.meeting].b]
+            if a.soft and (b.soft or b.mode <= DRIVEN):
+                _engage(line, soft, clock.meeting)
             else:
-                deal_blow(line, row)
+                deal_blow(line)
         elif line.movers[row].mode == COUPLED:
             wake(line, row)
         else:
@@ -99,11 +99,10 @@ def update_forces(line: Timeline, soft: Springs) -> None:
 
 
 @helper
-def _engage(line: Timeline, soft: Springs, row: int) -> None:
+def _engage(line: Timeline, soft: Springs, index: int) -> None:
     """Put a spring between two that meet. Its contact starts when their island is next gathered."""
-    index = event_pair(line, row)
     pair = line.pairs[index]
-    bring_to_meeting(line, pair, line.movers[row].event.delay)
+    bring_to_meeting(line, pair)
     _hold(line, soft, index)
     for each in (pair.a, pair.b):
         mover = line.movers[each]

@@ -4,7 +4,8 @@ import math
 
 from carom.engine.flight.forces import length
 from carom.engine.jit.helper import helper
-from carom.engine.rigid.islands import gather_island
+from carom.engine.rigid.islands import gather_next
+from carom.engine.rigid.steady import tick_piles
 from carom.engine.rigid.tables import FIRST_POINT, GROUND
 from carom.engine.rigid.tick import begin_tick, next_tick, plan_island
 from carom.engine.timeline.facing import smaller_size
@@ -12,6 +13,7 @@ from carom.engine.timeline.modes import enlist, harden
 from carom.engine.timeline.pairs import follow_link, release_pairs
 from carom.engine.timeline.tables import DRIVEN, FREE, Timeline
 from carom.engine.tolerances import (
+    CROWD,
     CRUSHING,
     OVERLAP,
     OVERWEIGHT,
@@ -46,18 +48,21 @@ def hand_over(line: Timeline, soft: Springs, size: int, count: int) -> bool:
     """Give the gathered island to the rigid solver if springs cannot treat it, and tell whether it went.
 
     Springs would fire off bodies that were put deep into each other, and stiffen without end in a crush.
-    One that was made for a light body would ring for ever under a far heavier one.
+    One that was made for a light body would ring for ever under a far heavier one. And in a heap
+    derived springs only stand in for rigid contacts, at a hundred times their cost.
     """
+    is_heap = count > CROWD
     overloaded, overlaps, stands = False, count == 0 and _is_held(line, soft.particles[1].row), False
     for i in range(count):
         pair, spring = line.pairs[soft.touches[i].pair], soft.springs[soft.touches[i].pair]
         stands = stands or soft.touches[i].b == GROUND
+        is_heap = is_heap and not spring.given
         weight = max(_weight_of(line, pair.a), _weight_of(line, pair.b))
         overloaded = overloaded or (not spring.given and weight > OVERWEIGHT * spring.stiffness * spring.wall)
         overlaps = overlaps or spring.offset > OVERLAP * smaller_size(
             line.movers[pair.a], line.movers[pair.b]
         )
-    overloaded = (overloaded and stands and size > 2) or _is_crushed(line, soft, count)
+    overloaded = ((overloaded or is_heap) and stands and size > 2) or _is_crushed(line, soft, count)
     for i in range(1, size):
         overloaded = overloaded or soft.paces[soft.particles[i].row].strain > SHORT_STEPS
     for i in range(1, size if overloaded or overlaps else 0):
@@ -100,12 +105,11 @@ def _is_crushed(line: Timeline, soft: Springs, count: int) -> bool:
 @helper
 def tick(line: Timeline, soft: Springs) -> None:
     """Plan every rigid island until the next multiple of TICK."""
-    for i in range(begin_tick(line, next_tick(line.world.time))):
-        row = line.stepped[i]
-        if line.movers[row].stamp != line.clock.stamp:
-            gather_island(line, row)
-            if not _take_back(line, soft):
-                plan_island(line)
+    begin_tick(line, next_tick(line.world.time))
+    while gather_next(line):
+        if not _take_back(line, soft):
+            plan_island(line)
+    tick_piles(line)
 
 
 @helper

@@ -25,7 +25,7 @@ from carom import (
     Velocity,
     World,
 )
-from support import G, crate_at, each_system, near, on_floor, play
+from support import G, crate_at, each_rigid_system, each_system, near, on_floor, play
 
 SHAPES = {"box": Box(20, 40), "capsule": Capsule((0, -10), (0, 10), 10), "circle": Circle(20)}
 each_shape = pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
@@ -87,7 +87,7 @@ def test_crates_slide_over_flush_tiles_as_over_one_face(system, rise):
         assert crates[Position] @ across == near(12, 0.12)  # Springs may sink by 1% of a body's size.
 
 
-@each_system
+@each_rigid_system
 def test_crates_cross_tiled_hills_as_they_cross_the_same_hills_in_one_piece(system):
     def track(tiled):
         world = World(system(), gravity=(0, -G))

@@ -74,7 +74,7 @@ def test_a_box_slides_above_the_angle_of_friction(system, friction, excess):
     assert box[Rotation].angle == near(angle, 1e-3)
 
 
-@each_rigid_system
+@each_system
 def test_a_pyramid_of_twenty_rows_stands_and_sleeps(system):
     world, _ = on_floor(system(), gravity=(0, -900))
     places = [(32 * i + 16 * row, 16 + 32 * row) for row in range(20) for i in range(20 - row)]

@@ -1,0 +1,241 @@
+"""Teaches Numba to see bundles, tables and records as bare pointers.
+
+Its own arrays have strides and negative indices, and a tuple of them takes some hundred machine
+arguments. These types make less code to compile and to run. Each field is also marked as memory of
+its own kind, so that writing one does not make the processor read all others again.
+"""
+
+from __future__ import annotations
+
+import operator
+from functools import cache
+from typing import Annotated, Any, get_args, get_origin
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global, signature
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+
+from carom.engine.jit.layout import element_of, fields_of, is_bundle, is_record, is_table
+from carom.engine.records import dtype_of
+
+_BYTE, _WORD = ir.IntType(8), ir.IntType(64)
+_ADDRESS = _BYTE.as_pointer()
+_SPAN = ir.LiteralStructType([_ADDRESS, _WORD])
+_SPAN_BYTES = 16
+
+
+class Pointer(types.Type):  # type: ignore[misc]
+    """The address of a record, or of a bundle's spans."""
+
+    def __init__(self, kind: type[Any]) -> None:
+        self.kind: Any = kind
+        super().__init__(name=f"{kind.__module__}.{kind.__name__}")
+
+
+class Span(types.Type):  # type: ignore[misc]
+    """The address and the length of a table."""
+
+    def __init__(self, element: Any) -> None:
+        self.element = element if is_record(element) else dtype_of(element)
+        super().__init__(name=f"Table[{Pointer(element) if is_record(element) else self.element}]")
+
+
+@cache
+def numba_type(hint: Any) -> Any:
+    """The Numba type of a parameter, a result or a field. All whole numbers are widened to 64 bits."""
+    if hint is type(None):
+        return types.none
+    if get_origin(hint) is tuple:
+        return types.BaseTuple.from_types([numba_type(inner) for inner in get_args(hint)])
+    if is_bundle(hint) or is_record(hint):
+        return Pointer(hint)
+    if is_table(hint):
+        return Span(get_args(hint)[0])
+    dtype = dtype_of(hint)
+    if dtype.shape:
+        return Span(dtype.base)
+    return {"b": types.boolean, "i": types.int64, "f": types.float64}[dtype.kind]
+
+
+register_model(Pointer)(lambda manager, kind: models.PrimitiveModel(manager, kind, _ADDRESS))
+register_model(Span)(lambda manager, kind: models.PrimitiveModel(manager, kind, _SPAN))
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):  # type: ignore[misc]
+    key = Pointer
+
+    def generic_resolve(self, pointer: Pointer, name: str) -> Any:
+        hint = fields_of(pointer.kind).get(name)
+        return None if hint is None else numba_type(hint)
+
+
+def _type_on_spans(operation: Any, typer: Any) -> None:
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        key = operation
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            if isinstance(args[0], Span) and all(isinstance(index, types.Integer) for index in args[1:2]):
+                return typer(args[0], numba_type(args[0].element))
+            return None
+
+    infer_global(operation, types.Function(Typing))
+
+
+_type_on_spans(len, lambda span, element: signature(types.int64, span))
+_type_on_spans(operator.getitem, lambda span, element: signature(element, span, types.int64))
+_type_on_spans(operator.setitem, lambda span, element: signature(types.none, span, types.int64, element))
+
+
+def _get_field(context: Any, builder: Any, pointer: Pointer, address: Any, name: str) -> Any:
+    hint, address = fields_of(pointer.kind)[name], _offset(builder, address, _offsets(pointer.kind)[name])
+    if is_bundle(hint):
+        return address
+    if is_bundle(pointer.kind):
+        start, length = (
+            _constant_load(builder, address, _ADDRESS),
+            _constant_load(builder, _offset(builder, address, 8), _WORD),
+        )
+        return start if is_record(hint) else _span(builder, start, length)
+    if get_origin(hint) is Annotated and dtype_of(hint).shape:
+        return _span(builder, address, _WORD(dtype_of(hint).shape[0]))
+    return _load(builder, address, hint, f"{pointer}.{name}")
+
+
+def _set_field(context: Any, builder: Any, declared: Any, args: Any, name: str) -> None:
+    pointer = declared.args[0]
+    hint, address = fields_of(pointer.kind)[name], _offset(builder, args[0], _offsets(pointer.kind)[name])
+    if is_bundle(pointer.kind):
+        raise TypeError(f"a kernel cannot replace {pointer}.{name}")
+    value = context.cast(builder, args[1], declared.args[1], numba_type(hint))
+    _store(builder, address, value, hint, f"{pointer}.{name}")
+
+
+def _get_item(context: Any, builder: Any, declared: Any, args: Any) -> Any:
+    span = declared.args[0]
+    return _load(builder, _item(context, builder, span, *args), span.element, str(span))
+
+
+def _set_item(context: Any, builder: Any, declared: Any, args: Any) -> None:
+    span = declared.args[0]
+    _store(builder, _item(context, builder, span, *args[:2]), args[2], span.element, str(span))
+
+
+lower_getattr_generic(Pointer)(_get_field)
+lower_setattr_generic(Pointer)(_set_field)
+lower_builtin(len, Span)(lambda context, builder, declared, args: builder.extract_value(args[0], 1))
+lower_builtin(operator.getitem, Span, types.int64)(_get_item)
+lower_builtin(operator.setitem, Span, types.int64, types.Any)(_set_item)
+
+
+@cache
+def _offsets(kind: Any) -> dict[str, int]:
+    """Where each field lies, in bytes. A bundle is its spans in a row, and ends at the name ''."""
+    if is_record(kind):
+        return {name: field[1] for name, field in kind.dtype.fields.items()}
+    sizes = [_offsets(hint)[""] if is_bundle(hint) else _SPAN_BYTES for hint in fields_of(kind).values()]
+    return dict(zip([*fields_of(kind), ""], np.cumsum([0, *sizes]).tolist(), strict=True))
+
+
+def _offset(builder: Any, address: Any, count: Any) -> Any:
+    return builder.gep(address, [_WORD(count) if isinstance(count, int) else count], inbounds=True)
+
+
+def _span(builder: Any, start: Any, length: Any) -> Any:
+    return builder.insert_value(builder.insert_value(_SPAN(ir.Undefined), start, 0), length, 1)
+
+
+def _item(context: Any, builder: Any, span: Span, value: Any, index: Any) -> Any:
+    if numba.config.BOUNDSCHECK:
+        with cgutils.if_unlikely(
+            builder, builder.icmp_unsigned(">=", index, builder.extract_value(value, 1))
+        ):
+            context.call_conv.return_user_exc(builder, IndexError, (f"index out of the bounds of {span}",))
+    size = _WORD(element_of(span.element).itemsize)
+    return _offset(builder, builder.extract_value(value, 0), builder.mul(index, size))
+
+
+def _constant_load(builder: Any, address: Any, kind: Any) -> Any:
+    value = builder.load(builder.bitcast(address, kind.as_pointer()))
+    value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value
+
+
+def _stored_type(dtype: np.dtype[Any]) -> Any:
+    return ir.DoubleType() if dtype.kind == "f" else ir.IntType(8 * dtype.itemsize)
+
+
+def _load(builder: Any, address: Any, hint: Any, label: str) -> Any:
+    if is_record(hint):
+        return address
+    dtype = dtype_of(hint)
+    value = builder.load(builder.bitcast(address, _stored_type(dtype).as_pointer()))
+    _mark(builder, value, label)
+    if dtype.kind == "b":
+        return builder.trunc(value, ir.IntType(1))
+    return builder.sext(value, _WORD) if dtype.kind == "i" else value
+
+
+def _store(builder: Any, address: Any, value: Any, hint: Any, label: str) -> None:
+    dtype = dtype_of(hint)
+    if is_record(hint):
+        cgutils.raw_memmove(builder, address, value, _WORD(dtype.itemsize), 1)
+        return
+    if dtype.kind != "f":
+        value = (builder.zext if dtype.kind == "b" else builder.trunc)(value, _stored_type(dtype))
+    _mark(builder, builder.store(value, builder.bitcast(address, value.type.as_pointer())), label)
+
+
+def _mark(builder: Any, access: Any, label: str) -> None:
+    """Tell LLVM that accesses with different labels never touch the same bytes."""
+    node = builder.module.add_metadata
+    kind = node([label, node(["carom"]), _WORD(0)])
+    access.set_metadata("tbaa", node([kind, kind, _WORD(0)]))
+
+
+def _array_span(builder: Any, array: Any) -> Any:
+    """Read an ndarray's data and first dimension, which numpy's C interface puts after the object's head."""
+    fields = builder.bitcast(
+        _offset(builder, builder.bitcast(array, _ADDRESS), object.__basicsize__), _ADDRESS.as_pointer()
+    )
+    shape = builder.bitcast(builder.load(_offset(builder, fields, 2)), _WORD.as_pointer())
+    return _span(builder, builder.load(fields), builder.load(shape))
+
+
+def _unpack(boxer: Any, kind: Any, bundle: Any, address: Any) -> None:
+    builder = boxer.builder
+    for place, (name, hint) in enumerate(fields_of(kind).items()):
+        part, target = (
+            boxer.pyapi.tuple_getitem(bundle, place),
+            _offset(builder, address, _offsets(kind)[name]),
+        )
+        if is_bundle(hint):
+            _unpack(boxer, hint, part, target)
+        else:
+            builder.store(_array_span(builder, part), builder.bitcast(target, _SPAN.as_pointer()))
+
+
+def _unbox_pointer(pointer: Pointer, value: Any, boxer: Any) -> Any:
+    builder = boxer.builder
+    if is_record(pointer.kind):
+        return NativeValue(builder.extract_value(_array_span(builder, value), 0))
+    spans = ir.ArrayType(_SPAN, _offsets(pointer.kind)[""] // _SPAN_BYTES)
+    address = builder.bitcast(cgutils.alloca_once(builder, spans), _ADDRESS)
+    _unpack(boxer, pointer.kind, value, address)
+    return NativeValue(address)
+
+
+unbox(Pointer)(_unbox_pointer)
+unbox(Span)(lambda span, value, boxer: NativeValue(_array_span(boxer.builder, value)))
