@@ -124,7 +124,9 @@ LEAST_PILE_TICKS = 6
 PILE_JITTER = 1e-6
 PILE_TICKS = 96
 SLEEPY_PILE_TICKS = 16
-# With an overlap deeper than this share of a size, it is kept for the least.
+# Overlaps up to this share of a size are not mended. A pile with a deeper one is kept for the least
+# ticks: at once if it may sleep, and else from the second share on.
+PILE_LEEWAY = 0.008
 PILE_DEPTH = 0.1
 # A body goes back to a closed-form path after this many ticks in which one would have served.
 PLAIN_TICKS = 3

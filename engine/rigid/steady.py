@@ -21,6 +21,7 @@ from carom.engine.tolerances import (
     LEAST_PILE_TICKS,
     PILE_CREEP,
     PILE_DEPTH,
+    PILE_LEEWAY,
     PILE_SWEEPS,
     PILE_TICKS,
     SLEEPY_PILE_TICKS,
@@ -34,10 +35,14 @@ _AHEAD = 6
 
 @helper
 def keep_if_steady(line: Timeline) -> None:
-    """Make a pile of the island that has just been planned, if it is large and slow."""
+    """Make a pile of the island that has just been planned, if it is large and slow.
+
+    A pile's slight overlaps are then left as they are, for mending them would keep it astir.
+    """
     island, ticks = line.island, SLEEPY_PILE_TICKS if line.world.allow_sleep else PILE_TICKS
     if island.count <= SMALL_ISLAND or island.bound or island.driven:
         return
+    deepest = 0.0
     for i in range(1, island.size):
         mover = line.movers[line.members[i].row]
         if _pace(mover) * island.h * LEAST_PILE_TICKS > PILE_CREEP * mover.size:
@@ -45,8 +50,10 @@ def keep_if_steady(line: Timeline) -> None:
     for i in range(island.count):
         if line.rows[i].slot == FIRST_POINT:
             pair = line.pairs[line.rows[i].source]
-            depth = -pair.gap / smaller_size(line.movers[pair.a], line.movers[pair.b])
-            ticks = min(ticks, LEAST_PILE_TICKS) if depth > PILE_DEPTH else ticks
+            deepest = max(deepest, -pair.gap / smaller_size(line.movers[pair.a], line.movers[pair.b]))
+    island.displaced = deepest > PILE_LEEWAY
+    if deepest > (PILE_LEEWAY if line.world.allow_sleep else PILE_DEPTH):
+        ticks = LEAST_PILE_TICKS
     pile = new_pile(line, island.size, island.count)
     line.piles[pile].island = island
     line.piles[pile].ticks, line.piles[pile].stamp, line.piles[pile].sways = ticks, line.clock.stamp, True
@@ -184,7 +191,7 @@ def _tick(line: Timeline, pile: Pile) -> None:
         member.vx, member.vy, member.spin = share * member.vx, share * member.vy, share * member.spin
         _set_off(member, mover, h)
         crept = mover.crept + _pace(mover) * h
-        if crept > mover.slack:
+        if crept > mover.slack or (member.row == 0 and line.clock.borrows):  # A prediction keeps each path.
             ask_for_event(line, member.row)
         if crept > PILE_CREEP * mover.size:
             pile.ticks = 0

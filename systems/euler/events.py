@@ -124,4 +124,7 @@ def _land(line: Timeline, mover: Mover) -> None:
     """Give a body that is about to leave its arc the velocity of this substep's segment."""
     if mover.mode == FLYING:
         path, early = mover.path, line.clock.tick_end - 0.5 * line.clock.substep - line.world.time
-        path.vx, path.vy = path.vx + early * (path.ax - path.k * path.vx), path.vy + early * (path.ay - path.k * path.vy)
+        path.vx, path.vy = (
+            path.vx + early * (path.ax - path.k * path.vx),
+            path.vy + early * (path.ay - path.k * path.vy),
+        )
