@@ -124,10 +124,11 @@ LEAST_PILE_TICKS = 6
 PILE_JITTER = 1e-6
 PILE_TICKS = 96
 SLEEPY_PILE_TICKS = 16
-# Overlaps up to this share of a size are not mended. A pile with a deeper one is kept for the least
-# ticks: at once if it may sleep, and else from the second share on.
+# Overlaps up to this share of a size are not mended. Mending takes the longer the larger a pile is, so
+# the share is at least the second figure for each body, up to the third.
 PILE_LEEWAY = 0.008
-PILE_DEPTH = 0.1
+PILE_LEEWAY_EACH = 5.5e-5
+PILE_DEPTH = 0.3
 # A body goes back to a closed-form path after this many ticks in which one would have served.
 PLAIN_TICKS = 3
 # An island rests once each body has stayed within CALM radii for CALM_TIME * sqrt(radius / gravity):

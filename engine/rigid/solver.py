@@ -6,11 +6,12 @@ that measure: however early it stops, the solver has added no energy.
 
 import math
 
-from carom.engine.jit.helper import helper
+from carom.engine.jit.helper import helper, inlined
 from carom.engine.records import Table
 from carom.engine.rigid.rows import apply, hold, speed_along, take_trial, trial_energy, try_impulse
 from carom.engine.rigid.tables import GROUND, Island, Member, Row
 from carom.engine.tolerances import (
+    CALM,
     COMPLIANCE,
     CONVERGED,
     MAX_GRADIENT_STEPS,
@@ -38,15 +39,19 @@ def solve(island: Island, members: Table[Member], rows: Table[Row], sweeps: int)
                 continue
             row = rows[place]
             if row.grip > 0.0:
-                load = rows[row.leader].impulse
-                row.most = row.grip * (
-                    load + rows[row.last_leader].impulse if row.last_leader > row.leader else load
-                )
+                row.most = _grip_of(row, rows)
                 row.least = -row.most
             hold(row, members[row.a], members[row.b])
     for i in range(count if count > 1 else 0):
         if rows[i].firm:
             hold(rows[i], members[rows[i].a], members[GROUND])
+
+
+@inlined
+def _grip_of(row: Row, rows: Table[Row]) -> float:
+    """The most impulse that friction can give under its contact's present load."""
+    load = rows[row.leader].impulse
+    return row.grip * (load + rows[row.last_leader].impulse if row.last_leader > row.leader else load)
 
 
 @helper
@@ -63,7 +68,8 @@ def warm_start(island: Island, members: Table[Member], rows: Table[Row]) -> None
         row = rows[i]
         if row.impulse != 0.0 and row.softness == 0.0:
             work = try_impulse(row, members[row.a], members[row.b], row.impulse)
-            slope, rubbed = slope + work, rubbed + (max(work, 0.0) if row.grip > 0.0 else 0.0)
+            slips = row.grip > 0.0 and abs(row.impulse) * (1.0 + CALM) >= _grip_of(row, rows)
+            slope, rubbed = slope + work, rubbed + (work if slips else 0.0)
     for i in range(1, island.size):
         curvature += trial_energy(members[i])
     # A share s of the impulses changes the energy by s^2 curvature / 2 - s slope.

@@ -22,6 +22,7 @@ from carom.engine.tolerances import (
     PILE_CREEP,
     PILE_DEPTH,
     PILE_LEEWAY,
+    PILE_LEEWAY_EACH,
     PILE_SWEEPS,
     PILE_TICKS,
     SLEEPY_PILE_TICKS,
@@ -51,8 +52,8 @@ def keep_if_steady(line: Timeline) -> None:
         if line.rows[i].slot == FIRST_POINT:
             pair = line.pairs[line.rows[i].source]
             deepest = max(deepest, -pair.gap / smaller_size(line.movers[pair.a], line.movers[pair.b]))
-    island.displaced = deepest > PILE_LEEWAY
-    if deepest > (PILE_LEEWAY if line.world.allow_sleep else PILE_DEPTH):
+    island.displaced = deepest > min(max(PILE_LEEWAY, PILE_LEEWAY_EACH * island.size), PILE_DEPTH)
+    if island.displaced:
         ticks = LEAST_PILE_TICKS
     pile = new_pile(line, island.size, island.count)
     line.piles[pile].island = island
