@@ -100,6 +100,9 @@ CRUSHING_STRAIN = 16.0
 TICK = 1 / 240
 # Sweeps over an island's contacts, before and again after the conjugate-gradient stage.
 SWEEPS = 2
+# A large island gets this many for each body of its square root, up to the most.
+SWEEPS_PER_LAYER = 0.2
+MOST_SWEEPS = 12
 # The last tick's impulses are the first guess, scaled by at most this.
 MOST_GROWTH = 1.25
 # Sweeps alone need about as many rounds as the mass ratio. Islands up to this many rows, and

@@ -10,7 +10,7 @@ from carom.engine.jit.helper import helper, inlined
 from carom.engine.jit.memory import prefetch, tail
 from carom.engine.records import Table
 from carom.engine.rigid.rows import speed_along
-from carom.engine.rigid.solver import solve, warm_start
+from carom.engine.rigid.solver import solve, sweeps_for, warm_start
 from carom.engine.rigid.tables import FIRST_POINT, GROUND, STOP, Island, Member, Pile, Row
 from carom.engine.timeline.boxes import room_in_box
 from carom.engine.timeline.facing import smaller_size
@@ -169,7 +169,8 @@ def _tick(line: Timeline, pile: Pile) -> None:
     )
     now, h = line.world.time, line.clock.tick_end - line.clock.tick_start
     warm_start(island, members, rows)
-    solve(island, members, rows, SWEEPS if pile.sways or line.world.allow_sleep else PILE_SWEEPS)
+    calm = SWEEPS if line.world.allow_sleep else PILE_SWEEPS
+    solve(island, members, rows, sweeps_for(island) if pile.sways else calm)
     _follow_gaps(island, members, rows)
     pile.ticks, pile.sways = pile.ticks - 1, False
     line.clock.work += island.size + island.count
