@@ -213,6 +213,9 @@ DERIVED_DEEPEST = 0.5
 GIVEN_DEEPEST = 2.0
 GIVEN_LINEAR = 0.98
 CENTRES_APART = 0.1
+# A given spring on a hull ends at this share of the size, which for a stubby capsule is 1.45 radii.
+# Deeper, its middle could cross a thin wall, which would then push it out on the far side.
+HULL_DEEPEST = 0.6
 # A body that a kinematic one squeezes by this many hardenings goes to the rigid solver.
 CRUSHING = 6.0
 # So does one under a weight of this many times the force at which its derived spring starts to harden.

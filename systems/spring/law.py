@@ -18,6 +18,7 @@ from carom.engine.tolerances import (
     GIVEN_DEEPEST,
     GIVEN_LINEAR,
     HARDENINGS,
+    HULL_DEEPEST,
     SPENT_SPRING,
 )
 from carom.systems.spring.points import swinging_mass
@@ -39,7 +40,7 @@ def tune(line: Timeline, pair: Pair, spring: Spring, approach: float, contact_ti
         if pair.piece == POINT:
             deepest = min(deepest, (1.0 - CENTRES_APART) * (a.radius + b.radius))
         elif a.hull or b.hull:
-            deepest = (1.0 - CENTRES_APART) * radius
+            deepest = HULL_DEEPEST * radius
         spring.wall = GIVEN_LINEAR * deepest
     else:
         spring.wall, deepest = DERIVED_LINEAR * radius, DERIVED_DEEPEST * radius

@@ -6,8 +6,19 @@ import time
 import pytest
 import soak
 
-from carom import Box, Kinematic, Position, Spin, Velocity, WeldJoint, World
-from support import each_system, near, play
+from carom import (
+    Box,
+    Capsule,
+    ContactSpring,
+    Kinematic,
+    Position,
+    Spin,
+    SpringContactSystem,
+    Velocity,
+    WeldJoint,
+    World,
+)
+from support import each_system, near, on_floor, play
 
 
 @each_system
@@ -20,6 +31,13 @@ def test_a_kinematic_body_runs_through_one_that_is_welded_in_place(system):
     world.spawn(Position(-50, -3), Box(40, 17), Velocity(900, 70), Spin(1), Kinematic())
     play(world, 1)
     assert (*post[Position], *arm[Position], *arm[Velocity]) == near((0, 0, 7, 40, 0, 0), 0.01)
+
+
+@pytest.mark.parametrize("length", [10, 23, 60])
+def test_a_capsule_on_a_weak_spring_does_not_sink_through_a_thin_floor(length):
+    world, _ = on_floor(SpringContactSystem(), ContactSpring(100, 0))
+    capsule = world.spawn(Position(0, 20), Velocity(0, -600), Capsule((-length / 2, 0), (length / 2, 0), 10))
+    assert min((world.step(0.001), capsule[Position].y)[1] for _ in range(100)) > 0
 
 
 @pytest.mark.parametrize(
