@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -413,7 +414,9 @@ class World:
         self._state = state
         self._handlers = Handlers(state)
         self._spatial = SpatialQueries(state)
-        state.run_handlers = self._run_handlers
+        # Held weakly, so that a copy which is dropped is freed at once.
+        world = weakref.proxy(self)
+        state.run_handlers = lambda: world._run_handlers()
         self._added = []
         self._stepping = False
         self._system = self._slot_owner = system

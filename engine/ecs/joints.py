@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
+import weakref
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -41,9 +42,15 @@ class Joints:
     """The hold of each row that has a joint, and the joints of each body."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._owner = weakref.ref(store)
         self.holds: dict[int, Hold] = {}
         self._attached: dict[int, set[int]] = {}
+
+    @property
+    def _store(self) -> Store:
+        store = self._owner()
+        assert store is not None
+        return store
 
     def resolve(self, rows: Rows | None, count: int, parts: Mapping[type[Any], Any]) -> list[Hold]:
         """The hold of the joint among `parts`, if any, for each of the rows; None stands for new ones."""

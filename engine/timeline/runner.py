@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
@@ -51,7 +52,8 @@ class PackedRunner(NamedTuple):
     tables: dict[str, NDArray[np.uint8]]
 
     def unpack(self, state: State) -> None:
-        state.workspace = runner = self.settings._new_runner(state)
+        # In a cycle, the copies that a game drops in every frame would wait long for the collector.
+        state.workspace = runner = self.settings._new_runner(weakref.proxy(state))
         put_tables(runner, self.tables)
         if runner.count("hull_count") or runner.count("joint_count"):
             link_solids()

@@ -1,10 +1,12 @@
 """Copies, restores and pickles."""
 
 import copy
+import gc
 import io
 import pickle
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import pytest
@@ -227,6 +229,22 @@ def test_handles_hold_through_many_rollbacks_and_the_record_of_them_stays_small(
     assert list(world.query()) == [first, *kept]
     assert not any(ghost.alive or ghost in kept for ghost in ghosts)
     assert len(world._state.store.lineage.starts) < 100
+
+
+@each_system
+def test_a_dropped_twin_is_freed_without_the_collector(system):
+    world, _ = on_floor(system())
+    ball_at(world, (0, 15), (0, 0), Health(1))
+    world.step(0.2)
+    gc.disable()
+    try:
+        twin = world.copy()
+        twin.step(0.2)
+        tables = [weakref.ref(each) for each in (twin._state.workspace, twin._state.store.bodies)]
+        del twin
+        assert [table() for table in tables] == [None, None]
+    finally:
+        gc.enable()
 
 
 def test_handles_outlast_a_quick_load():
