@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +13,7 @@ from carom.engine.callbacks import takes
 from carom.engine.ecs.entity import Entity, id_in
 from carom.engine.ecs.store import ROW_MASK
 from carom.engine.events import Side, event_from, matches
+from carom.engine.limits import MAX_REPEATS, REPEAT_SECONDS
 from carom.engine.log import BOUNCE, ENTRY
 from carom.engine.records import grown
 from carom.engine.state import State, Workspace
@@ -43,6 +46,10 @@ class Handlers:
         self._next_row = 0
         self._called: list[Subscription] = []
         """Those that have had the event in that row, so that none gets it twice after an exception."""
+        self._last_writer: tuple[Subscription, int, int] | None = None
+        self._repeats: Counter[tuple[Subscription, int, int]] = Counter()
+        """How often each handler has written for each pair, in this step and since the time below."""
+        self._repeats_since = -math.inf
 
     @property
     def count(self) -> int:
@@ -67,6 +74,7 @@ class Handlers:
     def rewind(self) -> None:
         """Note that the log has been emptied or replaced. What it holds now calls no handler."""
         self._next_row, self._called = self._state.reserve_events(0), []
+        self._last_writer, self._repeats_since = None, -math.inf
 
     def run(self) -> None:
         """Call the handlers of the events logged since the last call, and bring the watches up to date."""
@@ -86,6 +94,26 @@ class Handlers:
                 self._next_row = len(rows)
         if self._subscriptions or self._watched_version is None:
             self._refresh_watches()
+        if self._last_writer is not None:
+            self._refuse_loop(self._last_writer)
+
+    def _refuse_loop(self, call: tuple[Subscription, int, int]) -> None:
+        """Raise if a handler's writes keep bringing its own event back while the clock stands still."""
+        state, self._last_writer = self._state, None
+        if state.time - self._repeats_since > REPEAT_SECONDS:
+            self._repeats.clear()
+            self._repeats_since = state.time
+        self._repeats[call] += 1
+        if self._repeats[call] >= MAX_REPEATS:
+            self._repeats.clear()
+            subscription, a, b = call
+            name = getattr(subscription._handler, "__name__", subscription._handler)
+            raise RuntimeError(
+                f"the handler {name} causes its own event again and again: it has run {MAX_REPEATS} times at "
+                f"time {state.time:.9g} for {Entity(state, a)!r} and {Entity(state, b)!r}. What it writes "
+                "sends one back into the other. Give it a velocity that leads away faster than the other "
+                "follows, or a position clear of the other's way."
+            )
 
     def _handle(self, row: tuple[Any, ...]) -> None:
         time, a, b, x, y, nx, ny, *rest = row
@@ -116,10 +144,13 @@ class Handlers:
             (self._state.workspace or Workspace()).let_pass(row[1], row[2])
 
         self._called.append(subscription)
+        writes = self._state.store.writes
         try:
             subscription._handler(event_from(self._state, row, undo))
         finally:
             running = False
+        if self._state.store.writes != writes:
+            self._last_writer = subscription, row[1], row[2]
 
     def _refresh_watches(self) -> None:
         """Mark the entities whose events a kernel must stop for."""

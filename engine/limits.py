@@ -5,3 +5,7 @@
 MAX_TIME = 1e10
 # Events that one step may store, at 80 bytes each.
 MAX_EVENTS = 5_000_000
+# How often a handler that writes may be called for one pair within so many seconds of world time. A ball at
+# the default max_speed, in a gap of a hundredth of a unit, strikes each wall half as often.
+MAX_REPEATS = 1000
+REPEAT_SECONDS = 1e-6

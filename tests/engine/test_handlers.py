@@ -3,7 +3,7 @@ import pytest
 
 import carom
 from carom import Box, Circle, ExactSystem, Polygon, Position, Restitution, Segment, Sensor, Velocity, World
-from support import Still, ball_at, each_system, motion, near, on_floor, play
+from support import Still, ball_at, each_rigid_system, each_system, motion, near, on_floor, play
 
 
 @carom.component
@@ -126,8 +126,13 @@ def test_only_matching_events_are_handled_until_cancelled():
 
 def test_a_handler_that_keeps_causing_its_own_event_meets_the_work_limit(monkeypatch):
     monkeypatch.setattr("carom.engine.timeline.runner.WORK_PER_SECOND", 1e5)
-    world, ball, _ = alley(ExactSystem())
-    world.on_hit(Ball, Brick, lambda hit: ball.set(Velocity(1000, 0)))
+    world, _, _ = alley(ExactSystem())
+
+    def replace(hit):  # Each hit is of a new pair, so none is seen to repeat.
+        ball_at(world, hit.a[Position], (1000, 0), Restitution(1), Ball())
+        hit.a.despawn()
+
+    world.on_hit(Ball, Brick, replace)
     with pytest.raises(RuntimeError, match="handler that causes its own event"):
         world.step(1)
 
@@ -140,3 +145,31 @@ def test_bad_subscriptions_are_refused():
         world.on_enter(Ball, Brick, None)
     with pytest.raises(ValueError, match="another world"):
         world.on_hit(World(Still()).spawn(), Brick, print)
+
+
+@each_rigid_system
+def test_a_handler_that_causes_its_own_hit_is_named_at_once(system):
+    world, calls = World(system()), []
+    paddle = world.spawn(Box(100, 20), carom.Kinematic(), Velocity(3000, 0))
+    ball = ball_at(world, (90, 0), (0, 0), Restitution(1))
+
+    def steer(hit):
+        calls.append(hit.time)
+        ball.set(Velocity(-300, 400))
+
+    subscription = world.on_hit(ball, paddle, steer)
+    with pytest.raises(
+        RuntimeError, match=rf"steer causes its own event.*Entity {ball.id}.*Entity {paddle.id}"
+    ):
+        world.step(0.1)
+    assert len(calls) == 1000 and world.time == near(0.01, 1e-9)
+    subscription.cancel()
+    assert len(world.step(0.1).hits) == 1001
+    assert ball[Velocity].x == near(6300, 1e-6)
+
+
+def test_a_handler_may_write_at_thousands_of_honest_hits_in_one_step():
+    world, ball, bricks = alley(ExactSystem())
+    ball.set(Velocity(1e6, 0))
+    world.on_hit(ball, Brick, lambda hit: ball.set(Velocity(-1e6, 0)))
+    assert len(world.step(0.242).hits.between(bricks[0])) == 1100
