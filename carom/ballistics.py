@@ -1,7 +1,8 @@
 """Free flight under gravity, linear drag and wind, as plain functions of scalars or arrays.
 
 A vector is a pair, or an array whose last axis is 2. Arguments broadcast as in numpy, and scalars
-in give plain floats and pairs out. `drag_rate` is `Drag.linear / mass`.
+in give plain floats and pairs out. Lengths are in the game's own units, time is in seconds, and angles
+are radians, counter-clockwise from the x axis. `drag_rate` is `Drag.linear / mass`, in 1/s.
 """
 
 from carom.engine.ballistics.launch import angles_to_reach, speed_to_reach, velocity_to_reach

@@ -19,13 +19,13 @@ class Character:
     """
 
     walk: float = 0.0
-    """The speed along the ground. Positive is towards +x, or towards +y if gravity lies along x."""
+    """The speed along the ground, in units a second, towards +x; towards +y if gravity lies along x."""
     _: KW_ONLY
     max_slope: Annotated[float, _SLOPE] = math.radians(50)
-    """Anything steeper is a wall."""
+    """In radians. Anything steeper is a wall."""
     step: NonNegative = 0.0
-    """The height of the steps that it walks up, and down without falling."""
+    """The height, in units, of the steps that it walks up, and down without falling."""
     acceleration: MaybePositive = None
-    """How fast it gains speed, and so how hard it pushes; by default five times gravity."""
+    """In units a second squared, which also sets how hard it pushes; by default five times gravity."""
     air_control: NonNegative = 0.5
     """The share of that acceleration which it has off the ground."""

@@ -57,16 +57,25 @@ class DistanceJoint:
     """
 
     a: Body
+    """The body that is held."""
     b: BodyOrWorld
+    """The other body, or None for the fixed world."""
     at_a: MaybePoint = None
+    """In world axes, as the bodies stand when the joint is written."""
     at_b: MaybePoint = None
+    """Likewise."""
     _: KW_ONLY
     length: MaybePositive = None
+    """In units."""
     rope: bool = False
     stiffness: MaybePositive = None
+    """A force for each unit of stretch."""
     damping: NonNegative = 0.0
+    """A force for each unit a second."""
     break_force: MaybePositive = None
+    """The force at which the joint is despawned, with a `Break` event; by default none."""
     collide: bool = True
+    """Whether the two bodies still meet each other."""
 
     def __post_init__(self) -> None:
         if self.b is None and self.at_b is None:
@@ -80,12 +89,17 @@ class HingeJoint:
     """Pins `a` to `b` at a point. `limits` bound how far `a` turns against `b` from here, in radians."""
 
     a: Body
+    """The body that is held."""
     b: BodyOrWorld
+    """The other body, or None for the fixed world."""
     at: CheckedPoint
+    """In world axes, as the bodies stand when the joint is written."""
     _: KW_ONLY
     limits: Limits = None
     break_force: MaybePositive = None
+    """The force at which the joint is despawned, with a `Break` event; by default none."""
     collide: bool = False
+    """Whether the two bodies still meet each other."""
 
 
 @component
@@ -93,12 +107,18 @@ class SliderJoint:
     """Lets `a` move only along an `axis` that is fixed in `b`. `limits` bound its travel from here."""
 
     a: Body
+    """The body that is held."""
     b: BodyOrWorld
+    """The other body, or None for the fixed world."""
     axis: Annotated[Point, Object(check_direction)]
+    """In world axes, as the bodies stand when the joint is written."""
     _: KW_ONLY
     limits: Limits = None
+    """The least and the most travel, in units."""
     break_force: MaybePositive = None
+    """The force at which the joint is despawned, with a `Break` event; by default none."""
     collide: bool = False
+    """Whether the two bodies still meet each other."""
 
 
 @component
@@ -106,10 +126,14 @@ class WeldJoint:
     """Holds `a` and `b` as they stand to each other."""
 
     a: Body
+    """The body that is held."""
     b: BodyOrWorld
+    """The other body, or None for the fixed world."""
     _: KW_ONLY
     break_force: MaybePositive = None
+    """The force at which the joint is despawned, with a `Break` event; by default none."""
     collide: bool = False
+    """Whether the two bodies still meet each other."""
 
 
 @component
@@ -121,22 +145,27 @@ class DragJoint:
     """
 
     a: Body
+    """The body that is held."""
     at: CheckedPoint
+    """In world axes, as the body stands when the joint is written."""
     _: KW_ONLY
     frequency: Positive = 5.0
     max_force: MaybePositive = None
     break_force: MaybePositive = None
+    """The force at which the joint is despawned, with a `Break` event; by default none."""
 
 
 @component
 class Motor:
     """Drives the `HingeJoint` or `SliderJoint` of the same entity at a speed, as far as `max_force` can.
 
-    For a hinge these are radians a second and a torque. At speed 0 it is a brake.
+    At speed 0 it is a brake.
     """
 
     speed: float
+    """Units a second for a slider, and radians a second for a hinge."""
     max_force: NonNegative
+    """A force for a slider, and a torque for a hinge."""
 
 
 JOINTS: tuple[type[Any], ...] = (DistanceJoint, HingeJoint, SliderJoint, WeldJoint, DragJoint)

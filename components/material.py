@@ -26,8 +26,10 @@ class Friction:
     """
 
     value: NonNegative
+    """The most force along the surface, as a share of that along the normal."""
     _: KW_ONLY
     rolling: NonNegative = 0.0
+    """A share of the force along the normal, too."""
 
 
 @component
@@ -40,6 +42,9 @@ class ContactSpring:
     """
 
     stiffness: Positive
+    """A force for each unit of depth."""
     damping: NonNegative
+    """A force for each unit a second."""
     _: KW_ONLY
     push_only: bool = False
+    """Whether the force stops at 0, and never pulls."""

@@ -8,7 +8,7 @@ from carom.components.rules import MaybePositive, NonNegative, Positive
 
 @component
 class Position(Pair):
-    """Where the entity's origin is. Absent, (0, 0)."""
+    """Where the entity's origin is, in units of length. Absent, (0, 0)."""
 
     x: float
     y: float
@@ -38,11 +38,13 @@ class Spin:
 
 @component
 class Mass:
-    """The mass (absent, 1) and the moment of inertia, which defaults to that of the uniform shape."""
+    """How hard a body is to move and to turn."""
 
     value: Positive
+    """The mass, in any unit of the game's. Absent, 1."""
     _: KW_ONLY
     moment: MaybePositive = None
+    """The moment of inertia, in mass times units squared; by default that of the uniform shape."""
 
 
 @component
@@ -55,7 +57,7 @@ class Kinematic:
 
 @component
 class Force(Pair):
-    """A steady force on the centre of mass, in world axes."""
+    """A steady force on the centre of mass, in world axes: mass times units a second squared."""
 
     x: float
     y: float
@@ -78,7 +80,11 @@ class Drag:
     """
 
     linear: NonNegative = 0.0
+    """In mass a second. Over the body's mass, it is the rate at which speed decays."""
     _: KW_ONLY
     quadratic: NonNegative = 0.0
+    """In mass over length."""
     dry: NonNegative = 0.0
+    """A force."""
     angular: NonNegative = 0.0
+    """A torque for each radian a second."""

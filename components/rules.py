@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
@@ -87,6 +87,9 @@ NON_NEGATIVE = Number(float, 0.0, LARGEST, "a number from 0 to 1e30")
 POSITIVE = Number(float, SMALLEST, LARGEST, "a positive number (from 1e-30 to 1e30)")
 WHOLE = Number(int, -(2**63), 2**63 - 1, "a whole number that fits in 64 bits")
 FLAG = Number(bool, False, True, "True or False")
+
+PairLike = Iterable[float]
+"""What `check_point` takes: a tuple, a list, an array, a `Position`, an Arcade vector."""
 
 NonNegative = Annotated[float, NON_NEGATIVE]
 Positive = Annotated[float, POSITIVE]

@@ -18,14 +18,14 @@ MAX_CHAIN_POINTS = 1_000_000
 
 @component
 class Circle:
-    """A solid disc around the origin."""
+    """A solid disc around the origin, with its `radius` in units of length."""
 
     radius: Positive
 
 
 @component
 class Box:
-    """A solid rectangle, centred on the origin."""
+    """A solid rectangle, centred on the origin, with its `width` and `height` in units of length."""
 
     width: Positive
     height: Positive
@@ -33,7 +33,10 @@ class Box:
 
 @component
 class Polygon:
-    """A solid outline of either winding, convex or concave, that does not cross itself."""
+    """A solid outline of either winding, convex or concave, that does not cross itself.
+
+    The `points` are in units of length from the entity's origin.
+    """
 
     points: Annotated[Sequence[Point], Object(partial(check_points, most=MAX_POLYGON_POINTS))]
 
@@ -43,7 +46,7 @@ class Polygon:
 
 @component
 class Capsule:
-    """All that lies within `radius` of the line from `a` to `b`."""
+    """All that lies within `radius` of the line from `a` to `b`, in units of length from the origin."""
 
     a: CheckedPoint
     b: CheckedPoint
@@ -52,7 +55,7 @@ class Capsule:
 
 @component
 class Segment:
-    """A thin, two-sided wall from `a` to `b`."""
+    """A thin, two-sided wall from `a` to `b`, in units of length from the origin."""
 
     a: CheckedPoint
     b: CheckedPoint
@@ -64,7 +67,10 @@ class Segment:
 
 @component
 class Chain:
-    """Thin, two-sided walls from point to point, and back to the first if `loop`."""
+    """Thin, two-sided walls along `points`, and back to the first if `loop`.
+
+    The points are in units of length from the entity's origin.
+    """
 
     points: Annotated[Sequence[Point], Object(partial(check_points, most=MAX_CHAIN_POINTS))]
     _: KW_ONLY

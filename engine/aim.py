@@ -48,7 +48,7 @@ class Shot:
     """One way to reach a target."""
 
     velocity: tuple[float, float]
-    """The velocity to give the body now."""
+    """The velocity to give the body now, in units a second."""
     seconds: float
     """How long it then takes to arrive."""
     blocked_by: Entity | None
@@ -63,7 +63,7 @@ def aim(
     seconds: float | None,
     speed: float | None,
     angle: float | None,
-    ignore: Iterable[Ignored],
+    ignore: Ignored | Iterable[Ignored],
 ) -> list[Shot]:
     """See `World.aim`."""
     ways = {"seconds": seconds, "speed": speed, "angle": angle}

@@ -21,10 +21,13 @@ class Encounter:
     """A separation, an entry or an exit."""
 
     time: float
-    """The world time at which it happened."""
+    """The world time at which it happened, in seconds."""
     a: Entity
+    """One of the two: the side named first in `between` or for a handler."""
     b: Entity
+    """The other."""
     point: tuple[float, float]
+    """Where they met or parted, in world axes."""
     normal: tuple[float, float]
     """A unit vector from `a` to `b`."""
 
@@ -34,9 +37,9 @@ class Hit(Encounter):
     """One impact."""
 
     speed: float
-    """How fast the two approached along the normal."""
+    """How fast the two approached along the normal, in units a second."""
     impulse: float
-    """The momentum passed along the normal."""
+    """The momentum passed along the normal: mass times units a second."""
     _undo: Callable[[], None] | None = field(default=None, repr=False, compare=False)
 
     def pass_through(self) -> None:
@@ -51,12 +54,15 @@ class Contact:
     """Two entities that press on each other."""
 
     a: Entity
+    """One of the two: the one that was given to `World.contacts`."""
     b: Entity
+    """The other."""
     point: tuple[float, float]
+    """Where they touch, in world axes."""
     normal: tuple[float, float]
     """A unit vector from `a` to `b`."""
     depth: float
-    """How far they overlap."""
+    """How far they overlap, in units."""
     force: float
     """The force along the normal; negative while a damper pulls."""
 
@@ -66,20 +72,24 @@ class Break:
     """A joint's force has reached its `break_force`."""
 
     time: float
+    """The world time at which it happened, in seconds."""
     joint: Entity
     """The joint's entity, which has been despawned."""
     a: Entity
+    """The joint's first body."""
     b: Entity | None
+    """Its second, or None for the fixed world."""
     point: tuple[float, float]
-    """Where it held `a`."""
+    """Where it held `a`, in world axes."""
     force: float
+    """The size of the force that broke it."""
 
 
 E = TypeVar("E", bound=Encounter)
 
 
 class EventList(Sequence[E]):
-    """Events of one kind, in order of time."""
+    """Events of one kind, in order of time: a read-only sequence."""
 
     __slots__ = ("_rows", "_state")
 

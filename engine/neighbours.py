@@ -25,14 +25,17 @@ class Pairs:
     """Pairs of a query's entities, one a row, sorted by `a` and then `b`. Made by `Query.pairs`."""
 
     a: Places
+    """Places in the query, which index its arrays."""
     b: Places
-    """Places in the query, which index its arrays. `a` is the lower."""
+    """Those of the partners, which are higher."""
     offset: Floats
     """From the position of `a` to that of `b`, of shape (n, 2)."""
     distance: Floats
+    """The length of each offset, in units."""
     _entities: int = field(repr=False)
 
     def __len__(self) -> int:
+        """The number of pairs."""
         return len(self.a)
 
     def total(self, on_a: ArrayLike) -> Floats:
@@ -55,13 +58,16 @@ class Contacts:
     other: NDArray[np.int64]
     """The id of what it touches."""
     point: Floats
+    """Where they touch, in world axes, of shape (n, 2)."""
     normal: Floats
-    """Unit vectors from the entity to the other, of shape (n, 2) like `point`."""
+    """Unit vectors from the entity to the other, of shape (n, 2)."""
     depth: Floats
+    """How far they overlap, in units."""
     force: Floats
     """Along the normal; negative while a damper pulls."""
 
     def __len__(self) -> int:
+        """The number of rows."""
         return len(self.index)
 
 

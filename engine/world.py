@@ -10,7 +10,16 @@ from typing import Any, Protocol
 import numpy as np
 
 from carom.components.filtering import ALL_LAYERS
-from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, POSITIVE, WHOLE, check_direction, check_point
+from carom.components.rules import (
+    FINITE,
+    FLAG,
+    NON_NEGATIVE,
+    POSITIVE,
+    WHOLE,
+    PairLike,
+    check_direction,
+    check_point,
+)
 from carom.components.shape import Shape
 from carom.engine.aim import Shot, aim
 from carom.engine.applied import keep_forces, start_applying, stop_applying
@@ -34,8 +43,6 @@ from carom.engine.spatial.queries import CastHit, SpatialQueries
 from carom.engine.state import State, Workspace
 from carom.engine.tolerances import DEFAULT_MAX_SPEED
 
-Vector = tuple[float, float]
-
 
 class System(Protocol):
     """Anything that moves a world."""
@@ -56,7 +63,7 @@ class World:
     _added: list[tuple[object, Stepper, bool]]
     _stepping: bool
 
-    def __init__(self, system: System, gravity: Vector = (0, 0), wind: Vector = (0, 0)) -> None:
+    def __init__(self, system: System, *, gravity: PairLike = (0, 0), wind: PairLike = (0, 0)) -> None:
         self._surround(State(), _check_system(system))
         self.gravity = gravity
         self.wind = wind
@@ -88,28 +95,28 @@ class World:
         self._system = _check_system(system)
 
     @property
-    def gravity(self) -> Vector:
+    def gravity(self) -> tuple[float, float]:
         """The acceleration of a free body, in units a second squared."""
         return self._global("gravity_x"), self._global("gravity_y")
 
     @gravity.setter
-    def gravity(self, value: Vector) -> None:
+    def gravity(self, value: PairLike) -> None:
         x, y = check_point("gravity", value)
         self._set_globals(gravity_x=x, gravity_y=y)
 
     @property
-    def wind(self) -> Vector:
-        """The velocity of the air, which bodies feel through their `Drag`."""
+    def wind(self) -> tuple[float, float]:
+        """The velocity of the air, in units a second, which bodies feel through their `Drag`."""
         return self._global("wind_x"), self._global("wind_y")
 
     @wind.setter
-    def wind(self, value: Vector) -> None:
+    def wind(self, value: PairLike) -> None:
         x, y = check_point("wind", value)
         self._set_globals(wind_x=x, wind_y=y)
 
     @property
     def max_speed(self) -> float:
-        """No write or bounce leaves a body faster than this. Bumpers would otherwise know no limit."""
+        """No write or bounce leaves a body faster than this many units a second, so bumpers have a limit."""
         return self._global("max_speed")
 
     @max_speed.setter
@@ -160,7 +167,7 @@ class World:
             raise LookupError(f"this world has no entity {entity_id}")
         return Entity(self._state, entity_id)
 
-    def query(self, *having: type[Any], without: Iterable[type[Any]] = ()) -> Query:
+    def query(self, *having: type[Any], without: type[Any] | Iterable[type[Any]] = ()) -> Query:
         """A live selection of the entities that have all of some components and none of others."""
         many = isinstance(without, Iterable) and not hasattr(without, "__carom__")
         lacking: Any = without if many else [without]
@@ -178,10 +185,10 @@ class World:
         )
         return [contact for contact in contacts if contact.a.alive and contact.b.alive]
 
-    def raycast(
+    def cast_ray(
         self,
-        start: Vector,
-        end: Vector,
+        start: PairLike,
+        end: PairLike,
         *,
         mask: int = ALL_LAYERS,
         ignore: Ignored | Iterable[Ignored] = (),
@@ -196,15 +203,15 @@ class World:
 
     def cast_circle(
         self,
-        start: Vector,
-        end: Vector,
+        start: PairLike,
+        end: PairLike,
         radius: float,
         *,
         mask: int = ALL_LAYERS,
         ignore: Ignored | Iterable[Ignored] = (),
         sensors: bool = False,
     ) -> CastHit | None:
-        """Like `raycast`, for a circle whose centre goes from `start` to `end`.
+        """Like `cast_ray`, for a circle whose centre goes from `start` to `end`.
 
         What the circle touches or overlaps at the start is hit at distance 0 if it moves further in.
         """
@@ -212,26 +219,26 @@ class World:
 
     def entities_at(
         self,
-        point: Vector,
+        point: PairLike,
         *,
         mask: int = ALL_LAYERS,
         ignore: Ignored | Iterable[Ignored] = (),
         sensors: bool = False,
     ) -> list[Entity]:
-        """The entities whose shapes contain or touch a point, in order of id. Options as in `raycast`."""
+        """The entities whose shapes contain or touch a point, in order of id. Options as in `cast_ray`."""
         return self._spatial.at(point, (mask, ignore, sensors))
 
     def entities_in(
         self,
         shape: Shape,
-        position: Vector = (0, 0),
+        position: PairLike = (0, 0),
         angle: float = 0,
         *,
         mask: int = ALL_LAYERS,
         ignore: Ignored | Iterable[Ignored] = (),
         sensors: bool = False,
     ) -> list[Entity]:
-        """Like `entities_at`, for the area of a shape component at this position and angle."""
+        """Like `entities_at`, for the area of a shape component at this position and angle in radians."""
         return self._spatial.within(shape, position, angle, (mask, ignore, sensors))
 
     def on_hit(self, a: Side, b: Side, handler: Callable[[Hit], object]) -> Subscription:
@@ -267,13 +274,16 @@ class World:
         a: Entity,
         b: Entity,
         *,
-        point: Vector,
-        normal: Vector,
+        point: PairLike,
+        normal: PairLike,
         speed: float,
         impulse: float,
         time: float | None = None,
     ) -> None:
-        """Add a hit to this step's events: for systems. `normal` points from `a` to `b`."""
+        """Add a hit to this step's events: for systems. The arguments are the fields of a `Hit`.
+
+        `time` is world time, and by default the world's own.
+        """
         nx, ny = check_direction("normal", normal)
         length = math.hypot(nx, ny)
         if id_in(self._state, a) == id_in(self._state, b):
@@ -330,9 +340,9 @@ class World:
         body: Entity | Sequence[object],
         seconds: float,
         *,
-        velocity: Vector | None = None,
+        velocity: PairLike | None = None,
         others: Others = "frozen",
-        ignore: Iterable[Ignored] = (),
+        ignore: Ignored | Iterable[Ignored] = (),
         dt: float = 1 / 60,
     ) -> Prediction:
         """Where a body will go in the next `seconds`, under this world's own system. Changes nothing.
@@ -340,7 +350,7 @@ class World:
         `body` is an entity, or the components of a shot not yet fired; `velocity` replaces its own.
         Other dynamic bodies stand still as obstacles, or are `"absent"`, or `"moving"`. Kinematic ones
         carry on. `ignore` leaves out entities, queries, and all that have a component type. No handlers
-        or added systems run. `dt` is the frame that stepping systems assume.
+        or added systems run. `dt` is the frame, in seconds, that stepping systems assume.
         """
         self._state.store.mark_seen(and_later=self._stepping)
         return predict(
@@ -350,17 +360,18 @@ class World:
     def aim(
         self,
         body: Entity | Sequence[object],
-        target: Entity | Iterable[float],
+        target: Entity | PairLike,
         *,
         seconds: float | None = None,
         speed: float | None = None,
         angle: float | None = None,
-        ignore: Iterable[Ignored] = (),
+        ignore: Ignored | Iterable[Ignored] = (),
     ) -> list[Shot]:
         """The shots that take a body to a point or an entity, quickest first. Changes nothing.
 
-        Give exactly one of the time of flight, the launch speed and the launch angle. `body` and
-        `ignore` are as in `predict`. A moving target is led. The list is empty if it is out of reach.
+        Give exactly one of the time of flight, the launch speed in units a second, and the launch angle
+        in radians, counter-clockwise from the x axis. `body` and `ignore` are as in `predict`. A moving
+        target is led. The list is empty if it is out of reach.
         """
         return aim(self, self._state, body, target, seconds, speed, angle, ignore)
 

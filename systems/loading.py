@@ -11,7 +11,7 @@ from carom.systems.integrator.steps import KERNELS as INTEGRATOR_KERNELS
 from carom.systems.spring import SpringRunner
 
 
-def warm_up(progress: Progress | None = None) -> None:
+def warm_up(*, progress: Progress | None = None) -> None:
     """Make all of Carom's machine code ready, so that nothing compiles in the middle of a game.
 
     The first call after installing compiles it, and later ones load it from the disk.

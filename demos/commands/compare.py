@@ -41,7 +41,9 @@ def compare(options: Namespace) -> int:
     if options.csv:
         with output.csv_file(options.csv, _COLUMNS) as write:
             for run in comparison.runs:
-                series = (column.tolist() for column in (comparison.times, run.errors, run.energies))
+                series = (
+                    column.tolist() for column in (comparison.times, run.position_errors, run.energy_drifts)
+                )
                 write(zip(repeat(output.as_text(run.name)), *series))
     if options.plot:
         comparison.plot(options.plot)

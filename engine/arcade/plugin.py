@@ -11,7 +11,7 @@ import numpy as np
 from arcade.types import RGBOrA255
 
 from carom.components import Position, Rotation
-from carom.components.rules import FINITE, check_point
+from carom.components.rules import FINITE, PairLike, check_point
 from carom.engine.arcade.clock import Clock
 from carom.engine.arcade.debug import draw_world
 from carom.engine.arcade.links import Links
@@ -35,7 +35,7 @@ class PhysicsPlugin:
     beyond `max_frame` seconds is dropped, so that a hitch does not slow the frames after it.
     """
 
-    def __init__(self, world: World, fixed_step: float | None = 1 / 60, max_frame: float = 0.25) -> None:
+    def __init__(self, world: World, *, fixed_step: float | None = 1 / 60, max_frame: float = 0.25) -> None:
         if not isinstance(world, World):
             raise TypeError(f"PhysicsPlugin takes a World, such as World(ExactSystem()), not {world!r}")
         self._world = world
@@ -100,17 +100,15 @@ class PhysicsPlugin:
         self._links.link([sprite], np.array([entity_id]))
         self._sync.attached(entity_id & ROW_MASK)
 
-    def place_sprite(
-        self, sprite: arcade.Sprite, position: tuple[float, float], angle: float | None = None
-    ) -> None:
+    def place_sprite(self, sprite: arcade.Sprite, position: PairLike, angle: float | None = None) -> None:
         """Put a sprite and its entity somewhere at once, striking nothing. This moves a static sprite too.
 
         `angle` is in clockwise degrees, like `sprite.angle`, which is the default.
         """
-        entity, position = self.entity_of(sprite), check_point("position", position)
+        entity, point = self.entity_of(sprite), check_point("position", position)
         angle = FINITE.check("angle", sprite.angle if angle is None else angle)
-        entity.set(Position(*position), Rotation(0.0 - math.radians(angle)))
-        sprite.position, sprite.angle = position, angle
+        entity.set(Position(*point), Rotation(0.0 - math.radians(angle)))
+        sprite.position, sprite.angle = point, angle
         self._sync.placed(entity.id)
 
     def remove_sprite(self, sprite: arcade.Sprite) -> None:

@@ -7,7 +7,7 @@ from carom.engine.flight.roots import time_to_close
 
 
 def safe_time_step(speed: ArrayLike, radius: ArrayLike, *, acceleration: ArrayLike = 0.0) -> Numbers:
-    """The longest step in which a ball moves at most half its radius; infinite if it never moves."""
+    """The longest step, in seconds, in which a ball moves at most half its radius; infinite at rest."""
     given = Arguments()
     fastest, size = given.non_negative("speed", speed), given.positive("radius", radius)
     return each(_time_step, [float], fastest, size, given.non_negative("acceleration", acceleration))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from carom.components import Character, Kinematic, Position, Rotation, Spin, Velocity
-from carom.components.rules import FINITE, NON_NEGATIVE, POSITIVE, check_point
+from carom.components.rules import FINITE, NON_NEGATIVE, POSITIVE, PairLike, check_point
 from carom.engine.applied import add_forces
 from carom.engine.ecs.body import HAS_JOINT
 from carom.engine.ecs.store import ROW_MASK, Store, parts_of
@@ -88,6 +88,7 @@ class Entity:
         return columns.read(row)
 
     def __contains__(self, kind: type[Any]) -> bool:
+        """Whether the entity was given a component of this type."""
         return self._state.store.columns(kind).has(self._row())
 
     __iter__ = None  # Python would otherwise iterate by calling entity[0], entity[1], ...
@@ -100,7 +101,7 @@ class Entity:
         """Remove the components of these types, if the entity has them."""
         self._state.store.remove(self._row(), kinds)
 
-    def apply_impulse(self, impulse: tuple[float, float]) -> None:
+    def apply_impulse(self, impulse: PairLike) -> None:
         """Change the velocity at once, by `impulse / mass`."""
         x, y = check_point("impulse", impulse)
         if Velocity not in self or Kinematic in self:
@@ -108,15 +109,15 @@ class Entity:
         velocity, mass = self[Velocity], self.mass
         self.set(Velocity(velocity.x + x / mass, velocity.y + y / mass))
 
-    def apply_force(self, force: tuple[float, float]) -> None:
+    def apply_force(self, force: PairLike) -> None:
         """Add a force that lasts one step: the one that is running, or else the next."""
-        force = check_point("force", force)
+        pair = check_point("force", force)
         if Velocity not in self or Kinematic in self:
             raise ValueError(f"entity {self._id} is static or Kinematic, so no force can move it")
-        add_forces(self._state, np.array([self._row()]), force)
+        add_forces(self._state, np.array([self._row()]), pair)
 
-    def move_to(self, position: tuple[float, float], angle: float | None = None, *, seconds: float) -> None:
-        """Send a `Kinematic` body to a position, and to an angle if one is given, where it stops.
+    def move_to(self, position: PairLike, angle: float | None = None, *, seconds: float) -> None:
+        """Send a `Kinematic` body to a position, and to an angle in radians if one is given, where it stops.
 
         It travels at the steady `Velocity` and `Spin` that get it there in `seconds`. Writing its
         position, rotation, velocity or spin on the way ends the trip.
@@ -139,13 +140,13 @@ class Entity:
         bodies["arrival"][row] = self._state.time + seconds
 
     def walk(self, speed: float) -> None:
-        """Set the `walk` of this `Character`: its speed along the ground, until it is set again."""
+        """Set the `walk` of this `Character`: units a second along the ground, until it is set again."""
         row, speed = self._character_row(), FINITE.check("speed", speed)
         if speed != self._state.store.bodies["walk"].item(row):
             self.set(replace(self[Character], walk=speed))
 
     def jump(self, speed: float) -> None:
-        """Send this `Character` up at a speed, plus that of a rising platform; in mid-air too."""
+        """Send this `Character` up at `speed` units a second, plus a rising platform's; in mid-air too."""
         row, speed, state = self._character_row(), NON_NEGATIVE.check("speed", speed), self._state
         gravity = (state.globals[name].item() for name in ("gravity_x", "gravity_y"))
         x, y = up_of(state.store.bodies["gravity_scale"].item(row), *gravity)

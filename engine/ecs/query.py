@@ -52,6 +52,7 @@ class Query:
         return Query, (self._state, having, without, self._among), {"_lineage": self._lineage}
 
     def __len__(self) -> int:
+        """How many entities are selected now."""
         return len(self._rows())
 
     def __iter__(self) -> Iterator[Entity]:
@@ -71,7 +72,7 @@ class Query:
 
     @property
     def applied_force(self) -> NDArray[np.float64]:
-        """The sum of what `apply_force` has given each entity for this step."""
+        """The sum of what `apply_force` has given each entity for this step, as an (n, 2) array."""
         return _read_only(forces_on(self._state, self._rows()))
 
     @overload
@@ -137,7 +138,7 @@ class Query:
         add_forces(self._state, self._rows(), force)
 
     def pairs(self, within: float = math.inf) -> Pairs:
-        """Each pair of these entities whose positions are at most `within` apart."""
+        """Each pair of these entities whose positions are at most `within` units apart."""
         within = (
             within if isinstance(within, float) and within > LARGEST else NON_NEGATIVE.check("within", within)
         )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, get_args
 
 from carom.components import Velocity
-from carom.components.rules import NON_NEGATIVE, POSITIVE, check_point
+from carom.components.rules import NON_NEGATIVE, POSITIVE, PairLike, check_point
 from carom.engine.ecs.entity import Entity, id_in
 from carom.engine.ecs.ignored import Ignored, ignored_rows
 from carom.engine.ecs.store import parts_of
@@ -29,9 +29,9 @@ def predict(
     system: System,
     body: Entity | Sequence[object],
     seconds: float,
-    velocity: tuple[float, float] | None,
+    velocity: PairLike | None,
     others: Others,
-    ignore: Iterable[Ignored],
+    ignore: Ignored | Iterable[Ignored],
     dt: float,
     world_around: Callable[[State, System], World],
 ) -> Prediction:

@@ -38,7 +38,7 @@ class Prediction:
 
     @property
     def seconds(self) -> float:
-        """How far ahead it reaches."""
+        """How many seconds ahead it reaches."""
         return self._seconds
 
     @property

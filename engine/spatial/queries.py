@@ -10,7 +10,7 @@ from typing import Any, get_args
 import numpy as np
 
 from carom.components.filtering import Bits
-from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, check_point
+from carom.components.rules import FINITE, FLAG, NON_NEGATIVE, PairLike, check_point
 from carom.components.shape import SHAPES, Shape
 from carom.engine.collision.outlines import outlines_of
 from carom.engine.collision.piece import Outline
@@ -24,7 +24,6 @@ from carom.engine.spatial.overlaps import overlapping
 from carom.engine.spatial.tables import Space
 from carom.engine.state import State
 
-Vector = tuple[float, float]
 Filter = tuple[int, Ignored | Iterable[Ignored], bool]
 """A query's `mask`, `ignore` and `sensors`."""
 
@@ -38,12 +37,13 @@ class CastHit:
     """The first thing that a ray or a circle meets."""
 
     entity: Entity
+    """What was met."""
     point: tuple[float, float]
-    """On the entity's surface."""
+    """On the entity's surface, in world axes."""
     normal: tuple[float, float]
     """A unit vector out of that surface."""
     distance: float
-    """How far the ray, or the circle's centre, has come from the start."""
+    """How far the ray, or the circle's centre, has come from the start, in units."""
 
 
 class SpatialQueries:
@@ -64,7 +64,7 @@ class SpatialQueries:
             self._index.close()
             self._index = None
 
-    def cast(self, start: Vector, end: Vector, radius: float, seen: Filter) -> CastHit | None:
+    def cast(self, start: PairLike, end: PairLike, radius: float, seen: Filter) -> CastHit | None:
         start, end = check_point("start", start), check_point("end", end)
         radius = NON_NEGATIVE.check("radius", radius)
         query = self._begin(seen)
@@ -73,16 +73,18 @@ class SpatialQueries:
         entity_id, x, y, nx, ny, distance = cast(*query, *start, *end, radius)
         return CastHit(Entity(self._state, entity_id), (x, y), (nx, ny), distance) if entity_id else None
 
-    def at(self, point: Vector, seen: Filter) -> list[Entity]:
+    def at(self, point: PairLike, seen: Filter) -> list[Entity]:
         return self._overlapping(_POINT, check_point("point", point), 0.0, seen)
 
-    def within(self, shape: Shape, position: Vector, angle: float, seen: Filter) -> list[Entity]:
+    def within(self, shape: Shape, position: PairLike, angle: float, seen: Filter) -> list[Entity]:
         if not isinstance(shape, SHAPES):
             raise TypeError(f"the area must be a shape, such as Circle(10) or Box(20, 10), not {shape!r}")
         position, angle = check_point("position", position), FINITE.check("angle", angle)
         return self._overlapping(_outlines_of_shape(shape), position, angle, seen)
 
-    def _overlapping(self, outlines: Any, position: Vector, angle: float, seen: Filter) -> list[Entity]:
+    def _overlapping(
+        self, outlines: Any, position: tuple[float, float], angle: float, seen: Filter
+    ) -> list[Entity]:
         query = self._begin(seen)
         rows = query[0].found[: overlapping(*query, outlines, *position, angle)]
         return [Entity(self._state, each) for each in sorted(self._state.store.ids.take(rows).tolist())]

@@ -22,6 +22,7 @@ class EulerSystem(TimelineSystem):
 
     max_step: float = 1 / 240
     continuous: bool = True
+    """Whether each substep is swept."""
 
     def __post_init__(self) -> None:
         check_settings(self, max_step=POSITIVE, continuous=FLAG)

@@ -29,16 +29,19 @@ _ENGINE = ExactSystem()
 
 
 class FreeBodies:
-    """The bodies that touch nothing as a substep starts, in the order of spawning.
+    """The bodies that touch nothing as a substep starts, in the order of spawning."""
 
-    `position` and `velocity` are those of their centres of mass, in arrays of shape (n, 2) that an
-    integrator may overwrite. `ids` holds their entities' ids.
-    """
+    ids: NDArray[np.int64]
+    """The id of each entity."""
+    position: Floats
+    """Of the centres of mass, in an array of shape (n, 2) that an integrator may overwrite."""
+    velocity: Floats
+    """Likewise, in units a second."""
 
     def __init__(self, fliers: NDArray[Any]) -> None:
-        self.ids: NDArray[np.int64] = fliers["id"].copy()
-        self.position: Floats = np.column_stack([fliers["x"], fliers["y"]])
-        self.velocity: Floats = np.column_stack([fliers["vx"], fliers["vy"]])
+        self.ids = fliers["id"].copy()
+        self.position = np.column_stack([fliers["x"], fliers["y"]])
+        self.velocity = np.column_stack([fliers["vx"], fliers["vy"]])
         forces = fliers["forces"]
         self._steady = np.column_stack([forces["ax"], forces["ay"]])
         self._wind = np.column_stack([forces["wind_x"], forces["wind_y"]])
@@ -60,6 +63,7 @@ class Integrator(ABC):
     """
 
     max_step: float = 1 / 240
+    """The longest substep, in seconds. A subclass may give it another default."""
 
     def __init__(self, *, max_step: float | None = None) -> None:
         if max_step is not None:

@@ -27,6 +27,7 @@ class PymunkSystem:
 
     max_step: float = 1 / 240
     unsupported: ClassVar[tuple[str, ...]] = ("pass_through",)
+    """What `carom.testing.check_system` leaves out for it."""
 
     def __post_init__(self) -> None:
         check_settings(self, max_step=_MAX_STEP)

@@ -28,7 +28,8 @@ class SpringContactSystem(TimelineSystem):
 
     A pair without a `ContactSpring` gets one that gives its restitution within `contact_time`
     seconds. Each group of touching bodies takes its own Runge-Kutta 2(3) steps, with a relative
-    error of `rtol` a step, and none longer than `max_step`. `World.contacts` reads depth and force.
+    error of `rtol` a step, and none longer than `max_step` seconds. `World.contacts` reads
+    depth and force.
     """
 
     contact_time: float = 0.002

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +28,12 @@ _HEADINGS = (
 )
 
 
-class Parting(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Parting:
     """The first frame in which a run differs from the reference."""
 
     time: float
+    """The world time at the end of that frame, in seconds."""
     entity: Entity | None
     """The one that strays furthest, or that only one of the two has; None if the system failed."""
 
@@ -41,21 +43,25 @@ class Run:
     """How one system fared against the reference."""
 
     name: str
+    """The system's class, or its key in the mapping."""
     position_error: float
-    """The furthest that a body was from its place in the reference, in any frame."""
+    """The furthest that a body was from its place in the reference, in units, in any frame."""
     energy_drift: float
     """The energy gained from start to end, as a share of that in play: -1 if all ends at rest."""
-    impact_times: Floats = field(repr=False)
-    impact_error: float
-    """The largest shift of a hit's time, each pair's n-th against its n-th; inf if no hits correspond."""
+    hit_times: Floats = field(repr=False)
+    """The world time of each of its hits, in seconds."""
+    hit_time_error: float
+    """The largest shift of a hit, in seconds, each pair's n-th against its n-th; inf if none correspond."""
     cost: float
     """The real seconds spent in `step`."""
     parting: Parting | None
+    """Where it first differs from the reference; None if it never does."""
     failure: Exception | None
     """What the system raised, which ended its run. Its errors are then inf."""
-    errors: Floats = field(repr=False)
-    energies: Floats = field(repr=False)
-    """The position error and the energy drift at each of `Comparison.times`."""
+    position_errors: Floats = field(repr=False)
+    """The position error at each of `Comparison.times`."""
+    energy_drifts: Floats = field(repr=False)
+    """The energy drift at each of them."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,11 +69,13 @@ class Comparison:
     """What `cross_check` found. It prints as a table, and `comparison[name or place]` is one `Run`."""
 
     times: Floats
+    """The world time at the start and after each frame, in seconds."""
     runs: tuple[Run, ...]
-    """The first is the reference."""
+    """One for each system. The first is the reference."""
     _note: str = ""
 
     def __getitem__(self, key: str | int) -> Run:
+        """A run, by its name or its place."""
         if not isinstance(key, str):
             return self.runs[key]
         named = {run.name: run for run in self.runs}
@@ -96,14 +104,19 @@ class Comparison:
         lines = []
         for place, run in enumerate(self.runs):
             color = f"C{place}"
-            errors.plot(self.times, np.where(run.errors > 0, run.errors, np.nan), color=color)
+            errors.plot(
+                self.times, np.where(run.position_errors > 0, run.position_errors, np.nan), color=color
+            )
             if run.parting and run.parting.entity:
                 errors.plot(
-                    run.parting.time, np.interp(run.parting.time, self.times, run.errors), "o", color=color
+                    run.parting.time,
+                    np.interp(run.parting.time, self.times, run.position_errors),
+                    "o",
+                    color=color,
                 )
-            lines += energies.plot(self.times, 100 * run.energies, color=color)
-            hits.plot(run.impact_times, np.full(len(run.impact_times), place), "|", color=color, markersize=9)
-        if any((run.errors > 0).any() for run in self.runs):
+            lines += energies.plot(self.times, 100 * run.energy_drifts, color=color)
+            hits.plot(run.hit_times, np.full(len(run.hit_times), place), "|", color=color, markersize=9)
+        if any((run.position_errors > 0).any() for run in self.runs):
             errors.set_yscale("log")
         errors.set_ylabel("Position error")
         errors.set_title(
@@ -135,9 +148,9 @@ def _cells(run: Run, is_reference: bool) -> tuple[str, ...]:
         run.name,
         "reference" if is_reference else f"{run.position_error:.2e}",
         f"{100 * run.energy_drift:+.4g}%",
-        str(len(run.impact_times)),
-        f"{run.impact_times[0]:.6f} s" if len(run.impact_times) else "none",
-        "" if is_reference else f"{run.impact_error:.2e} s",
+        str(len(run.hit_times)),
+        f"{run.hit_times[0]:.6f} s" if len(run.hit_times) else "none",
+        "" if is_reference else f"{run.hit_time_error:.2e} s",
         f"{1e3 * run.cost:.1f} ms",
         parting,
     )

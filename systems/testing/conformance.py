@@ -40,6 +40,7 @@ class Conformance:
     """What `check_system` found in a system that passed."""
 
     passed: tuple[str, ...]
+    """The names of the checks that it passed."""
     skipped: tuple[str, ...]
     """The checks that need something which the system declares `unsupported`."""
     order: float

@@ -138,13 +138,13 @@ class _Trial:
             name=self.name,
             position_error=math.inf if failed else float(self.errors.max()),
             energy_drift=float(energies[-1]),
-            impact_times=np.sort([moment for times in self.impacts.values() for moment in times]),
-            impact_error=math.inf if failed else max(shifts, default=unmatched),
+            hit_times=np.sort([moment for times in self.impacts.values() for moment in times]),
+            hit_time_error=math.inf if failed else max(shifts, default=unmatched),
             cost=self.cost,
             parting=self.parting,
             failure=self.failure,
-            errors=self.errors,
-            energies=energies,
+            position_errors=self.errors,
+            energy_drifts=energies,
         )
 
     def _read(self, frame: int) -> None:

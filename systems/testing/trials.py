@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from carom.components import Circle, Position, Segment, Velocity
 from carom.engine.ecs.entity import Entity
 from carom.engine.events import Events, Hit
-from carom.engine.world import System, Vector, World
+from carom.engine.world import System, World
+
+Vector = tuple[float, float]
 
 Factory = Callable[[], System]
 

@@ -304,7 +304,7 @@ def test_shots_through_quadratic_and_dry_drag_land(drag, way):
 def test_shooting_finds_a_shot_that_is_known_to_exist(name):
     rng = np.random.default_rng(7)
     for _ in range(12):
-        world = World(ExactSystem(), random_vector(rng, 100, 2000), random_vector(rng, 1, 200))
+        world = World(ExactSystem(), gravity=random_vector(rng, 100, 2000), wind=random_vector(rng, 1, 200))
         parts = [Drag(rng.uniform(0, 0.5), quadratic=10 ** rng.uniform(-5, -2), dry=rng.choice([0, 30]))]
         known = {"seconds": rng.uniform(0.2, 4), "speed": rng.uniform(100, 2000), "angle": rng.uniform(-3, 3)}
         target = fire(world, parts, Shot(polar(known["speed"], known["angle"]), known["seconds"], None))
@@ -348,8 +348,8 @@ def test_a_puck_on_a_table():
 
 def test_a_shot_that_stops_on_its_target_is_listed_once():
     parts, velocity = [Drag(quadratic=0.003, dry=200)], polar(400, 1)
-    target = fire(World(ExactSystem(), (0, -50)), parts, Shot(velocity, 10, None))
-    (shot,) = World(ExactSystem(), (0, -50)).aim(parts, target, angle=1)
+    target = fire(World(ExactSystem(), gravity=(0, -50)), parts, Shot(velocity, 10, None))
+    (shot,) = World(ExactSystem(), gravity=(0, -50)).aim(parts, target, angle=1)
     assert shot.velocity == pytest.approx(velocity, rel=1e-5)
 
 

@@ -24,7 +24,7 @@ def test_pymunk_converges_on_exact(scene):
     bound = 2 * max(run.position_error * rate for run, rate in zip(coarse, rates, strict=False))
     assert 0 < fine.position_error < bound / rates[-1]
     assert fine.parting is None
-    assert len(fine.impact_times) == len(exact.impact_times)
+    assert len(fine.hit_times) == len(exact.hit_times)
 
 
 @each_scene
@@ -34,7 +34,7 @@ def test_springs_converge_on_exact(scene):
     # Each bounce is late by one contact, so a quarter of the contact time gives a quarter of the error.
     assert coarse.position_error > 3 * middle.position_error > 9 * fine.position_error > 0
     assert fine.parting is None
-    assert len(fine.impact_times) == len(exact.impact_times)
+    assert len(fine.hit_times) == len(exact.hit_times)
 
 
 def test_round_a_corner_exact_is_within_a_tick_and_the_others_converge_on_the_truth():
@@ -45,7 +45,7 @@ def test_round_a_corner_exact_is_within_a_tick_and_the_others_converge_on_the_tr
     down, left = math.sqrt(g * r * math.cos(angle)) * math.sin(angle), 80 - r * (1 - math.cos(angle))
     landing = 0.1 + sliding + (math.sqrt(down**2 + 2 * g * left) - down) / g
     systems = [ExactSystem(), PymunkSystem(max_step=1 / 7680), SpringContactSystem(contact_time=1e-4)]
-    exact, *others = (run.impact_times[0] for run in cross_check(corner, systems, 0.6).runs)
+    exact, *others = (run.hit_times[0] for run in cross_check(corner, systems, 0.6).runs)
     assert exact == near(landing, 1 / 240)
     assert others == near([landing] * 2, 1 / 7680)
 

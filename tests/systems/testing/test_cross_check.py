@@ -20,7 +20,7 @@ from carom import (
     Velocity,
     World,
 )
-from carom.testing import cross_check
+from carom.testing import Parting, cross_check
 from support import G, Still, ball_at, motion, near, on_floor
 
 H = 1 / 240
@@ -34,9 +34,9 @@ def test_it_finds_eulers_error_and_who_parts_first_and_leaves_the_world_alone():
     comparison = cross_check(world, [ExactSystem(), EulerSystem(), ExactSystem()], 1.0)
     exact, euler, again = comparison.runs
     assert comparison.times == near(5 + np.arange(61) / 60, 1e-12)
-    assert euler.errors == near(G * (comparison.times - 5) * H / 2, 1e-9)
+    assert euler.position_errors == near(G * (comparison.times - 5) * H / 2, 1e-9)
     assert euler.position_error == near(G * H / 2, 1e-9)
-    assert euler.parting == (near(5 + 9 / 60, 1e-12), small)
+    assert euler.parting == Parting(near(5 + 9 / 60, 1e-12), small)
     # It has fallen further than its speed accounts for, by h / t of the whole fall.
     assert (exact.energy_drift, euler.energy_drift) == near((0, -H), 1e-12)
     assert (again.name, again.position_error, again.parting) == ("ExactSystem 2", 0, None)
@@ -52,10 +52,10 @@ def test_impacts_are_matched_pair_by_pair_and_a_bounce_costs_its_share_of_the_en
     world, _ = on_floor(ExactSystem())
     ball_at(world, (0, 135), (0, 0), Restitution(0.5))
     exact, euler, still = cross_check(world, [ExactSystem(), EulerSystem(), Still()], 1.105).runs
-    assert exact.impact_times == near([0.5, 1.0], 1e-12)
+    assert exact.hit_times == near([0.5, 1.0], 1e-12)
     assert exact.energy_drift == near(-15 / 16, 1e-9)
-    assert euler.impact_error == near(H / 2, H / 10)  # It flies as if it had started half a step early.
-    assert (len(still.impact_times), still.impact_error) == (0, math.inf)
+    assert euler.hit_time_error == near(H / 2, H / 10)  # It flies as if it had started half a step early.
+    assert (len(still.hit_times), still.hit_time_error) == (0, math.inf)
 
 
 def test_the_energy_counts_spin_steady_forces_and_centres_of_mass():
@@ -65,8 +65,8 @@ def test_the_energy_counts_spin_steady_forces_and_centres_of_mass():
     )
     world.spawn(Position(-500, 100), Box(60, 10), Spin(-3), Mass(4), Restitution(1))
     (run,) = cross_check(world, [ExactSystem()], 0.7).runs
-    assert len(run.impact_times) >= 2
-    assert run.energies == near(np.zeros(43), 1e-6)
+    assert len(run.hit_times) >= 2
+    assert run.energy_drifts == near(np.zeros(43), 1e-6)
 
 
 def test_a_function_brings_handlers_and_added_systems_and_a_copy_says_that_it_does_not():
@@ -78,12 +78,12 @@ def test_a_function_brings_handlers_and_added_systems_and_a_copy_says_that_it_do
         return world
 
     built = cross_check(build, {"a": ExactSystem(), "b": Still()}, 1, tolerance=1e9, energy=lambda w: w.time)
-    assert built["a"].impact_times == near([0.5], 1e-9)
+    assert built["a"].hit_times == near([0.5], 1e-9)
     assert built["b"].parting.time == near(0.5, 1.01 / 60)  # Only one of the two still has the ball.
     assert built["b"].energy_drift > 0
     assert "no handlers" not in str(built)
     copied = cross_check(build(), [ExactSystem()], 1)
-    assert len(copied[0].impact_times) == 0
+    assert len(copied[0].hit_times) == 0
     assert "no handlers or added systems" in str(copied)
 
 
@@ -92,7 +92,11 @@ def test_a_system_that_fails_cannot_pass_for_accurate_and_the_others_carry_on():
     ball_at(world, (0, 10), (100, 0), Spin(0))
     comparison = cross_check(world, [ExactSystem(), PymunkSystem(), EulerSystem()], 0.5)
     _, pymunk, euler = comparison.runs
-    assert (pymunk.position_error, pymunk.parting, type(pymunk.failure)) == (math.inf, (0, None), ValueError)
+    assert (pymunk.position_error, pymunk.parting, type(pymunk.failure)) == (
+        math.inf,
+        Parting(0, None),
+        ValueError,
+    )
     assert euler.position_error < 1
     assert "PymunkSystem failed: ValueError: Pymunk cannot model rolling" in str(comparison)
     assert len(comparison.plot().axes) == 3
@@ -115,7 +119,7 @@ def test_it_prints_a_table_and_plots_names_as_they_are(tmp_path):
     figure = comparison.plot(tmp_path / "plot.png")
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
     assert [text.get_text() for text in figure.legends[0].get_texts()] == [name, "euler"]
-    assert figure.axes[0].lines[1].get_ydata()[1:] == near(comparison["euler"].errors[1:], 0)
+    assert figure.axes[0].lines[1].get_ydata()[1:] == near(comparison["euler"].position_errors[1:], 0)
 
 
 def test_an_empty_world_compares_equal():
