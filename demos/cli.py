@@ -20,7 +20,7 @@ _SYSTEM = f"{', '.join(SYSTEMS)}, or your own file.py:Class"
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    options = _parser().parse_args(arguments)
+    options = make_parser().parse_args(arguments)
     try:
         status: int = options.command(options)
         sys.stdout.flush()
@@ -59,7 +59,8 @@ def _demos() -> str:
     return "\n".join(lines)
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
+    """The commands and their options."""
     parser = argparse.ArgumentParser(
         prog="carom", description="Physics for Arcade. With no command, opens the gallery of demos."
     )
