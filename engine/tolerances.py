@@ -100,9 +100,10 @@ CRUSHING_STRAIN = 16.0
 TICK = 1 / 240
 # Sweeps over an island's contacts, before and again after the conjugate-gradient stage.
 SWEEPS = 2
-# A large island gets this many for each body of its square root, up to the most.
-SWEEPS_PER_LAYER = 0.2
-MOST_SWEEPS = 12
+# An island of this many bodies is kept from sinking from the ground up, by the contacts that have at
+# least this cosine between their normal and up.
+DEEP_ISLAND = 100
+CARRYING = 0.3
 # The last tick's impulses are the first guess, scaled by at most this.
 MOST_GROWTH = 1.25
 # Sweeps alone need about as many rounds as the mass ratio. Islands up to this many rows, and
@@ -131,7 +132,7 @@ SLEEPY_PILE_TICKS = 16
 # the share is at least the second figure for each body, up to the third.
 PILE_LEEWAY = 0.008
 PILE_LEEWAY_EACH = 5.5e-5
-PILE_DEPTH = 0.3
+PILE_DEPTH = 0.1
 # A body goes back to a closed-form path after this many ticks in which one would have served.
 PLAIN_TICKS = 3
 # An island rests once each body has stayed within CALM radii for CALM_TIME * sqrt(radius / gravity):

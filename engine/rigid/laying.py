@@ -25,7 +25,7 @@ def tick_length(line: Timeline) -> float:
 @helper
 def start_island(line: Timeline, h: float) -> None:
     island = line.island
-    island.size, island.count, island.strikes, island.h = 1, 0, 0, h
+    island.size, island.count, island.strikes, island.lowest, island.h = 1, 0, 0, NONE, h
     island.jointed = island.bound = island.driven = island.displaced = island.struck = False
 
 

@@ -16,10 +16,8 @@ from carom.engine.tolerances import (
     CONVERGED,
     MAX_GRADIENT_STEPS,
     MOST_GROWTH,
-    MOST_SWEEPS,
     SMALL_ISLAND,
     SWEEPS,
-    SWEEPS_PER_LAYER,
     UNEVEN_MASSES,
 )
 
@@ -45,15 +43,9 @@ def solve(island: Island, members: Table[Member], rows: Table[Row], sweeps: int)
                 row.most = _grip_of(row, rows)
                 row.least = -row.most
             hold(row, members[row.a], members[row.b])
-    for i in range(count if count > 1 else 0):
+    for i in range(count if count > 1 and sweeps == SWEEPS else 0):  # A calm pile presses nothing in.
         if rows[i].firm:
             hold(rows[i], members[rows[i].a], members[GROUND])
-
-
-@helper
-def sweeps_for(island: Island) -> int:
-    """A sweep carries a load a few bodies on, so a deep heap that is still settling needs more of them."""
-    return min(max(math.floor(SWEEPS_PER_LAYER * math.sqrt(island.size)), SWEEPS), MOST_SWEEPS)
 
 
 @inlined

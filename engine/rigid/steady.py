@@ -10,7 +10,8 @@ from carom.engine.jit.helper import helper, inlined
 from carom.engine.jit.memory import prefetch, tail
 from carom.engine.records import Table
 from carom.engine.rigid.rows import speed_along
-from carom.engine.rigid.solver import solve, sweeps_for, warm_start
+from carom.engine.rigid.shock import stop_sinking
+from carom.engine.rigid.solver import solve, warm_start
 from carom.engine.rigid.tables import FIRST_POINT, GROUND, STOP, Island, Member, Pile, Row
 from carom.engine.timeline.boxes import room_in_box
 from carom.engine.timeline.facing import smaller_size
@@ -169,8 +170,9 @@ def _tick(line: Timeline, pile: Pile) -> None:
     )
     now, h = line.world.time, line.clock.tick_end - line.clock.tick_start
     warm_start(island, members, rows)
-    calm = SWEEPS if line.world.allow_sleep else PILE_SWEEPS
-    solve(island, members, rows, sweeps_for(island) if pile.sways else calm)
+    solve(island, members, rows, SWEEPS if pile.sways or line.world.allow_sleep else PILE_SWEEPS)
+    if pile.sways:
+        stop_sinking(island, members, rows)
     _follow_gaps(island, members, rows)
     pile.ticks, pile.sways = pile.ticks - 1, False
     line.clock.work += island.size + island.count

@@ -66,6 +66,8 @@ class Row(Record):
     """The speed that mends its position, and that the bodies do not keep."""
     source: Index
     """The pair, the joint or the character."""
+    above: Index
+    """In a deep heap: the next row up that carries a body, or NONE."""
     slot: Index
     kind: Index
     firm: bool
@@ -108,6 +110,10 @@ class Island(Record):
     struck: bool
     """Whether it is that of the last impact."""
     strikes: int
+    lowest: int
+    up_x: float
+    up_y: float
+    """In a deep heap: the first row that carries a body, and which way is up. Else NONE."""
     ends: Ends
 
 

@@ -10,8 +10,9 @@ from carom.engine.rigid.footing import fall, up_for
 from carom.engine.rigid.islands import order_stepped
 from carom.engine.rigid.joints import break_if_overloaded, clear_loads, keep_load
 from carom.engine.rigid.pushing import mend_positions, note_sinking
+from carom.engine.rigid.shock import order_by_height, stop_sinking
 from carom.engine.rigid.sleep import come_to_rest
-from carom.engine.rigid.solver import solve, sweeps_for, warm_start
+from carom.engine.rigid.solver import solve, warm_start
 from carom.engine.rigid.steady import keep_if_steady
 from carom.engine.rigid.tables import GROUND, JOINT, WALK, Member
 from carom.engine.rigid.unpiling import break_up_spent_piles
@@ -19,7 +20,7 @@ from carom.engine.rigid.walking import find_ground
 from carom.engine.timeline.modes import bring_to_now, limit_speed, path_changed
 from carom.engine.timeline.pairs import follow_joint, keep_force
 from carom.engine.timeline.tables import FREE, Mover, Timeline
-from carom.engine.tolerances import CALM, TICK, WORK_PER_ROW
+from carom.engine.tolerances import CALM, SWEEPS, TICK, WORK_PER_ROW
 
 
 @helper
@@ -57,7 +58,9 @@ def plan_island(line: Timeline) -> None:
         _accelerate(line.members[i], line.movers[line.members[i].row], h)
     if island.count:
         warm_start(island, line.members, line.rows)
-        solve(island, line.members, line.rows, sweeps_for(island))
+        solve(island, line.members, line.rows, SWEEPS)
+        order_by_height(line)
+        stop_sinking(island, line.members, line.rows)
         line.clock.work += WORK_PER_ROW * island.count
     _keep_forces(line)
     for i in range(1, island.size):

@@ -131,3 +131,15 @@ def test_the_frame_rate_changes_no_bit_of_a_pile():
         return boxes[Position].tolist()
 
     assert near(np.array(end(1 / 128)), 1e-12) == np.array(end(2))
+
+
+@each_rigid_system
+def test_a_deep_heap_is_not_crushed_as_it_lands(system):
+    world, random = World(system(), gravity=(0, -G)), np.random.default_rng(0)
+    room(world, 144, 2000)
+    places = np.array([(9 + 18 * i, 9 + 18 * j) for j in range(80) for i in range(8)])
+    balls = world.spawn_many({Position: places + random.uniform(-0.9, 0.9, (640, 2))}, Circle(8), Spin(0))
+    for _ in range(30):
+        world.step(0.05)
+        points = balls[Position] @ [1, 1j]
+        assert abs(points[:, None] - points)[np.triu_indices(640, 1)].min() > 16 - 8 / 4
