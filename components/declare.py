@@ -7,6 +7,9 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, TypeVar, dataclass_transform, get_args, get_origin, overload
 
+import numpy as np
+from numpy.typing import NDArray
+
 from carom.components.rules import FINITE, FLAG, WHOLE, Number, Object, Rule
 
 C = TypeVar("C")
@@ -30,7 +33,7 @@ class Spec:
 
 
 class Pair:
-    """Lets a component with `x` and `y` unpack as a pair."""
+    """Lets a component with `x` and `y` unpack as a pair, and mix with numpy's arrays."""
 
     __slots__ = ()
     x: float
@@ -38,6 +41,11 @@ class Pair:
 
     def __iter__(self) -> Iterator[float]:
         return iter((self.x, self.y))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[np.float64]:
+        if copy is False:
+            raise ValueError(f"a {type(self).__name__} becomes an array only as a copy")
+        return np.array((self.x, self.y), dtype)
 
 
 @overload
@@ -90,8 +98,9 @@ def _declare(cls: type[Any], name: str | None) -> type[Any]:
     checks.extend((field, f"{cls.__name__}.{field}", rule.check) for field, rule in rules.items())
     defaults = {field.name: default for field in fields if (default := _default_of(field))}
     cls.__carom__ = spec = Spec(name or cls.__name__, rules, defaults, own_check is not None)
-    if spec.is_pair and not hasattr(cls, "__iter__"):
-        cls.__iter__ = Pair.__iter__
+    for method in ("__iter__", "__array__"):
+        if spec.is_pair and not hasattr(cls, method):
+            setattr(cls, method, getattr(Pair, method))
     return cls
 
 

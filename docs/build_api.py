@@ -49,6 +49,7 @@ protocol, or one that only Carom makes: import it for annotations.
 
 Lengths ("units") and masses are the game's own, time is in seconds, and angles are radians,
 counter-clockwise. A force is a mass times units a second squared, and a torque is a force times a length.
+Components with `x` and `y` unpack as a pair, and mix with numpy's arrays.
 
 `python docs/build_api.py` writes this page from the docstrings, and a test fails if it is out of date.
 

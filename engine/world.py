@@ -80,6 +80,9 @@ class World:
     def __copy__(self) -> World:
         return self.copy()
 
+    def __repr__(self) -> str:
+        return f"<World of {len(self.query())} entities at time {self.time:g}, under {self._system!r}>"
+
     @property
     def time(self) -> float:
         """The seconds simulated so far."""

@@ -56,6 +56,8 @@ def queries(world: World) -> None:
     assert_type(bodies[0], Entity)
     assert_type(bodies[bodies[Position][:, 0] > 0], Query)
     assert_type([each[Position].y for each in bodies], list[float])
+    assert_type(bodies[Position] - bodies[0][Position], Floats)
+    bodies.apply_force(carom.Force(0, 1))
     bodies.set(Circle, radius=bodies[Circle].radius * 2)
     bodies.apply_force(bodies.pairs(5).total(bodies.pairs(5).offset))
 

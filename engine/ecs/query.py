@@ -60,6 +60,9 @@ class Query:
         entities = (Entity(self._state, entity_id) for entity_id in self.ids.tolist())
         return (entity for entity in entities if entity.alive)
 
+    def __repr__(self) -> str:
+        return f"<Query of {len(self)} entities>"
+
     @property
     def ids(self) -> NDArray[np.int64]:
         """The id of each entity."""

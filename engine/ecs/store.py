@@ -69,6 +69,8 @@ def parts_of(components: Iterable[object]) -> dict[type[Any], Mapping[str, Any]]
             if isinstance(value, type):
                 spec_of(value)
                 raise TypeError(f"expected a component, not its class: write {value.__name__}(...)")
+            if isinstance(value, list | tuple):
+                raise TypeError(f"{value!r} is not a component: unpack a list of components with *")
             raise TypeError(f"{value!r} is not a component: declare its class with @carom.component")
         if kind in parts:
             raise ValueError(f"{kind.__name__} is given twice")
