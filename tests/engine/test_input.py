@@ -73,7 +73,7 @@ MAY_BE_ZERO |= {"Restitution.value", "Friction.rolling", "Drag.quadratic"}
 PAIRS = {
     "world.gravity = p": "gravity",
     "world.wind = p": "wind",
-    "World(ExactSystem(), p)": "gravity",
+    "World(ExactSystem(), gravity=p)": "gravity",
     "world.spawn(Segment((0, 0), p))": "Segment.b",
     "world.spawn(Polygon([(0, 0), (1, 0), p]))": "Polygon.points",
     "world.spawn(Chain([(0, 0), p]))": "Chain.points",
