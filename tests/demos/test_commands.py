@@ -15,8 +15,8 @@ from carom.demos.cli import main
 from carom.demos.commands import demo, output
 from carom.demos.scenes import SCENES
 from support import near
+from support.manual import PAGES, ROOT, blocks_of
 
-ROOT = Path(__file__).parents[2]
 GAME = """
 from carom import *
 from carom.demos.examples.verlet import VerletSystem
@@ -202,13 +202,15 @@ def test_an_error_in_the_users_code_is_one_line_and_spares_an_earlier_file(line,
     assert Path("a.csv").read_text() == "earlier"
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "choosing.md", "accuracy.md"])
+def commands_of(page):
+    return re.findall(r"^carom (.*)", "".join(blocks_of(page, "sh")), re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=lambda page: page.name)
 def test_the_manuals_commands_run(page, monkeypatch):
     monkeypatch.setattr(demo, "_open_window", lambda visible: None)
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    Path("throw.py").write_text("".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)))
-    lines = re.findall(r"^carom (.*)", text, re.MULTILINE)
-    assert lines
+    Path("throw.py").write_text("".join(blocks_of(page, "python")))
+    lines = commands_of(page)
     shutil.copytree(ROOT / "benchmarks", "benchmarks")
     assert [carom(line) for line in lines] == [0] * len(lines)
 

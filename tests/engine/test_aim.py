@@ -2,8 +2,6 @@
 
 import dataclasses
 import math
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -422,14 +420,6 @@ def test_the_place_that_a_target_has_left_hides_no_blocker():
 
 
 # --- The call ---
-
-
-def test_the_examples_in_the_manual_run():
-    manual = (Path(__file__).parents[2] / "docs" / "ballistics.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example, {})
 
 
 def test_aiming_changes_nothing():

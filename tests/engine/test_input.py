@@ -11,7 +11,7 @@ from pyglet.math import Vec2
 
 import carom
 from carom import Circle, ExactSystem, Position, Velocity, World
-from saving_support import Coin, Health, Note, contents
+from support.saving import Coin, Health, Note, contents
 
 
 def scene():

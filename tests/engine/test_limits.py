@@ -25,8 +25,8 @@ from carom import (
     World,
 )
 from carom.engine import state
-from saving_support import Coin, Note
 from support import SYSTEMS, ball_at, each_system, near, on_floor, room
+from support.saving import Coin, Note
 
 
 def test_too_many_entities_are_refused_before_anything_is_allocated():

@@ -32,8 +32,8 @@ from carom import (
     Velocity,
     World,
 )
-from saving_support import OWN, Coin, Health, contents, happenings, saved
 from support import G, room
+from support.saving import OWN, Coin, Health, contents, happenings, saved
 
 SIDE = 200
 TICK = 1 / 240

@@ -12,8 +12,8 @@ from arcade import Vec2
 from carom import Position
 from carom.demos import palette
 from carom.demos.games.artillery import CRATER, SHELL, XS, Artillery
-from game_support import Hands
-from sprite_support import pixels_of
+from support.games import Hands
+from support.sprites import pixels_of
 
 
 def duel(window, seed):

@@ -11,8 +11,8 @@ pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries", exc_ty
 from carom import Position, Velocity
 from carom.demos import palette
 from carom.demos.games.breakout import BRICK_WIDTH, Ball, Breakout, Brick
-from game_support import Hands
-from sprite_support import pixels_of
+from support.games import Hands
+from support.sprites import pixels_of
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from carom.demos.games.breakout import Breakout
 from carom.demos.scenes import SCENES
 from carom.demos.views.app import App
 from carom.engine.arcade.debug import STATIC_COLOR
-from game_support import Hands
-from sprite_support import pixels_of
+from support.games import Hands
+from support.sprites import pixels_of
 
 
 def test_each_card_opens_its_game_and_escape_leads_back(window):

@@ -12,8 +12,8 @@ from arcade import key
 from carom import EulerSystem, ExactSystem, HingeJoint, Position, Rotation, SpringContactSystem, Velocity
 from carom.demos import palette
 from carom.demos.games.pinball import LEFT, MIDDLE, RIGHT, SWING, Lamp, Pinball
-from game_support import Hands
-from sprite_support import pixels_of
+from support.games import Hands
+from support.sprites import pixels_of
 
 SYSTEMS = ExactSystem, EulerSystem, SpringContactSystem
 

@@ -8,7 +8,7 @@ from arcade import key
 
 from carom import Box, EulerSystem, ExactSystem, Position, Spin, SpringContactSystem, Velocity
 from carom.demos.games.platformer import JUMP, TILE, Bomb, Platformer
-from game_support import Hands
+from support.games import Hands
 
 SYSTEMS = ExactSystem, EulerSystem, SpringContactSystem
 

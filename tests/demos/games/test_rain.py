@@ -10,8 +10,8 @@ from arcade import key
 from carom import Position, Velocity
 from carom.demos import palette
 from carom.demos.games.rain import Rain
-from game_support import Hands
-from sprite_support import screen
+from support.games import Hands
+from support.sprites import screen
 
 
 def test_fifty_thousand_drops_stay_out_of_the_umbrella_drift_with_the_wind_and_come_back(window):

@@ -1,8 +1,6 @@
 """What reaches the pixels of a real window."""
 
 import math
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,7 +34,8 @@ from carom import (
 )
 from carom.arcade import PhysicsPlugin
 from carom.engine.arcade import debug
-from sprite_support import disc, inside, listed, pixels_of, plugin, screen, slab
+from support.manual import DOCS, run_examples
+from support.sprites import disc, inside, listed, pixels_of, plugin, screen, slab
 
 
 def test_the_balls_pixels_are_where_the_physics_says(window):
@@ -89,10 +88,7 @@ def test_draw_debug_marks_moving_bodies_and_contacts(window):
 
 
 def test_the_manuals_game_breaks_a_brick(window):
-    manual = (Path(__file__).parents[3] / "docs" / "arcade.md").read_text(encoding="utf-8")
-    names = {"__name__": "manual"}
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
-    game = names["Game"]()
+    game = run_examples(DOCS / "arcade.md")["Game"]()
     window.show_view(game)
     before = len(game.sprites)
     for _ in range(120):

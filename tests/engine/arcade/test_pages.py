@@ -2,31 +2,33 @@
 
 import inspect
 import re
-from pathlib import Path
 
 import pytest
 
+from support.manual import DOCS, ROOT, run_examples
+
 arcade = pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries", exc_type=ImportError)
 
-DOCS = Path(__file__).parents[3] / "docs"
 
+def test_the_readmes_game_reports_a_kick_at_the_target(window, capsys):
+    from support.games import Hands
 
-@pytest.mark.parametrize(
-    "page", ["arcade.md", "tiled.md", "drawing.md", "from-pymunk.md", "help.md", "saving.md"]
-)
-def test_the_examples_run(window, page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
-    assert blocks
-    exec(compile("\n".join(blocks), page, "exec"), {"__name__": __name__})
+    game = run_examples(ROOT / "README.md")["Game"]()
+    game.camera = window.default_camera
+    hands = Hands(window, game)
+    hands.wait(0.5)
+    hands.look()
+    assert capsys.readouterr().out == ""
+    shot, _ = game.physics.world.aim(game.ball, game.target, speed=1400)
+    hands.click(*game.physics.sprite_of(game.ball).position + arcade.Vec2(*shot.velocity) / 3)
+    hands.wait(shot.seconds)
+    assert capsys.readouterr().out.startswith("Hit at ")
 
 
 def test_the_tutorials_game_runs_at_each_step_and_a_good_throw_scores(window):
-    from game_support import Hands
+    from support.games import Hands
 
-    blocks = re.findall(r"```python\n(.*?)```", (DOCS / "tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
-    names = {"__name__": __name__}
-    exec(compile("\n".join(blocks), "tutorial.md", "exec"), names)
+    names = run_examples(DOCS / "tutorial.md")
     for step in ("Court", "Throwing", "Hoops"):
         game = names[step]()
         game.camera = window.default_camera

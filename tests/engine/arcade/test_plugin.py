@@ -20,7 +20,7 @@ from carom import (
     World,
 )
 from carom.arcade import PhysicsPlugin
-from sprite_support import disc, listed, plugin, slab
+from support.sprites import disc, listed, plugin, slab
 
 
 def steps_of(physics):

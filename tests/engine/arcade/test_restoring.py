@@ -7,8 +7,8 @@ import pytest
 pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries", exc_type=ImportError)
 
 from carom import Circle, Kinematic, Position, Rotation, Spin, Velocity
-from sprite_support import disc, listed, plugin, slab
 from support import near
+from support.sprites import disc, listed, plugin, slab
 
 
 def test_sprites_go_back_at_once_and_carry_on():

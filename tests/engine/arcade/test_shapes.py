@@ -13,7 +13,7 @@ from arcade.hitbox import HitBox, algo_detailed
 from scipy.spatial import ConvexHull
 
 from carom import Box, Capsule, Circle, Friction, Kinematic, Polygon, Position, Rotation, Spin, Velocity
-from sprite_support import disc, plugin, slab
+from support.sprites import disc, plugin, slab
 
 IMAGES = ":resources:images/"
 each_motion = pytest.mark.parametrize("motion", [(), (Kinematic(),), (Spin(0),)], ids=str)

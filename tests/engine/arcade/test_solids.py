@@ -11,7 +11,7 @@ pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries", exc_ty
 import arcade
 
 from carom import Capsule, Character, Friction, Kinematic, Polygon, Position, Spin, Velocity
-from sprite_support import plugin, slab
+from support.sprites import plugin, slab
 
 ROBOT = ":resources:images/animated_characters/robot/robot_idle.png"
 

@@ -12,7 +12,7 @@ from arcade.color import BLUE, GREEN, RED, WHITE
 
 from carom import Box, Circle, ExactSystem, Position, Rotation, Segment, Velocity, World
 from carom.arcade import Swarm
-from sprite_support import listed, pixels_of, screen
+from support.sprites import listed, pixels_of, screen
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ from carom import (
     Spin,
     Velocity,
 )
-from sprite_support import inside, plugin
+from support.sprites import inside, plugin
 
 MAPS = [
     path

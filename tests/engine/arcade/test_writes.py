@@ -25,8 +25,8 @@ from carom import (
     Velocity,
     component,
 )
-from sprite_support import disc, listed, plugin, slab
 from support import near
+from support.sprites import disc, listed, plugin, slab
 
 all_systems = pytest.mark.parametrize("system", [EulerSystem, ExactSystem, SpringContactSystem, PymunkSystem])
 frame_rates = pytest.mark.parametrize("rate", [30, 60, 144])

@@ -27,8 +27,8 @@ from carom import (
     World,
 )
 from carom.engine import state
-from saving_support import OWN, Coin, Health, Note, contents, fairground, future, happenings
 from support import SYSTEMS, Still, ball_at, each_system, motion, near, on_floor, play
+from support.saving import OWN, Coin, Health, Note, contents, fairground, future, happenings
 
 ROOT = Path(__file__).parents[3]
 
@@ -84,7 +84,7 @@ def test_the_same_in_another_process(tmp_path):
     code = f"""
 import pathlib, pickle, sys
 sys.path.insert(0, "tests")
-from saving_support import *
+from support.saving import *
 from support import SYSTEMS
 folder = pathlib.Path({str(tmp_path)!r})
 for name, system in SYSTEMS.items():

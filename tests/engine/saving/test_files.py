@@ -13,8 +13,8 @@ import pytest
 
 from carom import EulerSystem, ExactSystem, Position, PymunkSystem, Velocity, World, component
 from carom.engine.saving import archive, reading
-from saving_support import OWN, Coin, Health, Note, contents, fairground, file_of, members_of, saved, signed
 from support import G, Still, ball_at, motion, near
+from support.saving import OWN, Coin, Health, Note, contents, fairground, file_of, members_of, saved, signed
 
 
 def load(data, system=None, components=OWN, **options):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from carom import EulerSystem, ExactSystem, Position, Velocity, World
-from saving_support import OWN, contents, fairground, file_of, members_of, saved, signed
+from support.saving import OWN, contents, fairground, file_of, members_of, saved, signed
 
 COUNT = int(os.environ.get("CAROM_FUZZ", 100))
 
