@@ -30,6 +30,10 @@ class SpringContactSystem(TimelineSystem):
     seconds. Each group of touching bodies takes its own Runge-Kutta 2(3) steps, with a relative
     error of `rtol` a step, and none longer than `max_step` seconds. `World.contacts` reads
     depth and force.
+
+    Joints, characters and all that leans on them have rigid contacts. So has a heap of more than 32
+    contacts that rests on something, if none has a `ContactSpring`. Give its bodies one to keep
+    real springs, at far greater cost.
     """
 
     contact_time: float = 0.002
