@@ -8,7 +8,19 @@ import arcade
 import numpy as np
 import pymunk
 
-from carom import Circle, ExactSystem, Kinematic, Layers, Position, Restitution, Spin, Velocity, World
+from carom import (
+    Circle,
+    EulerSystem,
+    ExactSystem,
+    Kinematic,
+    Layers,
+    Position,
+    Restitution,
+    Spin,
+    System,
+    Velocity,
+    World,
+)
 from carom.arcade import PhysicsPlugin, Swarm
 from carom.demos.games.rain import Rain
 
@@ -48,9 +60,9 @@ def rain(
     return listed(fixed), listed(balls), (200 * np.exp(2j * np.pi * rng.random(count))).tolist()
 
 
-def our_rain(count: int) -> Callable[[], object]:
+def our_rain(count: int, system: System) -> Callable[[], object]:
     fixed, balls, velocities = rain(count)
-    physics = PhysicsPlugin(World(ExactSystem(), gravity=GRAVITY))
+    physics = PhysicsPlugin(World(system, gravity=GRAVITY))
     physics.add_sprite_list(fixed)
     for ball, velocity in zip(balls, velocities, strict=True):
         physics.add_sprite(ball, Velocity(velocity.real, velocity.imag), Restitution(0.9), Layers(2, 1))
@@ -71,8 +83,13 @@ def their_rain(count: int) -> Callable[[], object]:
 def moving() -> None:
     print("A frame of rain, with every sprite moved")
     for count in (10, 100, 1000, 10_000):
-        theirs, ours = cpu_medians(their_rain(count), our_rain(count), rounds=240)
-        print(f"  {count:>6} balls: Arcade's {theirs:.3f} ms, ours {ours:.3f} ms, {ours / theirs:.2f} x")
+        frames = their_rain(count), our_rain(count, EulerSystem()), our_rain(count, ExactSystem())
+        theirs, euler, exact = cpu_medians(*frames, rounds=240 if count <= 1000 else 90)
+        print(
+            f"  {count:>6} balls: Arcade's {theirs:.3f} ms; "
+            f"Euler {euler:.3f} ms, {theirs / euler:.2f} x as fast; "
+            f"Exact {exact:.3f} ms, {theirs / exact:.2f} x as fast"
+        )
 
 
 def level(count: int) -> Callable[[], Callable[[], object]]:

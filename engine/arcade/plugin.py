@@ -24,7 +24,8 @@ from carom.engine.ecs.store import ROW_MASK
 from carom.engine.events import Events, joined
 from carom.engine.prediction.result import Prediction
 from carom.engine.state import state_of
-from carom.engine.world import World
+from carom.engine.timeline.system import is_compiled
+from carom.engine.world import World, runs_game_code
 
 
 class PhysicsPlugin:
@@ -188,7 +189,9 @@ class PhysicsPlugin:
         return [Entity(self._state, entity_id) for entity_id in ids.tolist()]
 
     def _step(self, length: float) -> None:
+        # Handlers, added systems and a game's own system may write too.
+        game_runs = runs_game_code(self._world) or not is_compiled(self._world.system)
         try:
             self._undelivered.append(self._sync.step(self._world.step, length))
         finally:
-            self._sync.catch_up()  # Handlers and added systems write too.
+            self._sync.catch_up(game_ran=game_runs)

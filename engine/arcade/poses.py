@@ -25,6 +25,11 @@ def poses_in(store: Store, rows: Rows) -> Floats:
     return np.array([store.bodies[axis][rows] for axis in AXES])
 
 
+def _put(table: Floats, rows: Rows, poses: Floats) -> None:
+    """Line by line, which takes numpy half the time of `table[:, rows] = poses`."""
+    table[0][rows], table[1][rows], table[2][rows] = poses[0], poses[1], poses[2]
+
+
 class Poses:
     """Tables of poses with a column for each row of the store."""
 
@@ -73,22 +78,25 @@ class Poses:
     def advance(self, rows: Rows, speeds_before: Floats, dt: float) -> None:
         """Make the step just taken the one that these sprites are drawn along."""
         previous, latest = self._latest.take(rows, axis=1), poses_in(self._store, rows)
-        way = np.hypot(*(latest[:2] - previous[:2]))
+        moves = latest - previous
+        way = np.hypot(moves[0], moves[1])
         explained = _JUMP * dt * np.sqrt(np.maximum(speeds_before, self.speeds(rows)))
-        # The speed is that of the centre of mass, about which an origin beside it swings as well.
-        turns = np.abs(latest[2] - previous[2])
-        for place in np.flatnonzero((way > explained) & (turns > 0)).tolist():
-            explained[place] += turns[place] * self._reach(rows.item(place))
-        # Taking a slow body's small correction for a jump does no harm: it is merely not smoothed.
-        jumped = way > explained
-        self._previous[:, rows], self._latest[:, rows] = np.where(jumped, latest, previous), latest
+        if np.count_nonzero(far := way > explained):
+            # The speed is that of the centre of mass, about which an origin beside it swings as well.
+            turns = np.abs(moves[2])
+            for place in np.flatnonzero(far & (turns > 0)).tolist():
+                explained[place] += turns[place] * self._reach(rows.item(place))
+            # Taking a slow body's small correction for a jump does no harm: it is merely not smoothed.
+            previous = np.where(way > explained, latest, previous)
+        _put(self._previous, rows, previous)
+        _put(self._latest, rows, latest)
 
     def to_show(self, rows: Rows, fraction: float) -> tuple[Floats, Flags]:
         """The poses to draw, and on which axes the sprites are not there yet."""
         latest = self._latest.take(rows, axis=1)
         poses = latest + (self._previous.take(rows, axis=1) - latest) * (1 - fraction)
         differs = poses != self._shown.take(rows, axis=1)
-        self._shown[:, rows] = poses
+        _put(self._shown, rows, poses)
         return poses, differs
 
     def _reach(self, row: int) -> float:

@@ -23,13 +23,8 @@ def poses_of(sprites: list[arcade.Sprite]) -> Floats:
 
 def write_poses(sprites: list[arcade.Sprite], poses: Floats, axes: Flags) -> None:
     """Write the positions and the angles that are marked."""
-    moved, turned = axes[0] | axes[1], axes[2]
-    for sprite, x, y in zip(compress(sprites, moved.tolist()), *poses[:2, moved].tolist(), strict=False):
-        sprite.position = x, y
-    if turned.any():
-        angles = (0.0 - np.degrees(poses[2, turned])).tolist()
-        for sprite, angle in zip(compress(sprites, turned.tolist()), angles, strict=True):
-            sprite.angle = angle
+    _move(sprites, poses, axes[0] | axes[1])
+    _turn(sprites, poses, axes[2])
 
 
 class Watch:
@@ -42,6 +37,8 @@ class Watch:
         self.sprites: list[arcade.Sprite] = []
         self._positions: list[Any] = []
         self._angles: list[Any] = []
+        self._plain = True
+        """Whether all have Arcade's own position and angle, and so read back what was written."""
 
     def keep(self, kept: Flags) -> None:
         marks = kept.tolist()
@@ -52,6 +49,7 @@ class Watch:
     def extend(self, sprites: list[arcade.Sprite], shown: Floats) -> None:
         """Watch more sprites, which were last seen at these poses."""
         self.sprites += sprites
+        self._plain &= all(map(_is_plain, set(map(type, sprites))))
         self._positions += zip(*shown[:2].tolist(), strict=True)
         # Degrees do not survive the way through radians to the bit.
         angles = list(map(_angle, sprites))
@@ -59,10 +57,12 @@ class Watch:
         self._angles += np.where(same, np.array(angles, object), -np.degrees(shown[2])).tolist()
 
     def write(self, poses: Floats, axes: Flags) -> None:
-        write_poses(self.sprites, poses, axes)
-        if axes[:2].any():
-            self._positions = list(map(_position, self.sprites))
-        if axes[2].any():
+        if positions := _move(self.sprites, poses, axes[0] | axes[1]):
+            known = self._plain and len(positions) == len(self.sprites)
+            self._positions = positions if known else list(map(_position, self.sprites))
+        if _turn(self.sprites, poses, axes[2]):
+            if not self._plain:
+                self._positions = list(map(_position, self.sprites))
             self._angles = list(map(_angle, self.sprites))
 
     def accept(self, place: int) -> None:
@@ -81,6 +81,30 @@ class Watch:
         new = _table(list(compress(positions, chosen)), list(compress(angles, chosen)))
         self._positions, self._angles = positions, angles
         return np.flatnonzero(marks), new, new != old
+
+
+def _is_plain(kind: type[Any]) -> bool:
+    return all(getattr(kind, name) is getattr(arcade.Sprite, name) for name in ("position", "angle"))
+
+
+def _move(sprites: list[arcade.Sprite], poses: Floats, marked: Flags) -> list[tuple[float, float]]:
+    """Write the marked sprites' positions, and return them."""
+    if np.count_nonzero(marked) < len(sprites):
+        sprites, poses = list(compress(sprites, marked.tolist())), poses.compress(marked, axis=1)
+    positions = list(zip(poses[0].tolist(), poses[1].tolist(), strict=True))
+    for sprite, position in zip(sprites, positions, strict=True):
+        sprite.position = position
+    return positions
+
+
+def _turn(sprites: list[arcade.Sprite], poses: Floats, marked: Flags) -> bool:
+    """Write the marked sprites' angles, and tell whether there were any."""
+    if not np.count_nonzero(marked):
+        return False
+    angles = (0.0 - np.degrees(poses[2, marked])).tolist()
+    for sprite, angle in zip(compress(sprites, marked.tolist()), angles, strict=True):
+        sprite.angle = angle
+    return True
 
 
 def _table(positions: list[Any], angles: list[Any]) -> Floats:

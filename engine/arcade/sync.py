@@ -43,8 +43,10 @@ class Sync:
         for place in np.flatnonzero(self._ids == entity_id).tolist():
             self._watch.accept(place)
 
-    def catch_up(self) -> None:
+    def catch_up(self, *, game_ran: bool = True) -> None:
         """Take in what the game has written to entities and sprites. If it wrote both, the sprite counts."""
+        if not (game_ran or self._journal):  # A despawn, which is in the journal, runs the sprite's `kill`.
+            return
         self._read_entities()
         if changes := self._watch.changes():
             places, poses, axes = changes
@@ -57,13 +59,15 @@ class Sync:
         """Take a step, for the sprites to be drawn along."""
         ids, rows = self._ids, self._moving
         self._trips.start(dt)
-        speeds = self._poses.speeds(rows)
+        speeds, version = self._poses.speeds(rows), self._store.version
         try:
             return step(dt)
         finally:
             arrivals = self._trips.finish()
-            same = self._store.ids[rows] == ids
-            self._poses.advance(rows[same], speeds[same], dt)
+            if self._store.version != version:
+                same = self._store.ids[rows] == ids
+                rows, speeds = rows[same], speeds[same]
+            self._poses.advance(rows, speeds, dt)
             if arrivals:
                 self._poses.pin(arrivals[0], poses_in(self._store, arrivals[0]), arrivals[1])
 

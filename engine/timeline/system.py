@@ -23,6 +23,11 @@ class TimelineSystem(ABC):
     def _new_runner(self, state: State) -> Runner: ...
 
 
+def is_compiled(system: object) -> bool:
+    """Whether a system's step is a runner's and nothing else, so that it calls no code but handlers."""
+    return getattr(getattr(system, "step", None), "__func__", None) is TimelineSystem.step
+
+
 def runner_of(state: State, system: TimelineSystem) -> Runner:
     """The runner in a world's slot, or a new one if that is another's or has been left behind."""
     runner = state.workspace
