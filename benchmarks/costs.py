@@ -1,28 +1,31 @@
-"""Prints what Carom's operations cost, and its frames beside those of Pymunk: python benchmarks/costs.py"""
+"""Prints what Carom's operations and its start-up cost: python benchmarks/costs.py
 
+With --cold it times the first compilation instead, in an empty cache, which takes about two minutes.
+"""
+
+import argparse
+import os
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 
 import numpy as np
-import pymunk
-import pymunk.batch
-from scenes import gas, level
+from scenes import FRAME
 
 import carom
-from carom import (
-    Box,
-    Circle,
-    EulerSystem,
-    ExactSystem,
-    Position,
-    Restitution,
-    SpringContactSystem,
-    Velocity,
-    World,
-)
+from carom import Box, Circle, ExactSystem, Position, Query, Restitution, Sensor, System, Velocity, World
 
-FRAME = 1 / 60
+FIRST_FRAME = """
+from carom import *
+world = World(ExactSystem(), gravity=(0, -900))
+world.spawn(Position(0, -10), Box(1000, 20))
+world.spawn(Position(0, 100), Velocity(0, 0), Circle(10), Restitution(0.9))
+world.step(1 / 60)
+"""
+WARM_UP = "import carom; carom.warm_up()"
 
 
 def medians(*actions: Callable[[], object], rounds: int) -> list[float]:
@@ -36,62 +39,23 @@ def medians(*actions: Callable[[], object], rounds: int) -> list[float]:
     return [statistics.median(spent) for spent in times]
 
 
-def pymunk_gas(count: int, *, hashed: bool) -> Callable[[], object]:
-    """A frame of the gas in Pymunk itself, with all positions read back."""
-    world, balls = gas(ExactSystem(), count)
-    space = pymunk.Space()
-    if hashed:
-        space.use_spatial_hash(12, 10 * count)
-    corners = world.query(carom.Chain)[0][carom.Chain].points
-    shapes: list[pymunk.Shape] = [
-        pymunk.Segment(space.static_body, corners[n - 1], corners[n], 0) for n in range(4)
-    ]
-    for position, velocity in zip(balls[Position].tolist(), balls[Velocity].tolist(), strict=True):
-        body = pymunk.Body(1, float("inf"))
-        body.position, body.velocity = position, velocity
-        space.add(body)
-        shapes.append(pymunk.Circle(body, 4))
-    for shape in shapes:
-        shape.elasticity = 1
-    space.add(*shapes)
-    buffer = pymunk.batch.Buffer()
+def repeated(action: Callable[[], object], times: int) -> Callable[[], None]:
+    """For an action so short that reading the clock would count."""
 
-    def frame() -> object:
-        space.step(FRAME)
-        buffer.clear()
-        pymunk.batch.get_space_bodies(space, pymunk.batch.BodyFields.POSITION, buffer)
-        return np.frombuffer(buffer.float_buf())
+    def run() -> None:
+        for _ in range(times):
+            action()
 
-    return frame
+    return run
 
 
-def carom_gas(system: carom.System, count: int) -> Callable[[], object]:
-    world, balls = gas(system, count)
-    return lambda: (world.step(FRAME), balls[Position])
-
-
-def frames() -> None:
-    print("A frame of the gas, over the time of Pymunk with its better broad phase")
-    for count in (100, 1000, 10_000):
-        ours = [carom_gas(system(), count) for system in (ExactSystem, EulerSystem, SpringContactSystem)]
-        tree, hashed, *times = medians(
-            *(pymunk_gas(count, hashed=each) for each in (False, True)), *ours, rounds=60
-        )
-        ratios = (
-            f"{name} {t / min(tree, hashed):.1f}"
-            for name, t in zip(("Exact", "Euler", "Spring"), times, strict=True)
-        )
-        print(f"  {count:>6} balls: Pymunk {min(tree, hashed) * 1e3:.2f} ms;", ", ".join(ratios))
-
-
-def impacts() -> None:
-    print("An impact in the gas under ExactSystem")
-    for count in (100, 1000, 10_000):
-        world, _ = gas(ExactSystem(), count)
-        world.step(1)
-        hits: list[int] = []
-        (seconds,) = medians(lambda w=world, n=count, h=hits: h.append(len(w.step(2000 / n).hits)), rounds=15)
-        print(f"  {count:>6} balls: {seconds / statistics.median(hits) * 1e6:.1f} us")
+def level(system: System, floors: int = 20) -> tuple[World, Query]:
+    """Floors of 500 tiles of 32 px, 320 px apart, with 50 elastic balls over each."""
+    world = World(system, gravity=(0, -900))
+    tiles = [(32 * column, 320 * floor - 16) for floor in range(floors) for column in range(500)]
+    world.spawn_many({Position: tiles}, Box(32, 32))
+    places = [(300 * column + 450, 320 * floor + 200) for floor in range(floors) for column in range(50)]
+    return world, world.spawn_many({Position: places}, Velocity(0, 0), Circle(8), Restitution(1))
 
 
 def operations() -> None:
@@ -109,7 +73,7 @@ def operations() -> None:
         "removing it, and step(0)": lambda: (tiles.pop().despawn(), world.step(0)),
         "step(0) alone": lambda: world.step(0),
         f"predicting a shot for 3 s, with {bounces} bounces": lambda: world.predict(shot, 3),
-        "reading a component": lambda: ball[Position],
+        "writing a velocity, and step(0)": lambda: (ball.set(ball[Velocity]), world.step(0)),
     }
     for name, seconds in zip(costs, medians(*costs.values(), rounds=500), strict=True):
         print(f"  {name}: {seconds * 1e6:.1f} us")
@@ -139,17 +103,102 @@ def queries() -> None:
     print(f"  a world's very first query: {seconds * 1e3:.1f} ms")
 
 
-def spawning() -> None:
-    print("Spawning and despawning one ball")
+def entities() -> None:
+    print("Entities")
     parts = Position(0, 0), Velocity(0, 0), Circle(1)
     for count in (100, 100_000):
         world = World(ExactSystem())
         world.spawn_many({Position: np.zeros((count, 2))})
-        (seconds,) = medians(lambda w=world: w.spawn(*parts).despawn(), rounds=2000)
-        print(f"  among {count:>6}: {seconds * 1e6:.1f} us")
+        both = repeated(lambda w=world: w.spawn(*parts).despawn(), 20)
+        (seconds,) = medians(both, rounds=100)
+        print(f"  spawning and despawning a ball among {count}: {seconds / 20 * 1e6:.1f} us")
+    world = World(ExactSystem())
+    ball = world.spawn(*parts)
+    costs = {
+        "spawning a ball": lambda: world.spawn(*parts),
+        "reading a component": lambda: ball[Position],
+        "writing a component": lambda: ball.set(parts[1]),
+    }
+    for name, action in costs.items():
+        print(f"  {name}: {medians(repeated(action, 50), rounds=200)[0] / 50 * 1e6:.2f} us")
+    columns = dict.fromkeys((Position, Velocity), np.random.default_rng(0).random((100_000, 2)))
+    (seconds,) = medians(lambda: World(ExactSystem()).spawn_many(columns, Circle(1)), rounds=15)
+    print(f"  spawn_many of 100,000 balls in a new world: {seconds * 1e3:.1f} ms")
+    balls = World(ExactSystem()).spawn_many(columns, Circle(1))
+    print(f"  reading their positions: {medians(lambda: balls[Position], rounds=50)[0] * 1e3:.2f} ms")
+    world, _ = level(ExactSystem())
+    world.step(1)
+    print(f"  copying 10,000 tiles and 1,000 balls: {medians(world.copy, rounds=15)[0] * 1e3:.1f} ms")
+
+
+def tiles() -> None:
+    print("A frame of 50 balls on 500 tiles, alone and with 100,000 more tiles that nothing touches")
+
+    def frame(idle: int, busy: bool) -> Callable[[], object]:
+        world, balls = level(ExactSystem(), floors=1)
+        far = np.column_stack(np.divmod(np.arange(idle), 500)) * 32.0 + (0, 1000)
+        world.spawn_many({Position: far}, Box(32, 32))
+        world.step(1)
+        if not busy:
+            return lambda: world.step(FRAME)
+        world.on_hit(Circle, Box, lambda hit: None)
+        player, shot = balls[0], (Position(100, 200), Velocity(100, 0), Circle(2))
+
+        def play() -> None:
+            bullet = world.spawn(*shot)
+            player.apply_force((0, 1))
+            world.step(FRAME)
+            bullet.despawn()
+
+        return play
+
+    for name, busy in (("left alone", False), ("with a handler, a force, a spawn and a despawn", True)):
+        few, many = medians(frame(0, busy), frame(100_000, busy), rounds=500)
+        print(f"  {name}: {few * 1e6:.1f} us and {many * 1e6:.1f} us")
+
+
+def handlers() -> None:
+    print("A step in which each of 1,000 balls bounces once, among 10,000 tiles")
+    (plain, _), (unmatched, _), (matched, _) = (level(ExactSystem()) for _ in range(3))
+    calls: list[None] = []
+    unmatched.on_hit(Circle, Sensor, lambda hit: calls.append(None))
+    matched.on_hit(Circle, Box, lambda hit: calls.append(None))
+    period = 2 * (2 * (200 - 8) / 900) ** 0.5
+    rounds = 15
+    none, idle, busy = medians(
+        *(lambda w=w: w.step(period) for w in (plain, unmatched, matched)), rounds=rounds
+    )
+    print(f"  without a handler: {none * 1e3:.2f} ms")
+    print(f"  with one that matches none: {idle * 1e3:.2f} ms")
+    print(f"  with one that matches all: {busy * 1e3:.2f} ms")
+    print(f"  each matched hit: {(busy - none) * rounds / len(calls) * 1e6:.1f} us")
+
+
+def seconds_in_new_process(code: str, **environment: str) -> float:
+    timed = f"import time; start = time.perf_counter()\n{code}\nprint(time.perf_counter() - start)"
+    command = [sys.executable, "-c", timed]
+    return float(subprocess.check_output(command, env=os.environ | environment))
+
+
+def warm_start() -> None:
+    print("Start-up with a warm cache")
+    for name, code in (("from import carom to the first step", FIRST_FRAME), ("warm_up", WARM_UP)):
+        print(f"  {name}: {statistics.median(seconds_in_new_process(code) for _ in range(3)):.2f} s")
+
+
+def cold_start() -> None:
+    print("Start-up with an empty cache")
+    for name, code in (("from import carom to the first step", FIRST_FRAME), ("warm_up", WARM_UP)):
+        with tempfile.TemporaryDirectory() as empty:
+            print(f"  {name}: {seconds_in_new_process(code, NUMBA_CACHE_DIR=empty):.1f} s")
 
 
 if __name__ == "__main__":
-    carom.warm_up()
-    for benchmark in (frames, impacts, operations, queries, spawning):
-        benchmark()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cold", action="store_true", help="time the first compilation, and nothing else")
+    if parser.parse_args().cold:
+        cold_start()
+    else:
+        carom.warm_up()
+        for benchmark in (entities, operations, tiles, handlers, queries, warm_start):
+            benchmark()
