@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,9 +38,11 @@ def add_forces(state: State, rows: Rows, forces: ArrayLike) -> None:
         part = FINITE.check_column(f"force.{axis}", given[..., place], len(rows))
         total = bodies[f"applied_{axis}"][rows] + np.where(moved, part, 0.0)
         totals.append(FINITE.check_column(f"the sum of force.{axis}", total, len(rows)))
+    state.forced.grow(len(bodies))
+    state.forced.note(rows)
     bodies["applied_x"][rows], bodies["applied_y"][rows] = totals
-    state.globals["has_applied"][0] = True
-    if state.globals["applying"].item():
+    state.cells["has_applied"][0] = True
+    if state.cells["applying"][0]:
         state.store.note(rows[moved])
 
 
@@ -50,7 +52,7 @@ def forces_on(state: State, rows: Rows) -> NDArray[np.float64]:
 
 
 def keep_forces(state: State) -> Kept:
-    if not state.globals["has_applied"].item():
+    if not state.cells["has_applied"][0]:
         return _NOTHING
     rows = _forced(state)
     return Kept(state.store.ids[rows], forces_on(state, rows))
@@ -58,19 +60,20 @@ def keep_forces(state: State) -> Kept:
 
 def start_applying(state: State) -> None:
     """Let the forces act. Until now a prediction, which runs no force systems, has not seen them."""
-    state.globals["applying"][0] = True
-    if state.globals["has_applied"].item():
+    state.cells["applying"][0] = True
+    if state.cells["has_applied"][0]:
         state.store.note(_forced(state))
 
 
 def stop_applying(state: State, left: Kept | None = None) -> None:
     """Clear the forces, and leave only those given for the next step."""
-    settings: Any = state.globals
+    settings = state.cells
     settings["applying"][0] = False
-    if settings["has_applied"].item():
+    if settings["has_applied"][0]:
         bodies, rows = state.store.bodies, _forced(state)
         bodies["applied_x"][rows] = bodies["applied_y"][rows] = 0.0
         state.store.note(rows)
+        state.forced.clear()
         settings["has_applied"][0] = False
     if left is not None and len(left.ids):
         alive = state.store.are_alive(left.ids)
@@ -78,5 +81,5 @@ def stop_applying(state: State, left: Kept | None = None) -> None:
 
 
 def _forced(state: State) -> Rows:
-    bodies = state.store.bodies
-    return np.flatnonzero((bodies["applied_x"] != 0) | (bodies["applied_y"] != 0))
+    bodies, rows = state.store.bodies, np.sort(state.forced.rows()).astype(np.intp)
+    return rows.compress((bodies["applied_x"][rows] != 0) | (bodies["applied_y"][rows] != 0))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.ecs.entity import Entity, id_in
-from carom.engine.log import BOUNCE, ENTRY, EXIT, SEPARATION, BreakRow
+from carom.engine.log import BOUNCE, ENTRY, EXIT, SEPARATION, BreakRow, EventRow
 from carom.engine.state import State
 
 Side = Entity | type[Any]
@@ -137,12 +137,15 @@ class _Separations(EventList[Encounter]):
 class Events:
     """The events of one step."""
 
-    __slots__ = ("_breaks", "_rows", "_state")
+    __slots__ = ("_breaks", "_in_order", "_rows", "_state")
 
-    def __init__(self, state: State, rows: NDArray[Any], breaks: Sequence[BreakRow] = ()) -> None:
+    def __init__(
+        self, state: State, rows: NDArray[Any], breaks: Sequence[BreakRow] = (), in_order: bool = True
+    ) -> None:
         self._breaks = breaks
         self._state = state
         self._rows = rows
+        self._in_order = in_order
 
     @property
     def hits(self) -> EventList[Hit]:
@@ -180,8 +183,15 @@ class Events:
         )
         return f"<Events: {', '.join(counts)}>"
 
+    def _ordered(self) -> NDArray[Any]:
+        """The rows in order of time. Most steps' events are never read, so they are sorted only now."""
+        if not self._in_order and len(self._rows) > 1:
+            self._rows = self._rows.take(self._rows["time"].argsort(kind="stable"))
+            self._in_order = True
+        return self._rows
+
     def _of(self, first_kind: int, last_kind: int) -> NDArray[Any]:
-        rows = self._rows
+        rows = self._ordered()
         return (
             rows.compress((rows["kind"] >= first_kind) & (rows["kind"] <= last_kind)) if len(rows) else rows
         )
@@ -223,5 +233,5 @@ def joined(state: State, steps: Sequence[Events]) -> Events:
     """The events of several steps in a row, or of none, as one."""
     if len(steps) == 1:
         return steps[0]
-    rows = np.concatenate([state.log[:0], *(step._rows for step in steps)])
+    rows = np.frombuffer(b"".join([step._ordered().tobytes() for step in steps]), EventRow.dtype)
     return Events(state, rows, [broken for step in steps for broken in step._breaks])

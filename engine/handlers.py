@@ -8,9 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from carom.engine.callbacks import takes
-from carom.engine.ecs.entity import Entity, id_in
+from carom.engine.ecs.columns import Rows
+from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.store import ROW_MASK
 from carom.engine.events import Side, event_from, matches
 from carom.engine.limits import MAX_REPEATS, REPEAT_SECONDS
@@ -20,6 +22,9 @@ from carom.engine.state import State, Workspace
 
 # Subscriptions share the bits of a Watch when there are more. That costs time, never a wrong call.
 _BITS = 63
+
+# Up to this many events are looked at one by one, which is quicker than setting up arrays.
+_FEW = 8
 
 
 class Subscription:
@@ -43,6 +48,8 @@ class Handlers:
         self._state = state
         self._subscriptions: list[Subscription] = []
         self._watched_version: int | None = state.store.version
+        self._bits: dict[Side, list[int]] = {}
+        """For each side, the bits of the subscriptions that name it first, and second."""
         self._next_row = 0
         self._called: list[Subscription] = []
         """Those that have had the event in that row, so that none gets it twice after an exception."""
@@ -73,18 +80,18 @@ class Handlers:
 
     def rewind(self) -> None:
         """Note that the log has been emptied or replaced. What it holds now calls no handler."""
-        self._next_row, self._called = self._state.reserve_events(0), []
+        self._next_row, self._called = self._state.cells["logged"][0], []
         self._last_writer, self._repeats_since = None, -math.inf
 
     def run(self) -> None:
         """Call the handlers of the events logged since the last call, and bring the watches up to date."""
+        if not self._subscriptions and self._watched_version is not None:
+            return
         state = self._state
-        while self._subscriptions and self._next_row < len(rows := state.logged()):
+        while self._subscriptions and self._next_row < state.cells["logged"][0]:
             self._refresh_watches()
-            first, version = self._next_row, state.store.version
-            a, b = (state.watches.take(rows[side][first:] & ROW_MASK) for side in "ab")  # type: ignore[attr-defined]
-            watched = a["first"] & b["second"] | a["second"] & b["first"]
-            for index in (first + np.flatnonzero(watched)).tolist():
+            rows, version = state.logged(), state.store.version
+            for index in self._watched(rows, self._next_row):
                 self._next_row = index
                 self._handle(rows[index].item())
                 self._next_row, self._called = index + 1, []
@@ -92,8 +99,7 @@ class Handlers:
                     break  # Other events may match now.
             else:
                 self._next_row = len(rows)
-        if self._subscriptions or self._watched_version is None:
-            self._refresh_watches()
+        self._refresh_watches()
         if self._last_writer is not None:
             self._refuse_loop(self._last_writer)
 
@@ -114,6 +120,21 @@ class Handlers:
                 "sends one back into the other. Give it a velocity that leads away faster than the other "
                 "follows, or a position clear of the other's way."
             )
+
+    def _watched(self, rows: NDArray[Any], start: int) -> list[int]:
+        """The rows of the log, from `start` on, that some subscription may match."""
+        watches: Any = self._state.watches
+        if len(rows) - start > _FEW:
+            a, b = (watches.take(rows[side][start:] & ROW_MASK) for side in "ab")
+            watched = a["first"] & b["second"] | a["second"] & b["first"]
+            found: list[int] = (start + np.flatnonzero(watched)).tolist()
+            return found
+        found = []
+        for index, row in enumerate(rows[start:].tolist(), start):
+            ours, theirs = watches.item(row[1] & ROW_MASK), watches.item(row[2] & ROW_MASK)
+            if ours[0] & theirs[1] | ours[1] & theirs[0]:
+                found.append(index)
+        return found
 
     def _handle(self, row: tuple[Any, ...]) -> None:
         time, a, b, x, y, nx, ny, *rest = row
@@ -153,21 +174,38 @@ class Handlers:
             self._last_writer = subscription, row[1], row[2]
 
     def _refresh_watches(self) -> None:
-        """Mark the entities whose events a kernel must stop for."""
+        """Mark the entities whose events a kernel must stop for, among those that have changed."""
         state, store = self._state, self._state.store
         if self._watched_version == store.version:
             return
         watches = state.watches = grown(state.watches, len(store.bodies))
-        watches["first"] = watches["second"] = 0
-        bits = {True: 0, False: 0}
+        if self._watched_version is None:
+            self._assign_bits()
+            rows = np.arange(len(watches))
+        else:
+            rows = store.regrouped.rows().astype(np.intp)
+        first, second = watches["first"], watches["second"]
+        first[rows] = second[rows] = 0
+        for side, (as_first, as_second) in self._bits.items():
+            if isinstance(side, Entity):
+                if not side.alive:
+                    continue
+                marked: Rows = side.id & ROW_MASK
+            else:
+                columns = store.columns(side)
+                if not len(marked := rows[columns.marks[rows] & columns.bit != 0]):
+                    continue
+            first[marked] |= as_first
+            second[marked] |= as_second
+        store.regrouped.clear()
+        self._watched_version = store.version
+
+    def _assign_bits(self) -> None:
+        self._bits, watchers = {}, {True: 0, False: 0}
         for number, subscription in enumerate(self._subscriptions):
             bit = 1 << number % _BITS
-            bits[subscription._to_hits] |= bit
-            for marks, side in zip((watches["first"], watches["second"]), subscription._sides, strict=True):
-                if isinstance(side, Entity):
-                    marks[id_in(state, side) & ROW_MASK] |= bit * side.alive
-                else:
-                    columns = store.columns(side)
-                    marks[columns.marks & columns.bit != 0] |= bit
-        state.globals["hit_watchers"][0], state.globals["entry_watchers"][0] = bits[True], bits[False]
-        self._watched_version = store.version
+            watchers[subscription._to_hits] |= bit
+            for place, side in enumerate(subscription._sides):
+                self._bits.setdefault(side, [0, 0])[place] |= bit
+        cells = self._state.cells
+        cells["hit_watchers"][0], cells["entry_watchers"][0] = watchers[True], watchers[False]

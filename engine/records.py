@@ -85,6 +85,11 @@ def bytes_of(rows: Any) -> NDArray[np.uint8]:
     return rows.view(np.uint8)  # type: ignore[no-any-return]
 
 
+def cells_of(column: NDArray[Any]) -> Any:
+    """A view of a column that reads and writes single values as Python's own, faster than numpy does."""
+    return column if column.dtype == object else column.data
+
+
 def grown(old: Any, length: int, *, used: bool = True) -> Any:
     """A table with the rows of `old` and zeros up to `length`; `old` itself if that is long enough.
 

@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 from carom.components.joint import JOINTS
 from carom.engine.ecs.body import BITS
 from carom.engine.ecs.entity import Entity, moved_to
+from carom.engine.ecs.journal import Journal
 from carom.engine.ecs.store import Contents, Store
 from carom.engine.jit.cache import build
 from carom.engine.limits import MAX_EVENTS
 from carom.engine.log import ENTRY, EXIT, MAYBE_EXIT, VOID, BreakRow, ContactRow, EventRow, Watch
-from carom.engine.records import NONE, Record, Table, grown, table
+from carom.engine.records import NONE, Record, Table, cells_of, grown, table
 
 if TYPE_CHECKING:
     from carom.engine.world import World
 
 _FIRST_LOG_CAPACITY = 64
+_NO_EVENTS = np.frombuffer(b"", EventRow.dtype)
 
 SETTINGS = ("time", "gravity_x", "gravity_y", "wind_x", "wind_y", "max_speed", "allow_sleep")
 """The globals that a copy takes over."""
@@ -113,6 +115,10 @@ class State:
     def __init__(self) -> None:
         self.store = Store()
         self.globals: Globals = table(Globals, 1)
+        self.cells = {name: cells_of(self.globals[name]) for name in Globals.dtype.names or ()}
+        """The globals by name, each as a sequence of one value."""
+        self.forced = Journal(0)
+        """The rows that may have a force that lasts one step."""
         self.log: Table[EventRow] = table(EventRow, _FIRST_LOG_CAPACITY)
         self.watches: Table[Watch] = table(Watch, 0)
         """A row for each of the store's, once any handler is subscribed."""
@@ -122,11 +128,11 @@ class State:
         self.run_handlers: Callable[[], None] = lambda: None
         """Runs the handlers of the events logged so far, and brings `watches` up to date."""
         self._most_events = MAX_EVENTS
-        self._time, self._logged, self._doubts = (self.globals[name] for name in ("time", "logged", "doubts"))
+        self._time, self._logged, self._doubts = (self.cells[name] for name in ("time", "logged", "doubts"))
 
     @property
     def time(self) -> float:
-        time: float = self._time.item()
+        time: float = self._time[0]
         return time
 
     @time.setter
@@ -147,9 +153,7 @@ class State:
     def image(self) -> Image:
         settings = {name: self.globals[name].item() for name in SETTINGS}
         work = None if self.workspace is None else self.workspace.pack()
-        return Image(
-            self.store.contents(), settings, self.log[: self._logged.item()], self.breaks, work, self
-        )
+        return Image(self.store.contents(), settings, self.log[: self._logged[0]], self.breaks, work, self)
 
     def fill(self, image: Image) -> NDArray[np.intp]:
         """Become a copy of another state. Returns the rows that lost their entities."""
@@ -159,7 +163,10 @@ class State:
             self._adopt_handles(image)
         for name in SETTINGS:
             self.globals[name][0] = image.settings[name]
-        self.globals["has_applied"][0] = any(self.store.bodies[f"applied_{axis}"].any() for axis in "xy")
+        bodies = self.store.bodies
+        self.forced = Journal(len(bodies))
+        self.forced.note(np.flatnonzero((bodies["applied_x"] != 0) | (bodies["applied_y"] != 0)))
+        self.globals["has_applied"][0] = bool(self.forced)
         self._logged[0] = self._doubts[0] = 0
         self.add_events(image.events)
         self.breaks = list(image.breaks)
@@ -175,17 +182,22 @@ class State:
 
     def reserve_events(self, more: int) -> int:
         """Make room in the log for `more` events, and return how many it holds."""
-        count: int = self._logged.item()
+        count: int = self._logged[0]
         if count + more > len(self.log):
             self.log = grown(self.log, 2 * (count + more))
         return count
 
-    def allow_events(self) -> None:
+    def begin_step(self) -> None:
         """Start a step's allowance. One that has reached the limit leaves the next room to deliver them."""
-        self._most_events = MAX_EVENTS + min(self._logged.item(), MAX_EVENTS)
+        self.store.mark_seen(and_later=True)
+        if waiting := self._logged[0]:
+            self._most_events = MAX_EVENTS + min(waiting, MAX_EVENTS)
+        else:  # No undelivered event can name the departed.
+            self._most_events = MAX_EVENTS
+            self.store.forget_departed()
 
     def check_events(self) -> None:
-        if self._logged.item() > self._most_events:
+        if self._logged[0] > self._most_events:
             raise RuntimeError(
                 f"one step has reached the limit of {MAX_EVENTS} events, at time {self.time:.9g}: "
                 "take shorter steps. The next delivers these."
@@ -210,8 +222,8 @@ class State:
 
     def logged(self) -> NDArray[Any]:
         """The undelivered events. An overlap that was forgotten and found again at once is none."""
-        rows = self.log[: self._logged.item()]
-        if self._doubts.item():
+        rows = self.log[: self._logged[0]]
+        if self._doubts[0]:
             kinds, doubted = rows["kind"], {}
             for index in np.flatnonzero((kinds == MAYBE_EXIT) | (kinds == ENTRY)).tolist():
                 time, a, b, *_, kind = rows[index].item()
@@ -223,17 +235,19 @@ class State:
         return rows
 
     def take_events(self) -> NDArray[Any]:
-        """Hand over the undelivered events, in order of time."""
+        """Hand over a read-only copy of the undelivered events, in the order of the log."""
+        if not self._logged[0]:
+            return _NO_EVENTS
         rows = self.logged()
-        if len(rows):
-            rows = rows.take(np.argsort(rows["time"], kind="stable"))
-            if self._doubts.item():
-                doubted = rows["kind"] == MAYBE_EXIT
-                alive = self.store.are_alive(rows["a"][doubted]) & self.store.are_alive(rows["b"][doubted])
-                rows["kind"][doubted] = np.where(alive, EXIT, VOID)
-            self._logged[0] = self._doubts[0] = 0
-            if len(rows) > MAX_EVENTS // 8:  # A rare long step must not hold on to its memory.
-                self.log = table(EventRow, _FIRST_LOG_CAPACITY)
+        if self._doubts[0]:
+            rows = rows.copy()
+            doubted = rows["kind"] == MAYBE_EXIT
+            alive = self.store.are_alive(rows["a"][doubted]) & self.store.are_alive(rows["b"][doubted])
+            rows["kind"][doubted] = np.where(alive, EXIT, VOID)
+        rows = np.frombuffer(rows.tobytes(), EventRow.dtype)  # Numpy would copy field by field.
+        self._logged[0] = self._doubts[0] = 0
+        if len(rows) > MAX_EVENTS // 8:  # A rare long step must not hold on to its memory.
+            self.log = table(EventRow, _FIRST_LOG_CAPACITY)
         return rows
 
     def _adopt_handles(self, image: Image) -> None:

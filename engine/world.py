@@ -322,19 +322,17 @@ class World:
             )
         try:
             self._stepping = True
-            state.allow_events()
-            state.store.mark_seen(and_later=True)
-            if not state.reserve_events(0):  # Undelivered events may still name them.
-                state.store.forget_departed()
+            state.begin_step()
             self._move(dt)
             state.time = end
             self._run_handlers()
-            self._run_added(dt, after=True)
-            self._handlers.run()
+            if self._added:
+                self._run_added(dt, after=True)
+                self._handlers.run()
         finally:
             self._stepping = False
             state.store.mark_seen()
-        events = Events(state, state.take_events(), state.take_breaks())
+        events = Events(state, state.take_events(), state.take_breaks(), False)
         self._handlers.rewind()
         return events
 
@@ -440,7 +438,8 @@ class World:
         state = self._state
         start, waiting = state.time, keep_forces(state)
         try:
-            self._run_added(dt, after=False)
+            if self._added:
+                self._run_added(dt, after=False)
             start_applying(state)
             self._current_system().step(self, dt)
         except BaseException:
@@ -466,7 +465,7 @@ class World:
                 step(self, dt)
 
     def _global(self, name: str) -> float:
-        return float(self._state.globals[name][0])
+        return float(self._state.cells[name][0])
 
     def _set_globals(self, **values: float) -> None:
         if any(self._global(name) != value for name, value in values.items()):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from carom.components.declare import spec_of
 from carom.components.rules import Number
 from carom.engine.ecs.body import ABSENT, BITS, FIELDS
-from carom.engine.records import grown
+from carom.engine.records import bytes_of, cells_of, grown
 
 C = TypeVar("C")
 
@@ -24,6 +24,7 @@ class Columns(Generic[C]):
     def __init__(self, kind: type[C], bodies: Any) -> None:
         self.kind = kind
         self.spec = spec_of(kind)
+        self.is_pair = self.spec.is_pair
         self.built_in = kind in BITS
         self.bit = BITS.get(kind, 1)
         self.marks: NDArray[Any] = np.zeros(0, np.int8)
@@ -44,19 +45,33 @@ class Columns(Generic[C]):
             self.fields = {name: bodies[at] for name, at in zip(self.fields, FIELDS[self.kind], strict=True)}
         else:
             self.fields = {name: grown(column, len(bodies)) for name, column in self.fields.items()}
+        self.mark_cells = cells_of(self.marks)
+        self._cells = [(name, cells_of(column)) for name, column in self.fields.items()]
+        self._points: NDArray[np.complex128] | None = None
+        if self.is_pair and self.kind in FIELDS:
+            # A Body has y right after x, so one pass over the rows fetches both.
+            start = bodies.dtype.fields[FIELDS[self.kind][0]][1]
+            self._points = np.ndarray(len(bodies), complex, bytes_of(bodies).data, start, bodies.strides)
 
     def has(self, row: int) -> bool:
-        return bool(self.marks.item(row) & self.bit)
+        return bool(self.mark_cells[row] & self.bit)
 
     def read(self, row: int) -> C:
         """The component in a row. Its values were checked on their way in, so it skips `__init__`."""
         value = object.__new__(self.kind)
         fields = value.__dict__
-        for name, column in self.fields.items():
-            fields[name] = column.item(row)
+        for name, cells in self._cells:
+            fields[name] = cells[row]
         for name in self._optional:
             fields[name] = fields[name] or None
         return value
+
+    def pairs(self, rows: NDArray[np.intp] | slice) -> NDArray[np.float64]:
+        """A copy of the fields `x` and `y` in these rows, as an (n, 2) array."""
+        if self._points is None:
+            return np.stack([self.fields["x"][rows], self.fields["y"][rows]], axis=1, dtype=float)
+        points: Any = self._points[rows].copy() if isinstance(rows, slice) else self._points[rows]
+        return np.ndarray((len(points), 2), float, points)
 
     def write(self, rows: Rows, values: Mapping[str, Any]) -> None:
         """Store checked values, which for many rows come from `carom.engine.ecs.bulk`."""

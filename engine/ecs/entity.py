@@ -45,7 +45,7 @@ class Entity:
     @property
     def alive(self) -> bool:
         """False once the entity is despawned, or a restore has gone back to before it was spawned."""
-        return bool(self._state.store.ids.item(self._id & ROW_MASK) == self._id) and self._is_of_now()
+        return bool(self._state.store.id_cells[self._id & ROW_MASK] == self._id) and self._is_of_now()
 
     @property
     def mass(self) -> float:
@@ -83,7 +83,7 @@ class Entity:
     def __getitem__(self, kind: type[C]) -> C:
         """The entity's component of a type. Raises `KeyError` if it was not given one."""
         row, columns = self._row(), self._state.store.columns(kind)
-        if not columns.has(row):
+        if not columns.mark_cells[row] & columns.bit:
             raise KeyError(f"entity {self._id} has no {kind.__name__}")
         return columns.read(row)
 
@@ -188,7 +188,7 @@ class Entity:
 
     def _row(self) -> int:
         row, store = self._id & ROW_MASK, self._state.store
-        if store.ids.item(row) != self._id or not (self._lineage is store.lineage or self._is_of_now()):
+        if store.id_cells[row] != self._id or not (self._lineage is store.lineage or self._is_of_now()):
             raise LookupError(f"entity {self._id} has been despawned")
         return row
 

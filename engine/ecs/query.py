@@ -23,6 +23,8 @@ from carom.engine.neighbours import Contacts, Pairs, contacts_of, pairs_within
 if TYPE_CHECKING:
     from carom.engine.state import State
 
+_WHOLE_NUMBERS = (int, np.integer)
+
 
 class Query:
     """A live selection of entities in the order of spawning, made by `World.query` or `World.spawn_many`.
@@ -44,6 +46,8 @@ class Query:
         self._lineage = state.store.lineage
         self._version = -1
         self._selected: NDArray[np.intp] = np.zeros(0, np.intp)
+        self._index: NDArray[np.intp] | slice = self._selected
+        """The same rows, as a slice if they follow each other."""
         self._shared: set[type[Any]] = set()
         """Component types that all selected entities are known to have."""
 
@@ -93,7 +97,7 @@ class Query:
         bool for each entity, a query of those that are marked, to write or despawn only them.
         """
         rows = self._rows()
-        if isinstance(key, int | np.integer):
+        if isinstance(key, _WHOLE_NUMBERS):
             return Entity(self._state, self._state.store.ids.item(rows[key]))
         if isinstance(key, np.ndarray):
             if key.dtype != bool or key.shape != rows.shape:
@@ -103,13 +107,10 @@ class Query:
                 )
             return Query(self._state, among=self._state.store.ids[rows[key]])
         columns = self._state.store.columns(key)
-        if not self._all_have(columns):
+        if key not in self._shared and not self._all_have(columns):
             raise KeyError(f"not every entity here has {key.__name__}: name it in the query")
-        if columns.spec.is_pair:
-            pairs = np.empty((len(rows), 2))
-            pairs[:, 0] = columns.fields["x"][rows]
-            pairs[:, 1] = columns.fields["y"][rows]
-            return _read_only(pairs)
+        if columns.is_pair:
+            return _read_only(columns.pairs(self._index))
         return SimpleNamespace(**{name: _read_only(column[rows]) for name, column in columns.fields.items()})
 
     def set(self, kind: Any, values: Any = None, /, **fields: Any) -> None:
@@ -178,12 +179,14 @@ class Query:
                 ids = self._among[store.are_alive(self._among)]
                 if self._lineage is not store.lineage:
                     ids = ids[self._lineage.agrees_on(store.lineage, ids)]
-            self._selected = ids & ROW_MASK
+            self._index = self._selected = rows = ids & ROW_MASK
+            if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
+                self._index = slice(rows.item(0), rows.item(-1) + 1)
             self._shared = {columns.kind for columns in self._having}
             self._version = store.version
         return self._selected
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.flags.writeable = False
+    array.setflags(False)
     return array

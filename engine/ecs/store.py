@@ -29,7 +29,7 @@ from carom.engine.ecs.columns import Columns, Rows
 from carom.engine.ecs.joints import Hold, Joints
 from carom.engine.ecs.journal import Journal
 from carom.engine.ecs.lineage import Lineage
-from carom.engine.records import Table, bytes_of, grown, table
+from carom.engine.records import Table, bytes_of, cells_of, grown, table
 
 C = TypeVar("C")
 
@@ -86,6 +86,8 @@ class Store:
         self.count = 0
         self.version = 0
         """Rises whenever some entity gains or loses a component, so that queries know to look again."""
+        self.regrouped = Journal(0)
+        """The rows in which that has happened since the world's handlers last looked."""
         self.keeps_departed = False
         """Set while several steps make up one frame, whose events are read together."""
         self.writes = 0
@@ -142,7 +144,7 @@ class Store:
         self._departed = list(contents.departed)
         self.mark_seen()
         self.lineage = contents.lineage.forked(self._serial + 1 << ROW_BITS, self.ids)
-        self.version += 1
+        self._regroup(np.arange(len(self.bodies)))
         used = np.flatnonzero(before)
         self.note(used)
         self.note_all()
@@ -202,7 +204,7 @@ class Store:
         self._serial += 1
         self.ids[row] = entity_id = self._serial << ROW_BITS | row
         self.count += 1
-        self.version += 1
+        self._regroup(row)
         self._write(row, has, parts, holds)
         return entity_id
 
@@ -218,7 +220,7 @@ class Store:
         self.ids[rows] = ids
         self._serial += count
         self.count += count
-        self.version += 1
+        self._regroup(rows)
         self._write(rows, has, parts, holds)
         return ids
 
@@ -242,7 +244,7 @@ class Store:
         freed = [rows] if isinstance(rows, int) else rows[::-1].tolist()
         self._free.extend(freed)
         self.count -= len(freed)
-        self.version += 1
+        self._regroup(rows)
         self.note(rows)
         if self.joints.holds and (orphans := self.joints.forget(freed)):
             self.despawn(np.array(orphans))
@@ -251,20 +253,21 @@ class Store:
 
     def set(self, rows: Rows, parts: Parts) -> None:
         """Add or replace components, in all the rows or, if any row cannot take them, in none."""
+        written = _bits(parts)
         if isinstance(rows, int):
             old = self.has.item(rows)
-            has: Any = _with(old, parts)
+            has: Any = old if old & written == written else _with(old, parts)
             gained = has != old
         else:
             has = self.has[rows]
             combinations = np.unique(has).tolist()
             gained = any([_with(old, parts) != old for old in combinations])
-            has = has | _implied(_bits(parts))
-        written = _bits(parts)
+            has = has | _implied(written)
         holds = self.joints.resolve(rows, 0, parts) if written & HAS_JOINT else []
-        own = (self.columns(kind) for kind in parts if kind not in BITS)
-        if gained or not all(np.all(columns.marks[rows]) for columns in own):
-            self.version += 1
+        for kind in parts:
+            gained = gained or not (kind in BITS or self.columns(kind).marks[rows].all())
+        if gained:
+            self._regroup(rows)
         if Position in parts:
             self._lift_x[rows] = self._lift_y[rows] = 0.0
         if written & HAS_MOTION:
@@ -282,7 +285,7 @@ class Store:
         for columns in present:
             columns.clear(row)
         self.has[row] = has
-        self.version += 1
+        self._regroup(row)
         if lost & (HAS_MOTION | HAS_KINEMATIC):
             self._arrival[row] = 0.0
         if lost & HAS_JOINT:
@@ -306,6 +309,9 @@ class Store:
         """The rows whose built-in components were written, spawned or despawned since `forget_changes`."""
         return self._journal.rows()
 
+    def has_changes(self) -> bool:
+        return len(self._journal) > 0
+
     def forget_changes(self) -> None:
         self._journal.clear()
 
@@ -323,6 +329,10 @@ class Store:
         journal.note(np.flatnonzero(self.ids))
         self._journals.append(journal)
         return journal
+
+    def _regroup(self, rows: Rows) -> None:
+        self.regrouped.note(rows)
+        self.version += 1
 
     def _write(self, rows: Rows, has: Any, parts: Parts, holds: Sequence[Hold] = ()) -> None:
         self.has[rows] = has
@@ -348,10 +358,11 @@ class Store:
         self.bodies = bodies = grown(self.bodies, capacity)
         self.ids: NDArray[np.int64] = bodies["id"]
         self.has: NDArray[np.int64] = bodies["has"]
+        self.id_cells = cells_of(self.ids)
         self._lift_x, self._lift_y, self._arrival = bodies["lift_x"], bodies["lift_y"], bodies["arrival"]
         self._bytes = bodies.view(np.uint8).reshape(capacity, -1)
         self._bytes[old:] = self._blank
-        for journal in self._journals:
+        for journal in (*self._journals, self.regrouped):
             journal.grow(capacity)
         self._free[:0] = range(capacity - 1, old - 1, -1)
         for columns in self._columns.values():

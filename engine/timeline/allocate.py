@@ -111,6 +111,12 @@ def fitted(
     return line
 
 
+def idle_tables(line: Timeline) -> tuple[object, ...]:
+    """The tables whose rows mean nothing between two calls of a kernel: those that `fitted` leaves behind."""
+    piles = () if line.clock["pile_count"].item() else (line.pile_members, line.pile_rows)
+    return line.found, line.mover_marks, line.piece_marks, line.rows, *piles
+
+
 def lending(scratch: Timeline, real: Timeline) -> Timeline:
     """The scratch timeline, reading from the real one's present tables."""
     old = scratch.lender

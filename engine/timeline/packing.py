@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
@@ -10,19 +11,42 @@ from numpy.typing import NDArray
 
 from carom.engine.records import bytes_of, table
 
+_BLOCK = 1 << 16
+"""Unused room is left out in blocks of this many bytes."""
 
-def tables_of(owner: object, borrowed: Collection[object]) -> dict[str, NDArray[np.uint8]]:
+_LENGTH = ".length"
+"""Follows the name of a table that was cut short, in the name of the bytes of its number of rows."""
+
+
+def tables_of(
+    owner: object, borrowed: Collection[object], idle: Collection[object]
+) -> dict[str, NDArray[np.uint8]]:
     """The bytes of each array among the attributes of `owner` and in its named tuples, by dotted name.
 
     The `borrowed` arrays are someone else's, and left out. So is all else: it must follow from settings.
+    Of the `idle` ones only the length is kept, and likewise of the zeros at the end of a large one.
     """
-    skipped = set(map(id, borrowed))
-    return {name: bytes_of(array) for name, array in _arrays(vars(owner)) if id(array) not in skipped}
+    skipped, emptied = set(map(id, borrowed)), set(map(id, idle))
+    tables = {}
+    for name, array in _arrays(vars(owner)):
+        if id(array) not in skipped:
+            raw = bytes_of(array)
+            tables[name] = raw[: 0 if id(array) in emptied else _used(raw)]
+            if len(tables[name]) < len(raw):
+                tables[name + _LENGTH] = bytes_of(np.array([len(array)], np.int64))
+    return tables
 
 
 def put_tables(owner: object, tables: Mapping[str, NDArray[np.uint8]]) -> None:
     """Give a new owner copies of what `tables_of` found in another of its kind."""
     vars(owner).update(_filled(vars(owner), tables))
+
+
+def _used(raw: NDArray[np.uint8]) -> int:
+    end = len(raw)
+    while end > _BLOCK and not raw[end - _BLOCK : end].max():
+        end -= _BLOCK
+    return end
 
 
 def _arrays(parts: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
@@ -39,8 +63,10 @@ def _filled(parts: Mapping[str, Any], tables: Mapping[str, Any], prefix: str = "
         if hasattr(part, "_asdict"):
             filled[name] = type(part)(**_filled(part._asdict(), tables, f"{prefix}{name}."))
         elif (raw := tables.get(prefix + name)) is not None:
+            if (length := tables.get(prefix + name + _LENGTH)) is not None:
+                filled[name] = table(part.dtype, int.from_bytes(length.tobytes(), sys.byteorder))
             # A table of fixed size is filled in place, as the owner may keep views of its fields.
-            if len(raw) != part.nbytes:
+            elif len(raw) != part.nbytes:
                 filled[name] = table(part.dtype, len(raw) // part.itemsize)
-            bytes_of(filled[name])[:] = raw
+            bytes_of(filled[name])[: len(raw)] = raw
     return filled

@@ -15,16 +15,16 @@ from carom.engine.ecs.body import HAS_JOINT, HAS_SHAPE, is_dynamic, is_hull
 from carom.engine.ecs.store import ROW_MASK
 from carom.engine.jit.kernel import Kernel, load
 from carom.engine.log import ContactRow
-from carom.engine.records import table
+from carom.engine.records import cells_of, table
 from carom.engine.state import State, Workspace
-from carom.engine.timeline.allocate import empty_timeline, fitted
+from carom.engine.timeline.allocate import empty_timeline, fitted, idle_tables
 from carom.engine.timeline.joint_specs import specs_of
 from carom.engine.timeline.joints import add_joints
 from carom.engine.timeline.packing import put_tables, tables_of
 from carom.engine.timeline.reads import list_contacts
 from carom.engine.timeline.scenery import add_pieces
 from carom.engine.timeline.solids import link_solids
-from carom.engine.timeline.tables import DONE, DRIVEN, FULL, WATCHED
+from carom.engine.timeline.tables import DONE, DRIVEN, FULL, WATCHED, Clock
 from carom.engine.timeline.writes import forget_overlaps, let_pass, take_writes
 from carom.engine.tolerances import (
     MAX_PAIRS,
@@ -43,6 +43,11 @@ KERNELS: tuple[Kernel[..., Any], ...] = (
     forget_overlaps,
 )
 SOLID_KERNELS: tuple[Kernel[..., Any], ...] = (link_solids, add_joints)
+
+
+def _has_pieces(has: Any) -> Any:
+    """Whether a bit set, or each of an array of them, is that of a shape other than a dynamic ball."""
+    return (has & HAS_SHAPE != 0) & (is_dynamic(has) == is_hull(has))
 
 
 class PackedRunner(NamedTuple):
@@ -75,7 +80,7 @@ class Runner(Workspace, ABC):
         self.settings = settings
         self.line = empty_timeline(state)
         self.scratch: Runner | None = None
-        self._clock = {name: self.line.clock[name] for name in self.line.clock.dtype.names or ()}
+        self._clock = {name: cells_of(self.line.clock[name]) for name in Clock.dtype.names or ()}
         times = dict.fromkeys(("published", "tick_start", "tick_end"), state.time)
         for name, value in {**clock, **times}.items():
             self._clock[name][0] = value
@@ -91,11 +96,11 @@ class Runner(Workspace, ABC):
     def serves(self, settings: object) -> bool:
         """Whether this runner is for these settings, and nothing else has moved the world's time."""
         same = settings is self.settings or settings == self.settings
-        return same and self._clock["published"].item() == self.state.time
+        return same and self._clock["published"][0] == self.state.time
 
     def count(self, name: str) -> int:
         """A counter of the timeline's clock."""
-        count: int = self._clock[name].item()
+        count: int = self._clock[name][0]
         return count
 
     def step(self, dt: float) -> None:
@@ -113,7 +118,7 @@ class Runner(Workspace, ABC):
             try:
                 status = self.advance(start + dt)
             finally:  # Ctrl-C arrives as the kernel returns.
-                if self.count("snapped"):
+                if self._clock["snapped"][0]:
                     self._report_breaks()
             if status != DONE:
                 work += self.count("work") + WORK_PER_HANDLER
@@ -123,20 +128,18 @@ class Runner(Workspace, ABC):
     def deliver(self) -> None:
         """Bring the timeline up to date with the world's columns."""
         state, store = self.state, self.state.store
-        rows = store.changes()
-        if len(rows):
-            state.reserve_events(self.count("pair_count"))
-        self._follow_world()
-        if not len(rows):
+        if not store.has_changes():
+            self._follow_world()
             return
+        rows = store.changes()
+        state.reserve_events(self.count("pair_count"))
+        self._follow_world()
         has = store.has[rows]
-        hulls = is_hull(has)
-        if store.joints.holds or hulls.any():
+        combinations = set(has.tolist())
+        if store.joints.holds or any(map(is_hull, combinations)):
             link_solids()
         take_writes(self.line, rows)  # type: ignore[arg-type]
-        shaped = (has & HAS_SHAPE != 0) & ~is_dynamic(has) | hulls
-        bare = rows[shaped & (self.line.movers["first_piece"][rows] == 0)]
-        if len(bare):
+        if any(map(_has_pieces, combinations)) and len(bare := self._bare(rows)):
             outlines = outlines_of(store, bare)
             if (needed := self.count("piece_count") + len(outlines) + 1) > len(self.line.pieces):
                 self.line = fitted(self.line, state, pieces=max(needed, 2 * len(self.line.pieces)))
@@ -202,7 +205,12 @@ class Runner(Workspace, ABC):
         self._follow_world()
         state = self.state
         borrowed = state.globals, state.store.bodies, state.log, state.watches
-        return PackedRunner(self.settings, tables_of(self, borrowed))
+        return PackedRunner(self.settings, tables_of(self, borrowed, idle_tables(self.line)))
+
+    def _bare(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Those of the rows that collide by pieces, and have none yet."""
+        rows = rows[self.line.movers["first_piece"][rows] == 0]
+        return rows[_has_pieces(self.state.store.has[rows])] if len(rows) else rows
 
     def _report_breaks(self) -> None:
         for row, time, x, y, force in self.line.snaps[: self.count("snapped")].tolist():
