@@ -165,9 +165,8 @@ def handlers() -> None:
     matched.on_hit(Circle, Box, lambda hit: calls.append(None))
     period = 2 * (2 * (200 - 8) / 900) ** 0.5
     rounds = 15
-    none, idle, busy = medians(
-        *(lambda w=w: w.step(period) for w in (plain, unmatched, matched)), rounds=rounds
-    )
+    steps = [lambda w=world: w.step(period) for world in (plain, unmatched, matched)]
+    none, idle, busy = medians(*steps, rounds=rounds)
     print(f"  without a handler: {none * 1e3:.2f} ms")
     print(f"  with one that matches none: {idle * 1e3:.2f} ms")
     print(f"  with one that matches all: {busy * 1e3:.2f} ms")

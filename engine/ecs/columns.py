@@ -69,7 +69,7 @@ class Columns(Generic[C]):
     def pairs(self, rows: NDArray[np.intp] | slice) -> NDArray[np.float64]:
         """A copy of the fields `x` and `y` in these rows, as an (n, 2) array."""
         if self._points is None:
-            return np.stack([self.fields["x"][rows], self.fields["y"][rows]], axis=1, dtype=float)
+            return np.column_stack([self.fields["x"][rows], self.fields["y"][rows]])
         points: Any = self._points[rows].copy() if isinstance(rows, slice) else self._points[rows]
         return np.ndarray((len(points), 2), float, points)
 

@@ -188,5 +188,5 @@ class Query:
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.setflags(False)
+    array.setflags(write=False)
     return array

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -52,7 +53,7 @@ class Contents(NamedTuple):
     apart: Mapping[type[Any], tuple[NDArray[np.intp], Mapping[str, NDArray[Any]]]]
     """For each component whose fields are not a Body's: the rows that have it, and their values."""
     holds: Mapping[int, Hold]
-    free: list[int]
+    free: Sequence[int]
     """The unused rows. The last is taken first."""
     serial: int
     lineage: Lineage
@@ -100,7 +101,7 @@ class Store:
         self.joints = Joints(self)
         self._columns: dict[type[Any], Columns[Any]] = {}
         self._apart: list[Columns[Any]] = []
-        self._free: list[int] = []
+        self._free = array("q")
         self._serial = 0
         self._departed: list[tuple[Any, Any, dict[type[Any], Any]]] = []
         """For each despawn since `forget_departed`: the ids, their bit sets, and users' marks."""
@@ -139,7 +140,7 @@ class Store:
         self.joints = Joints(self)
         self.joints.attach(np.array([*contents.holds], np.intp), contents.holds.values())
         # The spare rows come in the order in which growing would have added them.
-        self._free = [*range(len(self.bodies) - 1, size - 1, -1), *contents.free]
+        self._free = _descending(size, len(self.bodies)) + array("q", contents.free)
         self.count, self._serial = size - len(contents.free), contents.serial
         self._departed = list(contents.departed)
         self.mark_seen()
@@ -214,7 +215,7 @@ class Store:
         holds = self.joints.resolve(None, count, parts)
         self.reserve(count)
         keep = len(self._free) - count
-        rows = np.array(self._free[keep:][::-1], np.intp)
+        rows = np.frombuffer(self._free[keep:], np.int64)[::-1].astype(np.intp)
         del self._free[keep:]
         ids: NDArray[np.int64] = np.arange(self._serial + 1, self._serial + 1 + count) << ROW_BITS | rows
         self.ids[rows] = ids
@@ -364,9 +365,13 @@ class Store:
         self._bytes[old:] = self._blank
         for journal in (*self._journals, self.regrouped):
             journal.grow(capacity)
-        self._free[:0] = range(capacity - 1, old - 1, -1)
+        self._free[:0] = _descending(old, capacity)
         for columns in self._columns.values():
             columns.fit(bodies)
+
+
+def _descending(start: int, stop: int) -> array[int]:
+    return array("q", np.arange(stop - 1, start - 1, -1, dtype=np.int64).tobytes())
 
 
 def _bits(parts: Parts) -> int:

@@ -90,7 +90,7 @@ def by_frames(state: State, world_around: Callable[[State], World], request: Req
     trace["t0"], trace["x"], trace["y"] = np.array(samples).T
     trace["span"][:-1] = np.diff(trace["t0"])
     trace["vx"][:-1], trace["vy"][:-1] = (np.diff(trace[axis]) / trace["span"][:-1] for axis in "xy")
-    log = joined(twin, steps)._rows
+    log = joined(twin, steps)._ordered().copy()
     if request.entity_id is None:
         for side in "ab":
             log[side][log[side] == body_id] = UNFIRED

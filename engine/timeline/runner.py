@@ -209,8 +209,11 @@ class Runner(Workspace, ABC):
 
     def _bare(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
         """Those of the rows that collide by pieces, and have none yet."""
-        rows = rows[self.line.movers["first_piece"][rows] == 0]
-        return rows[_has_pieces(self.state.store.has[rows])] if len(rows) else rows
+        bare: NDArray[np.int32] = rows[self.line.movers["first_piece"][rows] == 0]
+        if len(bare):
+            shaped: NDArray[np.bool_] = _has_pieces(self.state.store.has[bare])
+            return bare[shaped]
+        return bare
 
     def _report_breaks(self) -> None:
         for row, time, x, y, force in self.line.snaps[: self.count("snapped")].tolist():

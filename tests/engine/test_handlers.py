@@ -173,3 +173,31 @@ def test_a_handler_may_write_at_thousands_of_honest_hits_in_one_step():
     ball.set(Velocity(1e6, 0))
     world.on_hit(ball, Brick, lambda hit: ball.set(Velocity(-1e6, 0)))
     assert len(world.step(0.242).hits.between(bricks[0])) == 1100
+
+
+@pytest.mark.parametrize("count", [1, 30])
+def test_handlers_follow_components_that_come_and_go_between_steps(count):
+    world, seen = World(ExactSystem()), []
+    world.spawn(Segment((100, -50), (100, 1000)), Brick())
+    world.on_hit(Ball, Brick, lambda hit: seen.append((hit.a, world.time - hit.time)))
+    world.step(0.1)
+
+    def volley():
+        """The balls whose hits were handled, each at its instant."""
+        seen.clear()
+        balls.set(Position, places)
+        balls.set(Velocity(1000, 0))
+        assert len(world.step(0.2).hits) == count
+        assert all(late == 0 for _, late in seen)
+        return {ball for ball, _ in seen}
+
+    places = [(0, 30 * n) for n in range(count)]
+    balls = world.spawn_many({Position: places}, Velocity(0, 0), Circle(10), Restitution(1))
+    assert volley() == set()
+    balls.set(Ball())
+    assert volley() == set(balls)
+    twin = world.copy()
+    balls[0].remove(Ball)
+    assert volley() == set(balls) - {balls[0]}
+    world.restore(twin)
+    assert volley() == set(balls)

@@ -303,3 +303,30 @@ def test_random_writes_spawns_and_removals_keep_sprites_and_entities_together():
         for sprite, place in places.items():
             assert (*sprite.position, *physics.entity_of(sprite)[Position]) == pytest.approx(place * 2)
     assert len(physics.world.query()) == len(places)
+
+
+def test_a_write_to_a_sprite_by_the_games_own_system_counts():
+    ball = disc()
+
+    class Meddler(ExactSystem):
+        def step(self, world, dt):
+            super().step(world, dt)
+            ball.center_y = 70
+
+    physics = plugin(system=Meddler, fixed_step=None)
+    entity = physics.add_sprite(ball, Velocity(100, 0))
+    physics.update(0.1)
+    assert tuple(entity[Position]) == ball.position == near((10, 70), 1e-9)
+
+
+def test_a_sprite_that_rounds_its_position_does_not_move_its_body():
+    class Snapped(arcade.SpriteSolidColor):
+        @arcade.Sprite.position.setter
+        def position(self, value):
+            arcade.Sprite.position.fset(self, (round(value[0]), round(value[1])))
+
+    physics, sprite = plugin(fixed_step=None), Snapped(10, 10)
+    entity = physics.add_sprite(sprite, Velocity(3, 0), Circle(5))
+    for _ in range(9):
+        physics.update(0.1)
+    assert (entity[Position].x, sprite.center_x) == near((2.7, 3), 1e-9)

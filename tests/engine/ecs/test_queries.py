@@ -140,3 +140,17 @@ def test_an_array_of_bools_chooses_the_entities_to_write_or_despawn():
     for wrong in (np.ones(5, bool), np.arange(3), np.ones((3, 2), bool)):
         with pytest.raises(ValueError, match="among 3 entities give as many bools"):
             balls[wrong]
+
+
+@pytest.mark.parametrize("rows", [(0, 1, 2, 3), (0, 2, 1, 3), (3, 2, 1, 0), (0, 1, 3)])
+def test_positions_are_copies_in_the_order_of_spawning_whichever_rows_they_have(rows):
+    world = World(Still())
+    old = [world.spawn() for _ in range(4)]
+    for row in reversed(rows):
+        old[row].despawn()
+    for n in range(len(rows)):
+        world.spawn(Position(n, -n))
+    positions = world.query(Position)[Position]
+    world.query(Position).set(Position(9, 9))
+    assert positions.tolist() == [[n, -n] for n in range(len(rows))]
+    assert not positions.flags.writeable

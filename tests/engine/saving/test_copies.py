@@ -247,6 +247,24 @@ def test_a_dropped_twin_is_freed_without_the_collector(system):
         gc.enable()
 
 
+@pytest.mark.parametrize("twin_of", [World.copy, through_a_file])
+def test_unused_room_is_left_out_and_a_twin_can_still_fill_it(twin_of):
+    world = World(ExactSystem(), gravity=(0, -900))
+    world.spawn_many({Position: [(0, 900)] * 2000})
+    ball_at(world, (-50, 0), (0, 100))  # This doubles the room.
+    world.step(0.1)
+    runner = state.state_of(world).workspace
+    tables = runner.pack().tables
+    assert len(tables["line.movers"]) < 0.6 * runner.line.movers.nbytes
+    assert len(tables["line.rows"]) == 0
+    places, ends = [(x, y) for x in range(0, 300, 10) for y in range(300, 900, 10)], []
+    for each in (world, twin_of(world)):
+        balls = each.spawn_many({Position: places}, Velocity(0, -100), Circle(1), Restitution(1))
+        each.step(0.2)
+        ends.append(balls[Position].tolist())
+    assert ends[0] == ends[1] != [list(place) for place in places]
+
+
 def test_handles_outlast_a_quick_load():
     world = World(Still())
     world.restore(world.copy())
