@@ -24,6 +24,7 @@ def imports_of(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path}: the layers and the kernels' cache see only absolute imports"
             yield node.module
 
 
