@@ -9,6 +9,8 @@ import carom as c
 
 SIDE = 300
 SECONDS = 1.0
+BLOWN_UP = 3e5
+"""A hundred times the speed of the fastest throws and kinematic bodies."""
 
 
 class RandomScene:
@@ -30,6 +32,8 @@ class RandomScene:
         self.bodies = [self.add_body(self.random.random() < balls) for _ in range(self.random.randint(2, 9))]
         for _ in range(self.pick([0, 0, 1, 3])):
             self.add_joint()
+        if seed % 100 == 99:
+            self.add_crowd()
 
     def scaled(self, *lengths):
         return tuple(self.unit * length for length in lengths)
@@ -97,6 +101,15 @@ class RandomScene:
             *(each for chance, each in options if self.random.random() < chance),
         )
 
+    def add_crowd(self):
+        """Enough small bodies for the shortcuts that gases and piles take."""
+        places = [self.scaled(90 + 11 * (i % 12), 12 + 11 * (i // 12)) for i in range(self.pick([48, 144]))]
+        velocities = [self.scaled(self.random.gauss(0, 100), self.random.gauss(0, 100)) for _ in places]
+        shape = self.pick([c.Circle(5 * self.unit), c.Circle(2 * self.unit), c.Box(*self.scaled(9, 9))])
+        self.bodies += self.world.spawn_many(
+            {c.Position: places, c.Velocity: velocities}, shape, c.Spin(0), *self.material()
+        )
+
     def add_joint(self):
         a, b = self.random.sample(self.bodies, 2)
         b, at = self.pick([b, b, None]), tuple(a[c.Position])
@@ -134,6 +147,8 @@ class RandomScene:
             places = bodies[c.Position]
             if not np.isfinite([places, bodies[c.Velocity]]).all():
                 return f"NaN at {world.time:.4f} s"
+            if np.abs(bodies[c.Velocity]).max() > BLOWN_UP * self.unit:
+                return f"blow-up at {world.time:.4f} s"
             if (
                 out := np.abs(places - half).max(axis=1) > [reach[each] for each in bodies.ids.tolist()]
             ).any():

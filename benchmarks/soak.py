@@ -1,4 +1,4 @@
-"""Runs random scenes in closed rooms, and reports each escape, hang, crash or NaN.
+"""Runs random scenes in closed rooms, and reports each escape, hang, crash, blow-up or NaN.
 
 python benchmarks/soak.py [--scenes 10000] [--first 0] [--systems exact euler spring]
 """

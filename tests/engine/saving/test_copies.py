@@ -9,6 +9,7 @@ import sys
 import weakref
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from carom import (
@@ -17,17 +18,19 @@ from carom import (
     DistanceJoint,
     EulerSystem,
     ExactSystem,
+    Friction,
     Polygon,
     Position,
     PymunkSystem,
     Restitution,
     Sensor,
+    Spin,
     SpringContactSystem,
     Velocity,
     World,
 )
 from carom.engine import state
-from support import SYSTEMS, Still, ball_at, each_system, motion, near, on_floor, play
+from support import SYSTEMS, Still, ball_at, each_system, motion, near, on_floor, play, room
 from support.saving import OWN, Coin, Health, Note, contents, fairground, future, happenings
 
 ROOT = Path(__file__).parents[3]
@@ -71,6 +74,21 @@ def test_a_twin_has_the_same_future_to_the_bit(system, seconds):
     for name, twin in [*twins.items(), ("original", world)]:
         assert contents(twin) == before, name
         assert future(twin, 20) == expected, name
+
+
+@each_system
+@pytest.mark.parametrize("gravity", [0, -900], ids=["gas", "pile"])
+def test_so_has_the_twin_of_a_crowd(system, gravity):
+    world, random = World(system(), gravity=(0, gravity)), np.random.default_rng(0)
+    room(world, 170, 400, Friction(0.5))
+    places = [(8 + 11 * (i % 15) + i // 15 % 2 * 2, 6 + 11 * (i // 15)) for i in range(150)]
+    columns = {Position: places, Velocity: random.normal(0, 30, (150, 2))}
+    world.spawn_many(columns, Circle(5), Spin(0), Restitution(0 if gravity else 1))
+    play(world, 1.5 if gravity else 0.1)
+    twins = {way: WAYS[way](world) for way in ("copy", "file", "restore")}
+    expected = future(world, 9)
+    for way, twin in twins.items():
+        assert future(twin, 9) == expected, way
 
 
 def test_the_same_in_another_process(tmp_path):
