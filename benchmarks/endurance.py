@@ -5,10 +5,10 @@ import itertools
 import os
 import signal
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
-from costs import medians
 
 import carom as c
 
@@ -21,14 +21,16 @@ def copies():
         world.step(0.2)
         twin = world.copy()
         world.save(file := io.BytesIO())
-        seconds = medians(
+        actions = [
             world.copy,
             lambda world=world, twin=twin: world.restore(twin),
             lambda world=world: world.save(io.BytesIO()),
             lambda file=file: c.World.load(io.BytesIO(file.getvalue()), c.ExactSystem()),
-            rounds=9,
-        )
-        times = ", ".join(f"{1000 * each:.2g} ms" for each in seconds)
+        ]
+        seconds = [
+            np.median(timeit.repeat(each, timer=time.process_time, repeat=5, number=1)) for each in actions
+        ]
+        times = ", ".join(f"{1000 * each:.1f} ms" for each in seconds)
         print(f"{count} balls: copy, restore, save, load {times}; {file.tell() / 1000:.0f} kB")
 
 
@@ -41,7 +43,7 @@ def heap(system, count, shape):
     return world
 
 
-def longest_deafness(world, seconds=4):
+def longest_deafness(world, seconds=2):
     """The most processor time between two chances for Python to handle a signal, in one endless step."""
     heard = [time.process_time()]
 

@@ -60,6 +60,10 @@ ARC_TURN = 3.0
 MAX_STRIKES = 8
 BLOW_CONTACTS = 12
 BLOW_JOINTS = 64
+# Through a lever, a kinematic surface is taken to drive bodies at most this many times as fast as head-on.
+# An impact that leaves over BLOW_MARGIN times the energy that it could have is the solver's error.
+BLOW_LEVER = 2.0
+BLOW_MARGIN = 4.0
 
 # --- Joints ---
 

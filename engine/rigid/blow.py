@@ -5,6 +5,8 @@ door, as from the mass that is really behind it. The rows are first solved so th
 in. Each pair that parts then gets its restitution times that impulse again (Poisson's rule).
 """
 
+import math
+
 from carom.engine.flight.forces import length
 from carom.engine.jit.helper import deferred, helper
 from carom.engine.rigid.contacts import lay_contact
@@ -30,7 +32,7 @@ from carom.engine.rigid.impact import (
 from carom.engine.rigid.joints import lay_joint
 from carom.engine.rigid.laying import add_member, is_outside, start_island, tick_length
 from carom.engine.rigid.rows import speed_along
-from carom.engine.rigid.solver import solve
+from carom.engine.rigid.solver import energy_of, solve
 from carom.engine.rigid.tables import FIXED, LOOSE, STOP, STRUCK
 from carom.engine.rigid.walking import climb
 from carom.engine.timeline.contact import hidden_by, in_reach, insert_in_order, measure, point_count
@@ -38,7 +40,16 @@ from carom.engine.timeline.crossing import is_solid
 from carom.engine.timeline.modes import bring_to_meeting, bring_to_now, harden, launch, wake
 from carom.engine.timeline.pairs import follow_joint, follow_link
 from carom.engine.timeline.tables import DRIVEN, FLYING, FREE, SLIDING, STEPPED, Mover, Pair, Timeline
-from carom.engine.tolerances import BLOW_CONTACTS, BLOW_JOINTS, CALM, MAX_STRIKES, SWEEPS, WORK_PER_ROW
+from carom.engine.tolerances import (
+    BLOW_CONTACTS,
+    BLOW_JOINTS,
+    BLOW_LEVER,
+    BLOW_MARGIN,
+    CALM,
+    MAX_STRIKES,
+    SWEEPS,
+    WORK_PER_ROW,
+)
 
 
 @helper
@@ -197,6 +208,7 @@ def _lay(line: Timeline, index: int, struck: int) -> None:
 @helper
 def _solve(line: Timeline) -> None:
     island, members, rows = line.island, line.members, line.rows
+    most = _most_energy(line)
     for i in range(island.count):
         row = rows[i]
         speed, row.impulse = speed_along(row, members[row.a], members[row.b]), 0.0
@@ -214,6 +226,26 @@ def _solve(line: Timeline) -> None:
             rows[place].least, rebounds = (1.0 + strike.restitution) * rows[place].impulse, True
     if rebounds:
         solve(island, members, rows, SWEEPS)
+    # Rows that all but cancel each other carry huge impulses, and a rebound from those is any speed at all.
+    energy = energy_of(island, members)
+    for i in range(1, island.size if energy > BLOW_MARGIN * most else 0):
+        member, share = members[i], math.sqrt(most / energy)
+        member.vx, member.vy, member.spin = share * member.vx, share * member.vy, share * member.spin
+
+
+@helper
+def _most_energy(line: Timeline) -> float:
+    """A bound on `energy_of` the island after the impact: its own, and what kinematic surfaces can add."""
+    island, restitution, speed, mass = line.island, 1.0, 0.0, 0.0
+    for i in range(island.strikes):
+        restitution = max(restitution, line.strikes[i].restitution)
+    for i in range(island.count):
+        if line.rows[i].kind == STRUCK or line.rows[i].grip > 0.0:
+            speed = max(speed, abs(line.rows[i].target))
+    for i in range(1, island.size):
+        mass += 1.0 / line.members[i].inverse_mass
+    own = restitution * math.sqrt(energy_of(island, line.members))
+    return (own + BLOW_LEVER * (1.0 + restitution) * speed * math.sqrt(mass)) ** 2
 
 
 @helper

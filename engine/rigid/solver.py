@@ -115,11 +115,11 @@ def _improve_together(island: Island, members: Table[Member], rows: Table[Row]) 
     Rows can contradict each other, as when a kinematic body runs into one that is welded in place.
     The way downhill then has no end, and far along it lie impulses whose rounding is any speed at all.
     """
-    energy, error = _energy(island, members), _error(island, members, rows)
+    energy, error = energy_of(island, members), _error(island, members, rows)
     for i in range(island.count):
         rows[i].earlier = rows[i].impulse
     _conjugate_gradients(island, members, rows)
-    if _energy(island, members) > energy and _error(island, members, rows) > error:
+    if energy_of(island, members) > energy and _error(island, members, rows) > error:
         for i in range(island.count):
             row = rows[i]
             apply(row, members[row.a], members[row.b], row.earlier - row.impulse)
@@ -127,7 +127,7 @@ def _improve_together(island: Island, members: Table[Member], rows: Table[Row]) 
 
 
 @helper
-def _energy(island: Island, members: Table[Member]) -> float:
+def energy_of(island: Island, members: Table[Member]) -> float:
     """Twice the kinetic energy."""
     energy = 0.0
     for i in range(1, island.size):

@@ -51,6 +51,9 @@ def test_a_capsule_on_a_weak_spring_does_not_sink_through_a_thin_floor(length):
         pytest.param("spring", 74, id="a spring without a point to act at"),
         pytest.param("spring", 190, id="a sunken ball between a wall and a kinematic body"),
         pytest.param("spring", 228, id="a corner sunk beside a seam"),
+        pytest.param("spring", 1865, id="a rebound through joints that cancel"),
+        pytest.param("spring", 2180, id="a rebound of a wedged body on a joint"),
+        pytest.param("spring", 2690, id="a rebound through a weld and two hinges"),
         pytest.param("spring", 242, id="springs that stiffen without end"),
     ],
 )
