@@ -162,9 +162,9 @@ STIFF_DRAG = 2000.0
 LEAST_REACH = 3.0
 LONG_LOOK = 0.5
 SHORT_LOOK = 0.1
-FEW_NEIGHBOURS = 4
+FEW_NEIGHBOURS = 2
 # With more than this in it, a box is tried again shorter.
-MANY_NEIGHBOURS = 24
+MANY_NEIGHBOURS = 12
 # The boxes of a kinematic body hold for this many seconds.
 DRIVEN_LOOK = 0.05
 # The least margin all round, in radii.

@@ -175,7 +175,9 @@ def take_meeting(line: Timeline) -> int:
         heap[place] = heap[child]
         place = child
     _rise(flock, place)
-    prefetch(line.movers[heap[1].first_id & ROW_MASK], 10)
-    prefetch(line.movers[heap[1].second_id & ROW_MASK], 10)
+    for row in (heap[1].first_id & ROW_MASK, heap[1].second_id & ROW_MASK):
+        prefetch(line.movers[row], 9)
+        prefetch(line.bodies[row], 4)
+        prefetch(line.mover_grid.entries[row], 1)
     # A pair that remembers something has its own events.
     return 0 if index and (line.pairs[index].touching or line.pairs[index].inside) else index

@@ -76,7 +76,10 @@ def next_event(line: Timeline, until: float) -> tuple[int, int]:
             clock.meeting = take_meeting(line) if window.meetings else 0
         else:
             ask_for_event(line, row)
-            prefetch(line.movers[runner_up(line)], 10)
+            following = runner_up(line)
+            prefetch(line.movers[following], 9)
+            prefetch(line.bodies[following], 4)
+            prefetch(line.mover_grid.entries[following], 2)
             if event.kind == LEAVES_BOX:
                 line.movers[row].boxed = False
             elif event.kind == PATH_ENDS:
