@@ -85,10 +85,10 @@ def queries() -> None:
     world.step(1)
     ball, still, area = balls[500], Velocity(0, 0), Box(256, 64)
     costs = {
-        "a ray of 100 px to the floor": lambda: world.cast_ray((5000, 100), (5000, -100)),
-        "a ray of 1e9 px that hits after 300": lambda: world.cast_ray((5000, 100), (1e9, 1e9)),
-        "a ray that passes 500 tiles": lambda: world.cast_ray((-100, 275), (17_000, 275)),
-        "a ray of 1e9 px that hits nothing": lambda: world.cast_ray((-100, 100), (-1e9, 1e9)),
+        "a ray of 100 px to the floor": lambda: world.raycast((5000, 100), (5000, -100)),
+        "a ray of 1e9 px that hits after 300": lambda: world.raycast((5000, 100), (1e9, 1e9)),
+        "a ray that passes 500 tiles": lambda: world.raycast((-100, 275), (17_000, 275)),
+        "a ray of 1e9 px that hits nothing": lambda: world.raycast((-100, 100), (-1e9, 1e9)),
         "a circle cast of 100 px to the floor": lambda: world.cast_circle((5000, 100), (5000, -100), 8),
         "a point": lambda: world.entities_at((5000, -10)),
         "an area with 9 tiles in it": lambda: world.entities_in(area, (5000, 0), 0.1),

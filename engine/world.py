@@ -63,7 +63,7 @@ class World:
     _added: list[tuple[object, Stepper, bool]]
     _stepping: bool
 
-    def __init__(self, system: System, *, gravity: PairLike = (0, 0), wind: PairLike = (0, 0)) -> None:
+    def __init__(self, system: System, gravity: PairLike = (0, 0), wind: PairLike = (0, 0)) -> None:
         self._surround(State(), _check_system(system))
         self.gravity = gravity
         self.wind = wind
@@ -188,7 +188,7 @@ class World:
         )
         return [contact for contact in contacts if contact.a.alive and contact.b.alive]
 
-    def cast_ray(
+    def raycast(
         self,
         start: PairLike,
         end: PairLike,
@@ -214,7 +214,7 @@ class World:
         ignore: Ignored | Iterable[Ignored] = (),
         sensors: bool = False,
     ) -> CastHit | None:
-        """Like `cast_ray`, for a circle whose centre goes from `start` to `end`.
+        """Like `raycast`, for a circle whose centre goes from `start` to `end`.
 
         What the circle touches or overlaps at the start is hit at distance 0 if it moves further in.
         """
@@ -228,7 +228,7 @@ class World:
         ignore: Ignored | Iterable[Ignored] = (),
         sensors: bool = False,
     ) -> list[Entity]:
-        """The entities whose shapes contain or touch a point, in order of id. Options as in `cast_ray`."""
+        """The entities whose shapes contain or touch a point, in order of id. Options as in `raycast`."""
         return self._spatial.at(point, (mask, ignore, sensors))
 
     def entities_in(

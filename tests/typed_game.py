@@ -66,7 +66,7 @@ def pairs_of_any_kind(world: World, ball: Entity, sprite: arcade.Sprite) -> None
     assert_type(world.gravity, tuple[float, float])
     world.gravity, world.wind = arcade.Vec2(0, -900), [5, 0]
     ball.apply_impulse(np.ones(2))
-    assert_type(world.cast_ray(ball[Position], sprite.position, ignore=ball), carom.CastHit | None)
+    assert_type(world.raycast(ball[Position], sprite.position, ignore=ball), carom.CastHit | None)
     assert_type(world.predict(ball, 1, velocity=ball[Velocity], ignore=Brick).at(0.5), tuple[float, float])
     ballistics.apex(ball[Position], ball[Velocity], gravity=world.gravity)
 

@@ -49,7 +49,7 @@ def test_three_good_shots_win_a_round(window):
 def test_a_rival_who_knows_the_range_hits_over_the_hill_in_any_wind(window, seed):
     hands = duel(window, seed)
     game = hands.game
-    assert game.world.cast_ray(game.rival.sprite.position, game.player.sprite.position).entity == game.ground
+    assert game.world.raycast(game.rival.sprite.position, game.player.sprite.position).entity == game.ground
     game.spread = 0
     hands.click(400, 300)
     hands.wait_for(lambda: game.turn is game.rival, 10)
@@ -78,5 +78,5 @@ def test_the_shell_follows_the_preview_and_digs_a_crater_that_collides(window):
     dug = XS[game.heights < 150]
     assert np.ptp(dug) == pytest.approx(2 * CRATER, abs=10)
     x = dug.mean()
-    floor = game.world.cast_ray((x, 700), (x, 0)).point[1]
+    floor = game.world.raycast((x, 700), (x, 0)).point[1]
     assert 150 - floor == pytest.approx(CRATER, abs=3)

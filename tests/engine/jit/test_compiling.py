@@ -53,7 +53,7 @@ with event.install_recorder("numba:run_pass") as compiling:
         assert walker.ground == floor and not walker.is_asleep and hinge.joint_force != (0, 0)
         world.contacts()
         world.cast_circle((0, 99), (0, -99), 1, ignore=Circle)
-        world.cast_ray((-100, 99), (-100, -99), sensors=True)
+        world.raycast((-100, 99), (-100, -99), sensors=True)
         world.entities_at((0, 0))
         world.entities_in(ell, (-100, 0), 1)
         world.predict(bracket, 0.2, others="moving").at(0.1)

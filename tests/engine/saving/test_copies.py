@@ -301,9 +301,9 @@ def test_casts_see_the_restored_shapes():
     twin = world.copy()
     twin.entity(wall.id).set(Polygon([(30, -5), (40, -5), (30, 5)]))
     wall.set(Polygon([(50, -5), (60, -5), (50, 5)]))
-    assert world.cast_ray((0, 0), (99, 0)).distance == near(50, 1e-9)
+    assert world.raycast((0, 0), (99, 0)).distance == near(50, 1e-9)
     world.restore(twin)
-    assert world.cast_ray((0, 0), (99, 0)).distance == near(30, 1e-9)
+    assert world.raycast((0, 0), (99, 0)).distance == near(30, 1e-9)
 
 
 def test_entities_and_queries_are_pickled_with_their_world():

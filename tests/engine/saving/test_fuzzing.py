@@ -129,7 +129,7 @@ def test_a_strangers_file_is_refused_or_runs(data):
         if world := attempt(spoilt, pick(random, [ExactSystem(), EulerSystem()]), trusted=False):
             opened += 1
             assert contents(attempt(saved(world), world.system)) == contents(world), seed
-            world.cast_ray((-10, 30), (700, 30))
+            world.raycast((-10, 30), (700, 30))
             try:
                 events = world.step(0.02)
                 events.hits.between(Position), events.breaks, list(events.exits), world.contacts()

@@ -57,7 +57,7 @@ def numbers(hit):
 )
 def test_a_cast_stops_where_the_geometry_says(parts, start, end, radius, expected):
     world, entity = alone(*parts)
-    hit = world.cast_circle(start, end, radius) if radius else world.cast_ray(start, end)
+    hit = world.cast_circle(start, end, radius) if radius else world.raycast(start, end)
     assert hit.entity == entity and numbers(hit) == near(expected, ROUNDING)
 
 
@@ -66,8 +66,8 @@ def test_the_units_do_not_matter(unit):
     world, _ = alone(Box(20 * unit, 10 * unit))
     hit = world.cast_circle((-50 * unit, 8 * unit), (0, 8 * unit), 5 * unit)
     assert (hit.distance / unit, *hit.normal) == near((36, -0.8, 0.6), ROUNDING)
-    assert world.cast_ray((-50 * unit, 5.000001 * unit), (0, 5.000001 * unit)) is None
-    assert world.cast_ray((-50 * unit, 4.999999 * unit), (0, 4.999999 * unit)).normal == (-1, 0)
+    assert world.raycast((-50 * unit, 5.000001 * unit), (0, 5.000001 * unit)) is None
+    assert world.raycast((-50 * unit, 4.999999 * unit), (0, 4.999999 * unit)).normal == (-1, 0)
 
 
 @pytest.mark.parametrize("radius", [0, 1])
@@ -81,7 +81,7 @@ def test_what_is_short_behind_or_only_grazed_is_missed(radius):
 
 def test_a_hit_is_a_frozen_value():
     world, box = alone(Box(2, 2))
-    hit = world.cast_ray((0, 5), (0, 0))
+    hit = world.raycast((0, 5), (0, 0))
     assert hit == CastHit(box, (0, 1), (0, 1), 4)
     with pytest.raises(dataclasses.FrozenInstanceError):
         hit.distance = 0
@@ -100,17 +100,17 @@ def test_all_of_a_concave_shape_is_passed_from_anywhere_inside_it():
     """The starts include points on every cut by which it could be split."""
     world, _ = alone(ELL)
     starts = [(x, y) for x in range(1, 20) for y in range(1, 20) if min(x, y) < 10]
-    assert not any(world.cast_ray(start, end) for start in starts for end in ((5, 99), (99, 5), (-9, -9)))
+    assert not any(world.raycast(start, end) for start in starts for end in ((5, 99), (99, 5), (-9, -9)))
 
 
 @pytest.mark.parametrize("shape", [Box(20, 10), Circle(5), Capsule((-9, 0), (9, 0), 5), ELL])
 def test_a_ray_from_a_surface_hits_it_only_going_in(shape):
     world, entity = alone(shape, Position(0.1, 0.7), Rotation(0.3))
     for x in (-2.1, 0.3, 1.9):
-        hit = world.cast_ray((x, 90), (x, 0))
+        hit = world.raycast((x, 90), (x, 0))
         (px, py), (nx, ny) = hit.point, hit.normal
-        assert world.cast_ray(hit.point, (px + nx + ny, py + ny - nx)) is None
-        again = world.cast_ray(hit.point, (px - nx, py - ny))
+        assert world.raycast(hit.point, (px + nx + ny, py + ny - nx)) is None
+        again = world.raycast(hit.point, (px - nx, py - ny))
         assert again.entity == entity and numbers(again) == near((px, py, nx, ny, 0), ROUNDING)
 
 
@@ -118,7 +118,7 @@ def test_a_beam_reflects_in_a_room_of_thin_walls_without_leaving_it():
     world, _ = alone(Chain([(0, 0), (10.3, 0.1), (9, 7), (-1, 9)], loop=True))
     (x, y), (dx, dy) = (4, 4), (0.6, 0.8)
     for _ in range(200):
-        hit = world.cast_ray((x, y), (x + 99 * dx, y + 99 * dy))
+        hit = world.raycast((x, y), (x + 99 * dx, y + 99 * dy))
         assert hit.distance > 0
         (x, y), (nx, ny) = hit.point, hit.normal
         dx, dy = dx - 2 * (dx * nx + dy * ny) * nx, dy - 2 * (dx * nx + dy * ny) * ny
@@ -153,7 +153,7 @@ def test_a_circle_that_has_not_cleared_a_one_way_shape_passes():
 
 def test_a_cast_of_no_length_meets_nothing():
     world, _ = alone(Box(20, 10))
-    assert world.cast_ray((0, 5), (0, 5)) is None and world.cast_circle((0, 6), (0, 6), 2) is None
+    assert world.raycast((0, 5), (0, 5)) is None and world.cast_circle((0, 6), (0, 6), 2) is None
 
 
 def test_the_nearest_of_shapes_of_all_sizes_is_found_along_a_long_ray():
@@ -163,7 +163,7 @@ def test_the_nearest_of_shapes_of_all_sizes_is_found_along_a_long_ray():
     sizes = [0.1, 4, 40, 4, 0.1, 40, 0.1, 4]
     targets = [world.spawn(Position(50 * 4**n, 0), Circle(size)) for n, size in enumerate(sizes)]
     for n, target in enumerate(targets):
-        hit = world.cast_ray((0, 0), (1e12, 0))
+        hit = world.raycast((0, 0), (1e12, 0))
         assert hit.entity == target and hit.distance == pytest.approx(50 * 4**n - sizes[n], rel=1e-14)
         target.despawn()
-    assert world.cast_ray((0, 0), (1e12, 0)) is None
+    assert world.raycast((0, 0), (1e12, 0)) is None

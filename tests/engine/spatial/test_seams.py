@@ -131,7 +131,7 @@ def test_of_equal_hits_the_earlier_entity_is_named():
     world = World(Still())
     spare = world.spawn(Box(2, 2))
     first = world.spawn(Position(1, 0), Box(2, 2))
-    world.cast_ray((0, 5), (0, 0))
+    world.raycast((0, 5), (0, 0))
     spare.despawn()
     world.spawn(Position(-1, 0), Box(2, 2))
-    assert world.cast_ray((0, 5), (0, 0)).entity == world.cast_circle((0, 5), (0, 0), 1).entity == first
+    assert world.raycast((0, 5), (0, 0)).entity == world.cast_circle((0, 5), (0, 0), 1).entity == first

@@ -51,7 +51,7 @@ each_built_in_system = pytest.mark.parametrize(
 
 
 def by_ray(world, **options):
-    hit = world.cast_ray((0, 50), (0, -50), **options)
+    hit = world.raycast((0, 50), (0, -50), **options)
     return hit and hit.entity
 
 
@@ -137,8 +137,8 @@ def test_moving_bodies_are_found_where_their_components_say(system):
 
     def look(world, dt=0):
         (x, y), (bat_x, bat_y), angle = ball[Position], bat[Position], bat[Rotation].angle
-        assert world.cast_ray((x, y + 50), (x, y)).distance == near(40, ROUNDING)
-        normal = world.cast_ray((bat_x, bat_y + 50), (bat_x, bat_y)).normal
+        assert world.raycast((x, y + 50), (x, y)).distance == near(40, ROUNDING)
+        normal = world.raycast((bat_x, bat_y + 50), (bat_x, bat_y)).normal
         assert normal == near((-math.sin(angle), math.cos(angle)), ROUNDING)
         looks.append(x)
 
@@ -167,7 +167,7 @@ def test_tumbling_hulls_are_found_about_their_origins(system):
     for _ in range(6):
         play(world, 0.1)
         for entity, x, top in ((bracket, 30, 10), (rod, 20, 5), (crate, 3, 5)):
-            hit = world.cast_ray(at(entity, x, top + 9), at(entity, x, 0), ignore=Segment)
+            hit = world.raycast(at(entity, x, top + 9), at(entity, x, 0), ignore=Segment)
             assert hit.entity == entity and hit.point == near(at(entity, x, top), ROUNDING)
             assert world.entities_at(at(entity, x, top - 1), ignore=Segment) == [entity]
             sizes = [Circle(2.999), Circle(3.001)]
@@ -196,9 +196,9 @@ def test_a_handler_sees_its_own_instant_and_its_own_writes(system):
 
     def handler(hit):
         x, y = ball[Position]
-        seen.append(world.cast_ray((x, 500), (x, 0)).distance - (490 - y))
+        seen.append(world.raycast((x, 500), (x, 0)).distance - (490 - y))
         floor.despawn()
-        seen.append(world.cast_ray((x, y), (x, -50)))
+        seen.append(world.raycast((x, y), (x, -50)))
 
     world.on_hit(ball, floor, handler)
     world.step(1)
@@ -239,7 +239,7 @@ def test_looking_does_not_make_pass_through_undo_a_handlers_write(system):
 
     def handler(hit):
         ball.set(Velocity(0, -7))
-        assert world.cast_ray((50, 50), (50, -50)).entity == floor
+        assert world.raycast((50, 50), (50, -50)).entity == floor
         hit.pass_through()
 
     world.on_hit(ball, floor, handler)
@@ -250,15 +250,15 @@ def test_looking_does_not_make_pass_through_undo_a_handlers_write(system):
 @pytest.mark.parametrize(
     ("ask", "error", "message"),
     [
-        (lambda w: w.cast_ray((0, math.nan), (1, 1)), ValueError, "start.y"),
-        (lambda w: w.cast_ray((0, 0), (math.inf, 1)), ValueError, "end.x"),
-        (lambda w: w.cast_ray((0, 0), 5), TypeError, "end must be a pair"),
-        (lambda w: w.cast_ray((0, 0), (0, 0), mask=-1), ValueError, "mask must be a set of up to 32 bits"),
-        (lambda w: w.cast_ray((0, 0), (1, 1), mask=Layers(1, 1)), TypeError, "mask"),
-        (lambda w: w.cast_ray((0, 0), (1, 1), sensors="no"), TypeError, "sensors must be True or False"),
-        (lambda w: w.cast_ray((0, 0), (1, 1), ignore=None), TypeError, "ignore takes"),
-        (lambda w: w.cast_ray((0, 0), (1, 1), ignore=[7]), TypeError, "ignore takes"),
-        (lambda w: w.cast_ray((0, 0), (1, 1), ignore=World(Still()).spawn()), ValueError, "another world"),
+        (lambda w: w.raycast((0, math.nan), (1, 1)), ValueError, "start.y"),
+        (lambda w: w.raycast((0, 0), (math.inf, 1)), ValueError, "end.x"),
+        (lambda w: w.raycast((0, 0), 5), TypeError, "end must be a pair"),
+        (lambda w: w.raycast((0, 0), (0, 0), mask=-1), ValueError, "mask must be a set of up to 32 bits"),
+        (lambda w: w.raycast((0, 0), (1, 1), mask=Layers(1, 1)), TypeError, "mask"),
+        (lambda w: w.raycast((0, 0), (1, 1), sensors="no"), TypeError, "sensors must be True or False"),
+        (lambda w: w.raycast((0, 0), (1, 1), ignore=None), TypeError, "ignore takes"),
+        (lambda w: w.raycast((0, 0), (1, 1), ignore=[7]), TypeError, "ignore takes"),
+        (lambda w: w.raycast((0, 0), (1, 1), ignore=World(Still()).spawn()), ValueError, "another world"),
         (lambda w: w.cast_circle((0, 0), (1, 1), -1), ValueError, "radius"),
         (lambda w: w.entities_at((1, 2, 3)), TypeError, "point must be a pair"),
         (lambda w: w.entities_in(Circle), TypeError, "the area must be a shape"),
