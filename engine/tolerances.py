@@ -64,6 +64,8 @@ BLOW_JOINTS = 64
 # An impact that leaves over BLOW_MARGIN times the energy that it could have is the solver's error.
 BLOW_LEVER = 2.0
 BLOW_MARGIN = 4.0
+# A pair that still closes in at this share of its speed after an impact is wedged.
+WEDGED = 0.25
 
 # --- Joints ---
 

@@ -48,6 +48,7 @@ from carom.engine.tolerances import (
     CALM,
     MAX_STRIKES,
     SWEEPS,
+    WEDGED,
     WORK_PER_ROW,
 )
 
@@ -226,6 +227,13 @@ def _solve(line: Timeline) -> None:
             rows[place].least, rebounds = (1.0 + strike.restitution) * rows[place].impulse, True
     if rebounds:
         solve(island, members, rows, SWEEPS)
+    # A body that is wedged cannot get away. Its impacts must count as dead ones, or they would not end.
+    for i in range(island.strikes):
+        strike = line.strikes[i]
+        for place in range(strike.first, strike.last + 1):
+            row = rows[place]
+            if row.target - speed_along(row, members[row.a], members[row.b]) > WEDGED * strike.speed:
+                strike.restitution = 0.0
     # Rows that all but cancel each other carry huge impulses, and a rebound from those is any speed at all.
     energy = energy_of(island, members)
     for i in range(1, island.size if energy > BLOW_MARGIN * most else 0):
