@@ -55,13 +55,20 @@ class _Files(IndexDataCacheFile):  # type: ignore[misc]
             return {}
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first load all that it needs to compile, which takes half a second."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def cache_for(function: Callable[..., Any]) -> Any:
     """Numba's cache for one kernel, stamped with `sources_digest`.
 
     Numba's own stamp is that of the kernel's file alone, which misses a change in a callee.
     """
     try:
-        stored = FunctionCache(function)
+        stored = _Cache(function)
     except RuntimeError:  # No folder can be written, so every process compiles for itself.
         return NullCache()
     name = stored._impl.filename_base + ("-checked" if numba.config.BOUNDSCHECK else "")
