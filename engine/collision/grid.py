@@ -104,7 +104,9 @@ def insert(grid: Grid, index: int) -> None:
     if level.first != NONE:
         grid.entries[level.first].previous_on_level = index
     level.first = index
-    entry.cell = _cell(entry.level, _number(entry.left, level), _number(entry.bottom, level))
+    entry.cell = _cell(
+        entry.level, cell_number(entry.left, level.scale), cell_number(entry.bottom, level.scale)
+    )
     _enter_bucket(grid, index)
 
 
@@ -143,8 +145,14 @@ def search(grid: Grid, box: Entry, found: Table[Index], count: int) -> int:
     while number:
         level = grid.levels[number]
         if level.members & box.mask and not (box.aloof and number >= _LEVELS):
-            left, right = _number(box.left - level.largest, level), _number(box.right, level)
-            bottom, top = _number(box.bottom - level.largest, level), _number(box.top, level)
+            left, right = (
+                cell_number(box.left - level.largest, level.scale),
+                cell_number(box.right, level.scale),
+            )
+            bottom, top = (
+                cell_number(box.bottom - level.largest, level.scale),
+                cell_number(box.top, level.scale),
+            )
             if float(right - left + 1) * float(top - bottom + 1) >= level.count:
                 count = _search_level(grid, level, box, found, count)
             else:
@@ -180,8 +188,8 @@ def _search_cell(grid: Grid, cell: int, box: Entry, found: Table[Index], count: 
 
 
 @helper
-def _number(coordinate: float, level: Level) -> int:
-    return math.floor(min(max(coordinate * level.scale, -_LAST_CELL), _LAST_CELL))
+def cell_number(coordinate: float, scale: float) -> int:
+    return math.floor(min(max(coordinate * scale, -_LAST_CELL), _LAST_CELL))
 
 
 @helper

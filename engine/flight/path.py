@@ -69,6 +69,12 @@ def follow(path: Path, s: float) -> tuple[float, float, float, float]:
 
 
 @inlined
+def most_pull(path: Path, vx: float, vy: float) -> float:
+    """A bound on the size of a path's acceleration, from where its velocity is (vx, vy) on."""
+    return abs(path.ax - path.k * vx) + abs(path.ay - path.k * vy)
+
+
+@inlined
 def turn_at(path: Path, s: float) -> tuple[float, float]:
     """The angle and the path's own spin, `s` seconds along it."""
     fade, f1, f2 = decay(path.spin_k, s)

@@ -32,7 +32,7 @@ def stays_put(mover: Mover) -> bool:
 
 
 @helper
-def rest_alone(line: Timeline, row: int) -> bool:
+def _rest_alone(line: Timeline, row: int) -> bool:
     """Stop a body that touches nothing, if it has come to rest; tell whether it has."""
     mover = line.movers[row]
     if line.world.allow_sleep and stays_put(mover) and is_calm(mover, line.world.time, False, CALM):
@@ -55,7 +55,7 @@ def come_to_rest(line: Timeline) -> bool:
     """Stop the gathered island if it is calm, and held by something still or free of forces."""
     island = line.island
     if island.size == 2 and island.count == 0 and not island.bound:
-        return rest_alone(line, line.members[1].row)
+        return _rest_alone(line, line.members[1].row)
     calm, held = line.world.allow_sleep, True
     for i in range(1, island.size):
         mover = line.movers[line.members[i].row]

@@ -65,7 +65,7 @@ def keep_if_steady(line: Timeline) -> None:
         members[i] = line.members[i]
         mover = line.movers[members[i].row]
         mover.pile, mover.crept, mover.lag_x, mover.lag_y = pile, 0.0, 0.0, 0.0
-        _set_off(members[i], mover, island.h)
+        set_off(members[i], mover, island.h)
     for i in range(1, island.size):
         line.movers[members[i].row].slack = _slack(line, members[i].row)
     rows = tail(line.pile_rows, line.piles[pile].first_row)
@@ -127,8 +127,8 @@ def _slows(member: Member, mover: Mover) -> bool:
 
 
 @inlined
-def _set_off(member: Member, mover: Mover, h: float) -> None:
-    """Give a member the velocity with which it enters the next tick."""
+def set_off(member: Member, mover: Mover, h: float) -> None:
+    """Take a member's velocity through a tick of its free forces."""
     member.vx, member.vy = euler_velocity(mover.forces, member.vx, member.vy, h)
     if mover.forces.spin_k != 0.0:
         member.spin /= 1.0 + mover.forces.spin_k * h
@@ -193,7 +193,7 @@ def _tick(line: Timeline, pile: Pile) -> None:
         share = 0.5 if slows and _pace(mover) < gain else 1.0
         pile.sways = pile.sways or _pace(mover) > gain
         member.vx, member.vy, member.spin = share * member.vx, share * member.vy, share * member.spin
-        _set_off(member, mover, h)
+        set_off(member, mover, h)
         crept = mover.crept + _pace(mover) * h
         if crept > mover.slack or (member.row == 0 and line.clock.borrows):  # A prediction keeps each path.
             ask_for_event(line, member.row)

@@ -2,7 +2,6 @@
 
 import math
 
-from carom.engine.flight.forces import euler_velocity
 from carom.engine.flight.path import straighten
 from carom.engine.jit.helper import deferred, helper, inlined
 from carom.engine.rigid.crushing import give_way_to_walls
@@ -13,7 +12,7 @@ from carom.engine.rigid.pushing import mend_positions, note_sinking
 from carom.engine.rigid.shock import order_by_height, stop_sinking
 from carom.engine.rigid.sleep import come_to_rest
 from carom.engine.rigid.solver import solve, warm_start
-from carom.engine.rigid.steady import keep_if_steady
+from carom.engine.rigid.steady import keep_if_steady, set_off
 from carom.engine.rigid.tables import GROUND, JOINT, WALK, Member
 from carom.engine.rigid.unpiling import break_up_spent_piles
 from carom.engine.rigid.walking import find_ground
@@ -82,8 +81,8 @@ def plan_island(line: Timeline) -> None:
 
 @inlined
 def _accelerate(member: Member, mover: Mover, h: float) -> None:
-    member.vx, member.vy = euler_velocity(mover.forces, mover.path.vx, mover.path.vy, h)
-    member.spin = mover.path.spin / (1.0 + mover.forces.spin_k * h)
+    member.vx, member.vy, member.spin = mover.path.vx, mover.path.vy, mover.path.spin
+    set_off(member, mover, h)
     mover.lag_x, mover.lag_y = (member.vx - mover.path.vx) / h, (member.vy - mover.path.vy) / h
     mover.supported, mover.sunk = False, 0.0
 

@@ -5,7 +5,7 @@ import math
 from carom.engine.collision.grid import Entry, insert, overlap, remove, search
 from carom.engine.collision.piece import POINT
 from carom.engine.flight.forces import length
-from carom.engine.flight.path import elapsed, follow
+from carom.engine.flight.path import elapsed, follow, most_pull
 from carom.engine.flight.roots import time_to_close
 from carom.engine.jit.helper import helper, inlined
 from carom.engine.timeline.borrow import borrow_near
@@ -86,7 +86,7 @@ def chord_until(mover: Mover, now: float, until: float) -> tuple[float, float, f
     path, seconds = mover.path, until - now
     x, y, vx, vy = follow(path, elapsed(path, now))
     last_x, last_y, _, _ = follow(path, elapsed(path, until))
-    bow = 0.125 * (abs(path.ax - path.k * vx) + abs(path.ay - path.k * vy)) * seconds * seconds
+    bow = 0.125 * most_pull(path, vx, vy) * seconds * seconds
     reach = _clearance(mover) + bow + 4.0 * GAP_ROUNDING * (abs(x) + abs(y) + (abs(vx) + abs(vy)) * until)
     return 0.5 * (x + last_x), 0.5 * (y + last_y), 0.5 * (last_x - x), 0.5 * (last_y - y), reach
 

@@ -7,25 +7,20 @@ the cells around it. With all else they have pairs as usual. Who is in the flock
 
 import math
 
+from carom.engine.collision.grid import cell_number
 from carom.engine.collision.piece import POINT
 from carom.engine.ecs.store import ROW_MASK
-from carom.engine.flight.path import elapsed, follow
+from carom.engine.flight.path import elapsed, follow, most_pull
 from carom.engine.jit.helper import helper, inlined
 from carom.engine.jit.memory import prefetch, tail
 from carom.engine.timeline.examine import time_to_meet
-from carom.engine.timeline.flock_tables import Course, Flock, Meeting, Window
+from carom.engine.timeline.flock_tables import Course, Flock, Meeting
 from carom.engine.timeline.modes import ask_for_event
 from carom.engine.timeline.pairs import add_pair, find_pair
 from carom.engine.timeline.tables import FLYING, MEETS, Event, Timeline
 from carom.engine.tolerances import GAP_ROUNDING, SLOP
 
-_LAST_CELL = 2.0**40  # Cells further out than this are one, so that their numbers stay whole.
 _BATCH = 6
-
-
-@inlined
-def cell_number(window: Window, coordinate: float) -> int:
-    return math.floor(min(max(coordinate * window.scale, -_LAST_CELL), _LAST_CELL))
 
 
 @inlined
@@ -54,7 +49,7 @@ def follow_member(line: Timeline, row: int) -> None:
         return
     x, y, vx, vy = follow(path, elapsed(path, now))
     left, gone = window.end - now, now - window.start
-    reach = straying(mover.radius, x, y, abs(path.ax - path.k * vx) + abs(path.ay - path.k * vy), left)
+    reach = straying(mover.radius, x, y, most_pull(path, vx, vy), left)
     course.x, course.y, course.vx, course.vy = x - vx * gone, y - vy * gone, vx, vy
     course.reach, course.version = reach, mover.version
     dx, dy = x - course.home_x, y - course.home_y
@@ -70,11 +65,12 @@ def find_meetings(line: Timeline, place: int, skipped: int) -> bool:
     course, gone, left = flock.courses[place], line.world.time - window.start, window.end - line.world.time
     vx, vy, reach, far = course.vx, course.vy, course.reach, course.reach + window.roam
     x, y, dx, dy = course.x + vx * gone, course.y + vy * gone, vx * left, vy * left
-    low = cell_number(window, x + min(dx, 0.0) - far)
-    width = cell_number(window, x + max(dx, 0.0) + far) + 1 - low
+    low = cell_number(x + min(dx, 0.0) - far, window.scale)
+    width = cell_number(x + max(dx, 0.0) + far, window.scale) + 1 - low
     near = count = 0
     for j in range(
-        cell_number(window, y + min(dy, 0.0) - far), cell_number(window, y + max(dy, 0.0) + far) + 1
+        cell_number(y + min(dy, 0.0) - far, window.scale),
+        cell_number(y + max(dy, 0.0) + far, window.scale) + 1,
     ):
         first = low + j * window.stride & window.mask
         if near + window.count + _BATCH > len(flock.close):

@@ -2,9 +2,10 @@
 
 import math
 
-from carom.engine.flight.path import elapsed, follow
+from carom.engine.collision.grid import cell_number
+from carom.engine.flight.path import elapsed, follow, most_pull
 from carom.engine.jit.helper import helper, inlined
-from carom.engine.timeline.flock import cell_number, find_meetings, leave_flock, straying
+from carom.engine.timeline.flock import find_meetings, leave_flock, straying
 from carom.engine.timeline.flock_tables import Course, Flock
 from carom.engine.timeline.modes import ask_for_event, look_ahead
 from carom.engine.timeline.tables import FLYING, Timeline
@@ -92,7 +93,7 @@ def _list_courses(line: Timeline) -> int:
             mover, course = line.movers[row], flock.unsorted[count]
             path = mover.path
             course.x, course.y, course.vx, course.vy = follow(path, elapsed(path, line.world.time))
-            course.reach = abs(path.ax - path.k * course.vx) + abs(path.ay - path.k * course.vy)
+            course.reach = most_pull(path, course.vx, course.vy)
             course.home_x, course.version, course.row = mover.radius, mover.version, row
             count, largest = count + 1, max(largest, mover.radius)
         elif flock.places[row]:
@@ -140,7 +141,7 @@ def _sort(line: Timeline) -> None:
     shared = 0
     for i in range(window.count):
         course = flock.unsorted[i]
-        number = cell_number(window, course.x) + cell_number(window, course.y) * window.stride
+        number = cell_number(course.x, window.scale) + cell_number(course.y, window.scale) * window.stride
         course.cell = number & window.mask
         shared += flock.starts[course.cell]
         flock.starts[course.cell] += 1
