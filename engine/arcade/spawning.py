@@ -12,7 +12,7 @@ from carom.components import PartOf, Position, Rotation, Spin
 from carom.components.shape import SHAPES
 from carom.engine.arcade.parts import Parts
 from carom.engine.arcade.shapes import Shapes
-from carom.engine.arcade.sprites import CANNOT_TURN, poses_of
+from carom.engine.arcade.sprites import CANNOT_TURN, angle_of, poses_of
 from carom.engine.core.records import NONE
 from carom.engine.ecs import bulk
 from carom.engine.ecs.body import HAS_CIRCLE, SLOT_MASK
@@ -125,7 +125,7 @@ class Batch:
     def _refuse_pose(self, bad: NDArray[np.bool_]) -> None:
         sprite = next(sprite for sprite, place in self.sprites.items() if bad[place])
         try:
-            Position(*sprite.position), Rotation(getattr(sprite, "angle", 0.0))
+            Position(*sprite.position), Rotation(angle_of(sprite))
         except (TypeError, ValueError) as error:
             raise type(error)(f"the sprite at {tuple(sprite.position)} has no usable pose: {error}") from None
 

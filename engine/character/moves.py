@@ -9,6 +9,7 @@ from carom.engine.character.walking import walk_acceleration
 from carom.engine.core.elementary import atan2
 from carom.engine.core.kernel import helper
 from carom.engine.core.vectors import turned_by
+from carom.engine.geometry.convex import is_one_way
 from carom.engine.motion.forces import acceleration
 from carom.engine.scene.contact import in_reach, update_manifold
 from carom.engine.scene.pairs import follow_link, release_pair
@@ -38,7 +39,7 @@ def _drop(scene: Scene, slot: int) -> bool:
     while link:
         index, _, link = follow_link(scene, link)
         pair, collider = scene.pairs[index], scene.colliders[scene.pairs[index].collider]
-        if (collider.way_x != 0.0 or collider.way_y != 0.0) and not (pair.sensor or pair.inside):
+        if is_one_way(collider) and not (pair.sensor or pair.inside):
             update_manifold(scene, pair)
             if in_reach(scene, pair) or pair.stands:
                 release_pair(scene, pair)

@@ -26,7 +26,7 @@ from carom.engine.character.tolerances import (
 )
 from carom.engine.core.kernel import helper
 from carom.engine.core.vectors import length
-from carom.engine.geometry.convex import POINT
+from carom.engine.geometry.convex import POINT, is_one_way
 from carom.engine.scene.contact import in_reach, pair_precedes, point_count, update_manifold
 from carom.engine.scene.crossing import faces_solid_side, is_solid
 from carom.engine.scene.nearby import review_pair
@@ -106,7 +106,7 @@ def _surface(scene: Scene, slot: int) -> None:
     while link:
         index, _, link = follow_link(scene, link)
         pair, collider = scene.pairs[index], scene.colliders[scene.pairs[index].collider]
-        if pair.inside and not pair.sensor and (collider.way_x != 0.0 or collider.way_y != 0.0):
+        if pair.inside and not pair.sensor and is_one_way(collider):
             is_leaving = update_manifold(scene, pair) <= SLOP * state.size / TICK
             if is_leaving and pair.gap > -LEVEL * state.size and faces_solid_side(scene, pair):
                 pair.inside = False
@@ -177,8 +177,7 @@ def slip_round_corner(scene: Scene, pair: Pair, slot: int) -> bool:
 
 @helper
 def _is_obstacle(scene: Scene, pair: Pair) -> bool:
-    way = scene.colliders[pair.collider]
-    return not (pair.sensor or pair.inside or pair.own == POINT or way.way_x != 0.0 or way.way_y != 0.0)
+    return not (pair.sensor or pair.inside or pair.own == POINT or is_one_way(scene.colliders[pair.collider]))
 
 
 @helper

@@ -8,6 +8,7 @@ from carom.engine.core.kernel import helper
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.contact import motion_now, point_count, speeds_of, update_manifold
 from carom.engine.scene.crossing import is_solid
+from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
@@ -79,5 +80,5 @@ def is_tied(sim: Simulation, pair: Pair, first: Pair) -> bool:
     catch_up(sim, pair.a)
     catch_up(sim, pair.b)
     (x, y, _, _), (other_x, other_y, _, _) = motion_now(a, sim.world.time), motion_now(b, sim.world.time)
-    reach = (1.0 + SLOP) * (max(a.extent, a.radius) + max(b.extent, b.radius))
+    reach = (1.0 + SLOP) * (reach_of_body(a) + reach_of_body(b))
     return (x - other_x) ** 2 + (y - other_y) ** 2 <= reach * reach and _collides_now(sim, pair)

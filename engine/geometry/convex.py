@@ -179,3 +179,8 @@ def _nearest_turned(
     distance, nx, ny, room = nearest(collider, x, y)
     nx, ny = turned(nx, ny, cos, sin)
     return distance, nx, ny, room
+
+
+@inlined
+def is_one_way(collider: Collider) -> bool:
+    return collider.way_x != 0.0 or collider.way_y != 0.0

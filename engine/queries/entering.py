@@ -3,7 +3,7 @@
 import math
 
 from carom.engine.core.kernel import helper
-from carom.engine.geometry.convex import Collider, nearest, on_face
+from carom.engine.geometry.convex import Collider, is_one_way, nearest, on_face
 from carom.engine.queries.probe import slack_of
 from carom.engine.queries.tables import Probe, Touch
 from carom.engine.scene.tolerances import ONE_WAY_CORNER, ONE_WAY_FACE, OVERLAP
@@ -40,11 +40,6 @@ def sideways_span(probe: Probe, collider: Collider) -> tuple[float, float]:
 def approach(probe: Probe, nx: float, ny: float) -> float:
     """The share of the probe's motion that goes into a surface with this normal."""
     return -(nx * probe.dx + ny * probe.dy)
-
-
-@helper
-def is_one_way(collider: Collider) -> bool:
-    return collider.way_x != 0.0 or collider.way_y != 0.0
 
 
 @helper

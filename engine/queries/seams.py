@@ -4,8 +4,8 @@ import math
 
 from carom.engine.core.kernel import helper
 from carom.engine.core.vectors import length
-from carom.engine.geometry.convex import Collider, nearest, on_face
-from carom.engine.queries.entering import approach, blocks, is_one_way, sideways_span
+from carom.engine.geometry.convex import Collider, is_one_way, nearest, on_face
+from carom.engine.queries.entering import approach, blocks, sideways_span
 from carom.engine.queries.probe import ALL_LEVELS, gap_to, gather, gather_near, set_bounds, slack_of
 from carom.engine.queries.tables import Probe, Space, Touch
 from carom.engine.queries.tolerances import OFF_CORNER

@@ -9,11 +9,12 @@ from carom.engine.geometry.convex import POINT
 from carom.engine.geometry.immersion import Moments, area_of_ours, common_moments
 from carom.engine.motion.boundaries import contains
 from carom.engine.motion.path import pose_at
+from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.place_tables import FLUID
 from carom.engine.scene.policy import tick_length
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import DIP
-from carom.engine.scene.zones import locate, reach_of_body
+from carom.engine.scene.zones import locate
 
 
 @helper

@@ -19,6 +19,7 @@ from carom.engine.geometry.grid import insert, remove, search
 from carom.engine.motion.path import elapsed, pose_at, state_at
 from carom.engine.scene.modes import ask_for_event, wake, wake_joined
 from carom.engine.scene.nearby import review_pair
+from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.residents import evict
 from carom.engine.scene.tables import KINEMATIC, STATIC, Scene
@@ -106,7 +107,7 @@ def find_collider(scene: Scene, slot: int, part: int, guess: int, near: int) -> 
             return likely
     if scene.states[slot].mode == STATIC and scene.colliders[index].next != POINT:
         state, bounds = scene.states[near], scene.scratch.bounds
-        (x, y, _), reach = pose_at(state.path, scene.world.time), 2.0 * max(state.radius, state.extent)
+        (x, y, _), reach = pose_at(state.path, scene.world.time), 2.0 * reach_of_body(state)
         bounds.left, bounds.right, bounds.bottom, bounds.top = x - reach, x + reach, y - reach, y + reach
         bounds.member, bounds.mask, bounds.aloof = -1, -1, False
         for i in range(search(scene.collider_grid, bounds, scene.found, 0)):

@@ -4,6 +4,7 @@ from carom.engine.core.elementary import cos_sin
 from carom.engine.core.kernel import helper
 from carom.engine.ecs.log import ENTRY, EXIT
 from carom.engine.geometry.axes import THEIR_FACE
+from carom.engine.geometry.convex import is_one_way
 from carom.engine.scene.contact import angle_now, in_reach, update_manifold
 from carom.engine.scene.modes import path_changed
 from carom.engine.scene.nearby import review_pair
@@ -21,7 +22,7 @@ def is_solid(scene: Scene, pair: Pair) -> bool:
     if pair.sensor or pair.inside:
         return False
     body, collider = scene.states[pair.a], scene.colliders[pair.collider]
-    one_way = collider.way_x != 0.0 or collider.way_y != 0.0
+    one_way = is_one_way(collider)
     if pair.held or not (one_way or body.has_crossed):
         return True
     link = body.first_link
@@ -55,9 +56,7 @@ def faces_solid_side(scene: Scene, pair: Pair) -> bool:
 def try_to_enter(scene: Scene, pair: Pair) -> bool:
     """Let a pair that meets start to overlap, unless it is solid; tell whether it was dealt with."""
     collider = scene.colliders[pair.collider]
-    if not (
-        pair.sensor or collider.way_x != 0.0 or collider.way_y != 0.0 or scene.states[pair.a].has_crossed
-    ):
+    if not (pair.sensor or is_one_way(collider) or scene.states[pair.a].has_crossed):
         return False
     update_manifold(scene, pair)
     if is_solid(scene, pair):

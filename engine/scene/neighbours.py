@@ -26,7 +26,7 @@ def place_disc(disc: Disc, x: float, y: float, dx: float, dy: float, reach: floa
 
 @inlined
 def disc_reach(state: BodyState) -> float:
-    return max(state.radius, state.extent) + (CLEARANCE + DISC_MARGIN) * state.size
+    return reach_of_body(state) + (CLEARANCE + DISC_MARGIN) * state.size
 
 
 @inlined
@@ -93,3 +93,8 @@ def drop_lapsed(scene: Scene) -> None:
             scene.neighbours[kept] = scene.neighbours[i]
             kept += not has_lapsed(scene, scene.neighbours[i])
         counts.neighbours = counts.neighbours_kept = kept
+
+
+@helper
+def reach_of_body(state: BodyState) -> float:
+    return max(state.radius, state.extent)

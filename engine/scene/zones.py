@@ -6,6 +6,7 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.geometry.grid import search
 from carom.engine.motion.path import pose_at
+from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.place_tables import EVERY_LAYER, FLUID, Carrier, Zone
 from carom.engine.scene.residents import catch_up
 from carom.engine.scene.tables import KINEMATIC, STATIC, BodyState, Scene
@@ -14,11 +15,6 @@ from carom.engine.scene.tables import KINEMATIC, STATIC, BodyState, Scene
 @inlined
 def has_places(scene: Scene) -> bool:
     return len(scene.environment.zones) + len(scene.environment.sources) > 0
-
-
-@helper
-def reach_of_body(state: BodyState) -> float:
-    return max(state.radius, state.extent)
 
 
 @helper

@@ -14,6 +14,7 @@ from carom.engine.scene.contact import motion_now, update_manifold
 from carom.engine.scene.identity import entities_of, ids_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import review_pair
+from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.ordering import key_pair, sort_keys
 from carom.engine.scene.pairs import add_pair, find_pair, follow_link, may_meet, start_pair
 from carom.engine.scene.polygon_contact import smaller_size
@@ -146,7 +147,7 @@ def _near_colliders(sim: Simulation, slot: int, other: int) -> int:
     state, bounds, count = sim.states[slot], sim.scratch.bounds, 0
     if sim.states[other].mode == STATIC:
         catch_up(sim, slot)
-        (x, y, _, _), reach = motion_now(state, sim.world.time), 2.0 * max(state.radius, state.extent)
+        (x, y, _, _), reach = motion_now(state, sim.world.time), 2.0 * reach_of_body(state)
         bounds.left, bounds.right, bounds.bottom, bounds.top = x - reach, x + reach, y - reach, y + reach
         bounds.member, bounds.mask, bounds.aloof = -1, -1, False
         for i in range(search(sim.collider_grid, bounds, sim.found, 0)):

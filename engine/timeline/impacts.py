@@ -3,7 +3,7 @@
 import math
 
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.geometry.convex import POINT, Collider
+from carom.engine.geometry.convex import POINT, Collider, is_one_way
 from carom.engine.motion.advancement import look_at_pair, time_to_clear, time_to_penetrate
 from carom.engine.motion.ball_search import look, straight_impact, time_of_impact, time_of_parting
 from carom.engine.motion.path import Path
@@ -139,7 +139,7 @@ def _schedule_polygon_impact(timeline: Timeline, event: Event, pair: Pair, other
         return
     look_at_pair(search, axes, a.path, own, b.path, collider, 0.0)
     bite += 4.0 * search.rounding
-    one_way = not pair.held and (collider.way_x != 0.0 or collider.way_y != 0.0)
+    one_way = not pair.held and is_one_way(collider)
     tolerated = OVERLAP * size + a.sunk if one_way or not _is_parted(a, b) else math.inf
     if a.soft and (b.soft or b.mode <= KINEMATIC) and not one_way:
         tolerated = bite  # No tick would notice a slow creep.

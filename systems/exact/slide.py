@@ -15,7 +15,7 @@ import math
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.core.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING
-from carom.engine.geometry.convex import on_face
+from carom.engine.geometry.convex import is_one_way, on_face
 from carom.engine.motion.caps import time_to_cap
 from carom.engine.motion.forces import time_to_stop
 from carom.engine.motion.roots import time_to_zero
@@ -88,7 +88,7 @@ def try_slide(sim: Simulation, slot: int, nx: float, ny: float) -> bool:
         collider = sim.colliders[pair.collider]
         for face in range(collider.count if collider.count > 1 else 0):
             faces_up = collider.nx[face] * nx + collider.ny[face] * ny > 1.0 - DIRECTION_ROUNDING
-            one_way = collider.way_x != 0.0 or collider.way_y != 0.0
+            one_way = is_one_way(collider)
             faces_up = faces_up and (not one_way or collider.way_x * nx + collider.way_y * ny > ONE_WAY_FACE)
             if faces_up and _plan(sim, pair, face, False):
                 chosen, chosen_face = index, face

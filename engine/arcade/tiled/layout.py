@@ -77,6 +77,10 @@ class Layout:
         point = reduce(add, (complex(*layer.offset) for layer in line), point)
         return complex(point.real, self.grid.height - point.imag) * self._scaling + self._offset
 
+    def _as_loaded(self, point: complex) -> complex:
+        """Where Arcade puts a point of the map."""
+        return complex(point.real, self._rows * self._cell.imag - point.imag) * self._scaling + self._offset
+
     def _spots_in(self, number: int) -> Iterator[Spot]:
         layer = self.lines[number][-1]
         if isinstance(layer, TileLayer):
@@ -95,8 +99,7 @@ class Layout:
         for index, spot in reversed([*enumerate(spots)]):
             at = complex(spot.column * self._cell.real, (spot.row + 1) * self._cell.imag)
             at = at if spot.drawn is None else complex(*spot.drawn.coordinates)
-            corner = complex(at.real, self._rows * self._cell.imag - at.imag) * self._scaling + self._offset
-            waiting.setdefault(_key(spot.tile.id, corner), []).append(index)
+            waiting.setdefault(_key(spot.tile.id, self._as_loaded(at)), []).append(index)
         left, strays = dict(enumerate(spots)), []
         for sprite in sprites:
             way = complex(*rotate_point(sprite.width / 2, sprite.height / 2, 0, 0, sprite.angle))
@@ -139,8 +142,7 @@ class Layout:
 
     def _place_images(self, sprites: list[arcade.Sprite], line: Line) -> None:
         """Arcade takes the top of the hit box for that of the image."""
-        x, y = line[-1].offset
-        loaded = complex(x, self._rows * self._cell.imag - y) * self._scaling + self._offset
+        loaded = self._as_loaded(complex(*line[-1].offset))
         for sprite in sprites:
             is_unmoved = _key(0, complex(sprite.center_x - sprite.width / 2, sprite.top)) == _key(0, loaded)
             if is_unmoved and not sprite.physics_engines:
