@@ -62,8 +62,9 @@ def find_ground(scene: Scene, slot: int, h: float) -> bool:
             continue
         approach = update_manifold(scene, pair)
         is_flung = is_flung or is_thrown(scene, pair, slot)
-        swung = swung or (stands_here(pair, slot) and yields(scene, pair))
-        reach = SLOP * state.size + (0.0 if yields(scene, pair) else down)
+        is_soft = yields(scene, pair)
+        swung = swung or (is_soft and stands_here(pair, slot))
+        reach = SLOP * state.size + (0.0 if is_soft else down)
         if pair.gap >= reach or point_count(pair) == 0 or not is_solid(scene, pair):
             continue
         if not is_walkable(scene, pair, slot):

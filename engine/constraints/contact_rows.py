@@ -78,10 +78,10 @@ def _cushion(sim: Simulation, pair: Pair, row: Row, along: float, gap: float) ->
 
     If it is about to bottom out, the row stays rigid, and pushes at least as hard as the spring.
     """
-    (stiffness, damping, give, may_pull), h = spring_of(sim, pair), sim.island.task.h
-    share, approach = 1.0 / point_count(pair), approach_at(sim, pair, along)
     if gap >= 0.0:
         return False
+    (stiffness, damping, give, may_pull), h = spring_of(sim, pair), sim.island.task.h
+    share, approach = 1.0 / point_count(pair), approach_at(sim, pair, along)
     # A body that will rebound from the bottom is left to its impact there.
     is_dead = approach * restitution_between(sim, pair) <= restitution_threshold(sim, pair)
     room = gap + give - h * max(approach, 0.0) - SLOP * smaller_size(sim.states[pair.a], sim.states[pair.b])

@@ -28,7 +28,7 @@ from carom.engine.scene.contact import point_count, point_of, speeds_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import drop_nearby, solver_body
 from carom.engine.scene.ordering import key_pair
-from carom.engine.scene.policy import give_of, has_soft_contacts, spring_of, tick_length, yields
+from carom.engine.scene.policy import has_soft_contacts, spring_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
 from carom.engine.scene.tables import KINEMATIC, Blow, Pair
@@ -61,7 +61,8 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
         angle_b,
     )
     _set_limits(sim, pair, contact)
-    give = give_of(sim, pair)
+    spring = spring_of(sim, pair)
+    give = spring[2]
     contact.parting = give + max(pair.gap, 0.0) + SLOP * size if pair.touching else math.inf
     contact.restitution = restitution_between(sim, pair)
     contact.threshold = max(
@@ -86,7 +87,7 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
         pair.force * h,
     )
     set_masses(contact)
-    _set_spring(sim, pair, contact)
+    _set_spring(sim, pair, contact, spring)
     if pair.own == POINT:
         return
     contact.second_offset, contact.second_impulse = _FAR, 0.0
@@ -99,10 +100,12 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
 
 
 @inlined
-def _set_spring(sim: Simulation, pair: Pair, contact: Lane[Block]) -> None:
+def _set_spring(
+    sim: Simulation, pair: Pair, contact: Lane[Block], spring: tuple[float, float, float, bool]
+) -> None:
     """Its force is taken at the start of a substep, which keeps its energy. A stiff one needs damping too."""
     if has_soft_contacts(sim):
-        (stiffness, damping, contact.give, may_pull), h = spring_of(sim, pair), sim.solver.tally.substep
+        (stiffness, damping, contact.give, may_pull), h = spring, sim.solver.tally.substep
         damping = max(damping, h * stiffness - STABLE_SPRING * contact.mass / h)
         share = 1.0 / max(point_count(pair), 1)
         contact.stiffness, contact.damping = share * stiffness, share * damping

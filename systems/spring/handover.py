@@ -20,7 +20,7 @@ from carom.engine.scene.thresholds import restitution_between
 from carom.engine.scene.tolerances import OVERLAP, TICK
 from carom.engine.solver.rows import GROUND
 from carom.engine.stepping.tolerances import PLAIN_TICKS
-from carom.systems.spring.law import given_spring, tune
+from carom.systems.spring.law import given_stiffness, tune
 from carom.systems.spring.tables import Spring, SpringSimulation
 from carom.systems.spring.tolerances import CROWD, CRUSHING, SHORT_STEP, SHORT_STEPS
 
@@ -44,7 +44,7 @@ def note_step(sim: SpringSimulation, slot: int, step: float) -> None:
 @helper
 def spring_serves(sim: SpringSimulation, pair: Pair) -> bool:
     """Whether the pair whose impact has been handed out, both free of the solver, is to get a spring."""
-    if given_spring(sim, pair, 1.0)[0] > 0.0:
+    if given_stiffness(sim, pair) > 0.0:
         return True
     copy, spring = sim.pairs[0], sim.springs[0]
     sim.pairs[0] = pair
@@ -72,7 +72,7 @@ def spring_serves(sim: SpringSimulation, pair: Pair) -> bool:
                 return False
             is_bouncing = is_bouncing or other.held
             # Two balls that merely touch may have no pair, so they cannot count.
-            if not other.held and other.collider != POINT and given_spring(sim, other, 1.0)[0] == 0.0:
+            if not other.held and other.collider != POINT and given_stiffness(sim, other) == 0.0:
                 sim.pairs[0] = other
                 update_manifold(sim, copy)
                 is_alone = is_alone and not (in_reach(sim, copy) and point_count(copy) > 0)
@@ -98,7 +98,8 @@ def hand_over(sim: SpringSimulation, size: int, count: int) -> bool:
     Springs would fire off bodies that were put deep into each other, and stiffen without end in a crush.
     In a heap they would take a hundred times as long.
     """
-    goes = _is_crushed(sim, count) or (count == 0 and _is_held(sim, sim.particles[1].slot))
+    # Among seams, a spring may have no point to act at.
+    goes = _is_crushed(sim, count) or (count == 0 and _is_held(sim, sim.particles[1].slot, 0.0))
     for i in range(count):
         pair, spring = sim.pairs[sim.touches[i].pair], sim.springs[sim.touches[i].pair]
         goes = goes or (count > CROWD and (sim.touches[i].b == GROUND or spring.damping > 0.0))
@@ -116,12 +117,12 @@ def hand_over(sim: SpringSimulation, size: int, count: int) -> bool:
 
 
 @helper
-def _is_held(sim: Simulation, slot: int) -> bool:
-    """Whether a body has a spring. Among seams, one may have no point to act at."""
+def _is_held(sim: Simulation, slot: int, gap: float) -> bool:
+    """Whether a body has a contact that is nearer than a gap."""
     link = sim.states[slot].first_link
     while link:
         index, _, link = follow_link(sim, link)
-        if sim.pairs[index].held and sim.pairs[index].gap < 0.0:
+        if sim.pairs[index].held and sim.pairs[index].gap < gap:
             return True
     return False
 
@@ -145,20 +146,10 @@ def take_back(sim: SpringSimulation) -> None:
         slot = sim.stepped[i]
         state = sim.states[slot]
         if is_solved(state):
-            stays = sim.solver.colours[slot + 1] != 0 or needs_solver(state) or _has_contact(sim, slot)
+            stays = sim.solver.colours[slot + 1] != 0 or needs_solver(state) or _is_held(sim, slot, math.inf)
             state.plain_ticks = 0 if stays else min(state.plain_ticks + 1, PLAIN_TICKS)
             if state.plain_ticks == PLAIN_TICKS:
                 _soften(sim, slot)
-
-
-@helper
-def _has_contact(sim: Simulation, slot: int) -> bool:
-    link = sim.states[slot].first_link
-    while link:
-        index, _, link = follow_link(sim, link)
-        if sim.pairs[index].held:
-            return True
-    return False
 
 
 @helper

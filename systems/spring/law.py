@@ -36,7 +36,7 @@ def tune(sim: Simulation, pair: Pair, spring: Spring, approach: float, contact_t
     """Set the constants for a pair, whose manifold is up to date, that closes at this speed."""
     a, b = sim.states[pair.a], sim.states[pair.b]
     mass, radius = effective_mass(sim, pair), smaller_size(a, b)
-    spring.stiffness, spring.damping, spring.push_only = given_spring(sim, pair, mass)
+    spring.stiffness, spring.damping, spring.push_only = _given_spring(sim, pair, mass)
     spring.given, spring.settling, spring.tuned_for = spring.stiffness > 0.0, False, approach
     if spring.given:
         deepest = _deepest_given(sim, pair)
@@ -61,7 +61,7 @@ def tune(sim: Simulation, pair: Pair, spring: Spring, approach: float, contact_t
 
 
 @helper
-def given_spring(sim: Simulation, pair: Pair, mass: float) -> tuple[float, float, bool]:
+def _given_spring(sim: Simulation, pair: Pair, mass: float) -> tuple[float, float, bool]:
     """The stiffness and damping of the game's spring, or zeros, and whether it only pushes."""
     first, second = entities_of(sim, pair)
     ours, theirs = sim.bodies[first], sim.bodies[second]
@@ -83,24 +83,30 @@ def _deepest_given(sim: Simulation, pair: Pair) -> float:
 
 
 @helper
+def given_stiffness(sim: Simulation, pair: Pair) -> float:
+    """That of the game's spring, or 0."""
+    first, second = entities_of(sim, pair)
+    return pair_spring(sim.bodies[first], sim.bodies[second])[0]
+
+
+@helper
 def is_slow(sim: Simulation, pair: Pair) -> bool:
     """Whether a pair has the game's spring, and the solver's ticks can follow a bounce on that."""
-    first, second = entities_of(sim, pair)
-    stiffness = pair_spring(sim.bodies[first], sim.bodies[second])[0]
     most = reduced_mass(sim.states[pair.a], sim.states[pair.b]) * (SLOW_TURN / TICK) ** 2
-    return 0.0 < stiffness <= most
+    return 0.0 < given_stiffness(sim, pair) <= most
 
 
 @helper
 def soft_row(sim: Simulation, pair: Pair) -> tuple[float, float, float, bool]:
     """See `spring_of`. A spring that is not slow collides rigidly, and gives way only in a lasting touch."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    stiffness, damping, push_only = given_spring(sim, pair, reduced_mass(a, b))
-    if stiffness == 0.0 or not (pair.touching or is_slow(sim, pair)):
+    stiffness, damping, push_only = _given_spring(sim, pair, reduced_mass(a, b))
+    slow = stiffness > 0.0 and is_slow(sim, pair)
+    if stiffness == 0.0 or not (pair.touching or slow):
         return 0.0, 0.0, 0.0, False
     give = GIVEN_LINEAR * _deepest_given(sim, pair)
     give = give if pair.collider == POINT else min(give, MOST_GIVE * smaller_size(a, b))
-    return stiffness, damping, give, not push_only and is_slow(sim, pair)
+    return stiffness, damping, give, slow and not push_only
 
 
 @helper
