@@ -38,7 +38,8 @@ T = TypeVar("T")
 class Record:
     """A description of one row of a table. It is never instantiated: rows live in arrays.
 
-    A field is a float, an int, a bool, another Record, or `Annotated[..., dtype]`.
+    A field is a float, an int, a bool, another Record, or `Annotated[..., dtype]`. With `whole_lines` a
+    row is padded to whole cache lines, so that its first fields lie in as few as they can.
     """
 
     dtype: ClassVar[np.dtype[Any]]
@@ -47,10 +48,13 @@ class Record:
         # Outside kernels a lone record is a table of one row, whose fields are read by name.
         def __getitem__(self, field: str) -> NDArray[Any]: ...
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, *, whole_lines: bool = False) -> None:
         hints = get_type_hints(cls, include_extras=True)
         del hints["dtype"]
-        cls.dtype = np.dtype([(name, dtype_of(hint)) for name, hint in hints.items()], align=True)
+        layout: Any = {"names": list(hints), "formats": [dtype_of(hint) for hint in hints.values()]}
+        if whole_lines:
+            layout["itemsize"] = -(-np.dtype(layout, align=True).itemsize // CACHE_LINE) * CACHE_LINE
+        cls.dtype = np.dtype(layout, align=True)
 
 
 class Table(Generic[T]):

@@ -86,7 +86,7 @@ class Footing(Record):
     """A place has turned it, and it is not yet upright under the world's gravity."""
 
 
-class Body(Record):
+class Body(Record, whole_lines=True):
     """One entity. The fields of a component that it lacks hold the values in ABSENT, or 0.
 
     But a part has its body's materials and layers there, and the velocity of its origin.

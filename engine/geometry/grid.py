@@ -190,7 +190,8 @@ def _search_cell(grid: Grid, cell: int, bounds: Proxy, found: Table[Index], coun
 
 @helper
 def cell_number(coordinate: float, scale: float) -> int:
-    return math.floor(min(max(coordinate * scale, -_LAST_CELL), _LAST_CELL))
+    """It never falls as the coordinate rises. Counting from the lowest cell spares a `floor`."""
+    return int(min(max(coordinate * scale, -_LAST_CELL), _LAST_CELL) + _LAST_CELL)
 
 
 @helper

@@ -40,7 +40,7 @@ STOPS_TURNING = 4
 STOPS_ROLLING = 5
 
 
-class BodyState(Record):
+class BodyState(Record, whole_lines=True):
     """How the entity in a slot moves. A static one has no inverse mass, and its path stays at the origin."""
 
     # What every frame reads comes first, then what a tick reads, so that each fills few cache lines.
@@ -202,7 +202,7 @@ class Compound(Record):
     """The end of the tick in which it last walked on to new ground. A second time is an impact."""
 
 
-class Pair(Record):
+class Pair(Record, whole_lines=True):
     """A ball or a collider of `a`, and one of `b`, whose fat bounds overlap.
 
     A ball is `a` unless both are. Of two balls or two compounds, the one with the lower id is.

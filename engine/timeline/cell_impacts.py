@@ -8,6 +8,7 @@ the cells around it. With all else they have pairs as usual. Who is in the cell 
 import math
 
 from carom.engine.core.kernel import helper, inlined, prefetch, tail
+from carom.engine.core.lanes import WIDTH, bits_of, larger, load, smaller
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.ecs.body import SLOT_MASK
 from carom.engine.geometry.convex import POINT
@@ -17,13 +18,14 @@ from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.pairs import add_pair, find_pair
 from carom.engine.scene.tables import FLYING, Pair
 from carom.engine.scene.tolerances import SLOP
-from carom.engine.timeline.cell_list import CellImpact, CellList, Course
+from carom.engine.timeline.cell_list import CellImpact, CellList, Member
 from carom.engine.timeline.impacts import time_of_ball_impact
 from carom.engine.timeline.queue import end_of_instant
 from carom.engine.timeline.tables import IMPACT, Event, Timeline
 from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT
 
-_BATCH = 6
+# Two bits for each set of lanes: the number of the lowest in it.
+_LOWEST_LANE = 0x12131210
 
 
 @inlined
@@ -37,9 +39,16 @@ def straying(radius: float, x: float, y: float, pull: float, seconds: float) -> 
 def leave_cell_list(timeline: Timeline, slot: int) -> None:
     """Have a member make pairs with the others again."""
     cells = timeline.cells
-    cells.courses[cells.places[slot]].x = math.nan  # Which passes no test.
+    cells.courses.x[cells.places[slot]] = math.nan  # Which passes no test.
     cells.places[slot], timeline.states[slot].has_bounds = 0, False
     ask_for_event(timeline, slot)
+
+
+@inlined
+def set_course(cells: CellList, place: int, x: float, y: float, vx: float, vy: float, reach: float) -> None:
+    courses = cells.courses
+    courses.x[place], courses.y[place], courses.vx[place], courses.vy[place] = x, y, vx, vy
+    courses.reach[place] = reach
 
 
 @helper
@@ -47,15 +56,15 @@ def follow_member(timeline: Timeline, slot: int) -> None:
     """Find the impacts of a member's path, if that is new, or put it out if it no longer fits in."""
     state, window, now = timeline.states[slot], timeline.cells.window, timeline.world.time
     place = timeline.cells.places[slot]
-    course, path = timeline.cells.courses[place], state.path
-    if course.version == state.version:
+    member, path = timeline.cells.members[place], state.path
+    if member.version == state.version:
         return
     x, y, vx, vy = follow(path, elapsed(path, now))
     left, gone = window.end - now, now - window.start
     reach = straying(state.radius, x, y, most_pull(path, vx, vy), left)
-    course.x, course.y, course.vx, course.vy = x - vx * gone, y - vy * gone, vx, vy
-    course.reach, course.version = reach, state.version
-    dx, dy = x - course.home_x, y - course.home_y
+    set_course(timeline.cells, place, x - vx * gone, y - vy * gone, vx, vy, reach)
+    member.version = state.version
+    dx, dy = x - member.home_x, y - member.home_y
     furthest = max(abs(dx), abs(dy), abs(dx + vx * left), abs(dy + vy * left))
     if not (state.mode == FLYING and furthest + reach <= window.roam and find_impacts(timeline, place, 0)):
         leave_cell_list(timeline, slot)
@@ -63,59 +72,58 @@ def follow_member(timeline: Timeline, slot: int) -> None:
 
 @helper
 def find_impacts(timeline: Timeline, place: int, skipped: int) -> bool:
-    """Queue a course's impacts with those after the place `skipped`. False if they do not fit."""
-    cells, window = timeline.cells, timeline.cells.window
-    course, gone, left = (
-        cells.courses[place],
-        timeline.world.time - window.start,
-        window.end - timeline.world.time,
-    )
-    vx, vy, reach, far = course.vx, course.vy, course.reach, course.reach + window.roam
-    x, y, dx, dy = course.x + vx * gone, course.y + vy * gone, vx * left, vy * left
+    """Queue a member's impacts with those after the place `skipped`. False if they do not fit."""
+    cells, window, courses = timeline.cells, timeline.cells.window, timeline.cells.courses
+    gone, left = timeline.world.time - window.start, window.end - timeline.world.time
+    vx, vy, far = courses.vx[place], courses.vy[place], courses.reach[place] + window.roam
+    x, y, dx, dy = courses.x[place] + vx * gone, courses.y[place] + vy * gone, vx * left, vy * left
     low = cell_number(x + min(dx, 0.0) - far, window.scale)
     width = cell_number(x + max(dx, 0.0) + far, window.scale) + 1 - low
-    near = count = 0
+    listed = close = 0
     for j in range(
         cell_number(y + min(dy, 0.0) - far, window.scale),
         cell_number(y + max(dy, 0.0) + far, window.scale) + 1,
     ):
-        first = low + j * window.stride & window.mask
-        if near + window.count + _BATCH > len(cells.close):
+        if listed + window.count + 2 > len(cells.batches):
             return False
-        near = _list_cells(cells, first, min(first + width, window.mask + 1), skipped, near)
-        if first + width > window.mask + 1:
-            near = _list_cells(cells, 0, first + width - window.mask - 1, skipped, near)
-    for i in range(near):
-        index = cells.near[i]
-        other = cells.courses[index]
-        px, py = x - (other.x + other.vx * gone), y - (other.y + other.vy * gone)
-        ux, uy = vx - other.vx, vy - other.vy
-        s = min(max(0.0, -(px * ux + py * uy) / (ux * ux + uy * uy)), left)
-        cells.close[i] = (px + s * ux) ** 2 + (py + s * uy) ** 2 < (reach + other.reach) ** 2
-    for i in range(near):
-        index = cells.near[count] = cells.near[i]
-        count += cells.close[i] & (index != place)
-    timeline.clock.work += 1 + count
-    if window.impacts + count >= len(cells.impacts):
+        first = low + j * window.stride & window.mask
+        end = first + width
+        while end > 0:  # Twice, if the row wraps round the table.
+            start, stop = max(cells.starts[first], skipped + 1), cells.starts[min(end, window.mask + 1)]
+            for other in range(start, stop, WIDTH):
+                lanes = _come_close(cells, place, other, gone, left) & (1 << min(stop - other, WIDTH)) - 1
+                cells.batches[listed].first, cells.batches[listed].lanes = other, lanes
+                listed, close = listed + 1, close + (lanes != 0)
+            first, end = 0, end - window.mask - 1
+    timeline.clock.work += 1 + close
+    if window.impacts + WIDTH * close >= len(cells.impacts):
         return False
-    for i in range(count):
-        _queue_impact(timeline, course, cells.courses[cells.near[i]])
+    for i in range(listed if close else 0):
+        lanes = cells.batches[i].lanes
+        while lanes:
+            other = cells.batches[i].first + (_LOWEST_LANE >> 2 * lanes & 3)
+            _queue_impact(timeline, cells.members[place], cells.members[other])
+            lanes &= lanes - 1
     return True
 
 
 @inlined
-def _list_cells(cells: CellList, first: int, end: int, skipped: int, count: int) -> int:
-    """Add the courses in a run of cells to `near`. Writing a whole batch spares a branch."""
-    low, high = max(cells.starts[first], skipped + 1), cells.starts[end]
-    near = tail(cells.near, count)
-    near[0], near[1], near[2], near[3], near[4], near[5] = low, low + 1, low + 2, low + 3, low + 4, low + 5
-    for i in range(_BATCH, high - low):
-        near[i] = low + i
-    return count + max(high - low, 0)
+def _come_close(cells: CellList, place: int, first: int, gone: float, left: float) -> int:
+    """A bit for each of four other courses that comes within reach of one, in the rest of the window."""
+    courses = cells.courses
+    ux, uy = (
+        courses.vx[place] - load(tail(courses.vx, first)),
+        courses.vy[place] - load(tail(courses.vy, first)),
+    )
+    px = courses.x[place] - load(tail(courses.x, first)) + ux * gone
+    py = courses.y[place] - load(tail(courses.y, first)) + uy * gone
+    s = smaller(larger(-(px * ux + py * uy) / (ux * ux + uy * uy), 0.0), left)
+    x, y, reach = px + s * ux, py + s * uy, courses.reach[place] + load(tail(courses.reach, first))
+    return bits_of(x * x + y * y < reach * reach) & ~(1 << min(place - first & 0xFFFFFFFF, WIDTH))
 
 
 @helper
-def _queue_impact(timeline: Timeline, ours: Course, theirs: Course) -> None:
+def _queue_impact(timeline: Timeline, ours: Member, theirs: Member) -> None:
     a, b, cells = timeline.states[ours.slot], timeline.states[theirs.slot], timeline.cells
     if b.version != theirs.version:  # It will look for itself.
         return

@@ -2,31 +2,55 @@
 
 from dataclasses import replace
 
+from carom.engine.core.lanes import WIDTH
 from carom.engine.core.records import Bundle, Index, Record, Table, grown
 
 _MEETINGS_PER_ROW = 4
 
 
-class Course(Record):
-    """A straight line that a ball stays near until the window ends."""
+class Candidate(Record):
+    """A ball that could be a member, at the start of a window."""
 
     x: float
     y: float
-    """Where that line is at the window's start."""
     vx: float
     vy: float
     radius: float
     pull: float
-    """A bound on the ball's acceleration at the window's start."""
-    reach: float
-    """The ball's radius, and how far it may stray from the line."""
+    """A bound on its acceleration."""
+    version: int
+    slot: Index
+    cell: Index
+    """NONE if it is left out."""
+
+
+class Member(Record):
     home_x: float
     home_y: float
     """The point by which it was sorted into its cell."""
     version: int
-    """That of its path."""
-    slot: Index
-    cell: Index
+    """That of the path for which its course is."""
+    slot: int
+
+
+class Courses(Bundle):
+    """For each member, a straight line that it stays near until the window ends. Lanes read four at once."""
+
+    x: Table[float]
+    y: Table[float]
+    """Where that line is at the window's start."""
+    vx: Table[float]
+    vy: Table[float]
+    reach: Table[float]
+    """The ball's radius, and how far it may stray from the line."""
+
+
+class Batch(Record):
+    """Four members in a row."""
+
+    first: Index
+    lanes: Index
+    """A bit for each that counts."""
 
 
 class CellImpact(Record):
@@ -65,28 +89,29 @@ class Window(Record):
 
 class CellList(Bundle):
     window: Window
-    courses: Table[Course]
-    """In the order of their cells. Row 0 is spare."""
+    members: Table[Member]
+    courses: Courses
+    """Both in the order of their cells. Row 0 is spare."""
     starts: Table[Index]
-    """The first course of each cell."""
+    """The first member of each cell."""
     places: Table[Index]
-    """The course of each slot of the timeline, or 0."""
+    """The member of each slot of the timeline, or 0."""
     impacts: Table[CellImpact]
     """A binary heap from row 1. Row 0 is the one being added."""
     # Scratch space.
-    unsorted: Table[Course]
-    near: Table[Index]
-    close: Table[Index]
+    candidates: Table[Candidate]
+    batches: Table[Batch]
 
 
 def grown_cell_list(cells: CellList, slots: int) -> CellList:
+    columns = {name: grown(column, slots + 1 + WIDTH) for name, column in cells.courses.by_name().items()}
     return replace(
         cells,
-        courses=grown(cells.courses, slots + 1),
+        members=grown(cells.members, slots + 1),
+        courses=Courses(**columns),
         starts=grown(cells.starts, 4 * slots + 2),
         places=grown(cells.places, slots),
         impacts=grown(cells.impacts, _MEETINGS_PER_ROW * slots),
-        unsorted=grown(cells.unsorted, slots, used=0),
-        near=grown(cells.near, 2 * slots + 8, used=0),
-        close=grown(cells.close, 2 * slots + 8, used=0),
+        candidates=grown(cells.candidates, slots, used=0),
+        batches=grown(cells.batches, 2 * slots + 8, used=0),
     )

@@ -3,12 +3,13 @@
 import math
 
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.records import NONE
 from carom.engine.geometry.grid import cell_number
 from carom.engine.motion.path import elapsed, follow, most_pull
 from carom.engine.scene.modes import ask_for_event, look_ahead
 from carom.engine.scene.tables import FLYING
-from carom.engine.timeline.cell_impacts import find_impacts, leave_cell_list, straying
-from carom.engine.timeline.cell_list import CellList, Course
+from carom.engine.timeline.cell_impacts import find_impacts, leave_cell_list, set_course, straying
+from carom.engine.timeline.cell_list import Candidate, CellList, Window
 from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import (
     CELLS_CROWDING,
@@ -16,6 +17,7 @@ from carom.engine.timeline.tolerances import (
     CELLS_LONGEST,
     CELLS_PAUSE,
     CELLS_ROOM,
+    CELLS_SAMPLE,
     CELLS_SHORTEST,
     CELLS_SIZES,
     CELLS_SPEEDS,
@@ -41,34 +43,19 @@ def start_window(timeline: Timeline) -> None:
     cells, window, now = timeline.cells, timeline.cells.window, timeline.world.time
     if window.count == 0:
         _elect(timeline)
-    count, seconds = _list_courses(timeline), 0.0
+    count, seconds = _list_candidates(timeline), 0.0
     if count >= CELLS_LEAST and len(cells.starts) > _LEAST_CELLS + 1:
         seconds = _choose_length(cells, count)
-    window.start, window.end, window.count, window.impacts, timeline.counts.flights_started = (
-        now,
-        now + seconds,
-        0,
-        0,
-        0,
-    )
-    seconds = window.end - now
-    for i in range(count):
-        course = cells.unsorted[i]
-        course.reach = straying(course.radius, course.x, course.y, course.pull, seconds)
-        course.home_x, course.home_y = course.x, course.y
-        if seconds > CELLS_SHORTEST and _pace(course) * seconds + course.reach <= window.roam:
-            cells.unsorted[window.count] = course
-            window.count += 1
-        elif cells.places[course.slot]:
-            leave_cell_list(timeline, course.slot)
+    window.start, window.end, window.impacts, timeline.counts.flights_started = now, now + seconds, 0, 0
     timeline.clock.work += timeline.counts.moving
+    _count_into_cells(timeline, count)
     if window.count == 0:
         window.end = now + CELLS_PAUSE
         return
-    _sort(timeline)
+    _sort(timeline, count)
     for place in range(1, window.count + 1):
         if not find_impacts(timeline, place, place):
-            leave_cell_list(timeline, cells.courses[place].slot)
+            leave_cell_list(timeline, cells.members[place].slot)
 
 
 @helper
@@ -91,18 +78,18 @@ def _is_alike(timeline: Timeline, slot: int) -> bool:
 
 
 @helper
-def _list_courses(timeline: Timeline) -> int:
-    """Fill `unsorted` with the balls that could be members, and return their number."""
+def _list_candidates(timeline: Timeline) -> int:
+    """Fill `candidates`, and return their number."""
     cells, count, largest = timeline.cells, 0, 0.0
     for i in range(timeline.counts.moving):
         slot = timeline.moving[i]
         look_ahead(timeline, i)
         if _is_alike(timeline, slot):
-            state, course = timeline.states[slot], cells.unsorted[count]
+            state, ball = timeline.states[slot], cells.candidates[count]
             path = state.path
-            course.x, course.y, course.vx, course.vy = follow(path, elapsed(path, timeline.world.time))
-            course.pull = most_pull(path, course.vx, course.vy)
-            course.radius, course.version, course.slot = state.radius, state.version, slot
+            ball.x, ball.y, ball.vx, ball.vy = follow(path, elapsed(path, timeline.world.time))
+            ball.pull = most_pull(path, ball.vx, ball.vy)
+            ball.radius, ball.version, ball.slot = state.radius, state.version, slot
             count, largest = count + 1, max(largest, state.radius)
         elif cells.places[slot]:
             leave_cell_list(timeline, slot)
@@ -114,22 +101,23 @@ def _list_courses(timeline: Timeline) -> int:
 
 
 @inlined
-def _pace(course: Course) -> float:
-    return max(abs(course.vx), abs(course.vy))
+def _pace(ball: Candidate) -> float:
+    return max(abs(ball.vx), abs(ball.vy))
 
 
 @helper
 def _choose_length(cells: CellList, count: int) -> float:
-    """The seconds in which all but a few balls stay near their homes."""
+    """The seconds in which all but a few balls stay near their homes, judged by a sample."""
     speed = pull = math.inf
-    fastest = 0.0
+    fastest, size = 0.0, min(count, CELLS_SAMPLE)
     for _ in range(2):  # The second round keeps a lone bullet from raising the means.
         speeds = pulls = 0.0
-        for i in range(count):
-            fastest = max(fastest, _pace(cells.unsorted[i]))
-            speeds += min(_pace(cells.unsorted[i]), CELLS_SPEEDS * speed)
-            pulls += min(cells.unsorted[i].pull, CELLS_SPEEDS * pull)
-        speed, pull = speeds / count, pulls / count
+        for i in range(size):
+            ball = cells.candidates[int(i * (count / size))]
+            fastest = max(fastest, _pace(ball))
+            speeds += min(_pace(ball), CELLS_SPEEDS * speed)
+            pulls += min(ball.pull, CELLS_SPEEDS * pull)
+        speed, pull = speeds / size, pulls / size
     # An impact between equals can leave one with sqrt(2) times their speed.
     speed, way = min(CELLS_SPEEDS * speed, math.sqrt(2.0) * fastest), CELLS_TRAVEL * cells.window.cell
     return min(
@@ -137,37 +125,54 @@ def _choose_length(cells: CellList, count: int) -> float:
     )
 
 
+@inlined
+def _reach(window: Window, ball: Candidate) -> float:
+    return straying(ball.radius, ball.x, ball.y, ball.pull, window.end - window.start)
+
+
 @helper
-def _sort(timeline: Timeline) -> None:
-    """A counting sort. The cells wrap round a table of their own number, so the world needs no bounds."""
+def _count_into_cells(timeline: Timeline, count: int) -> None:
+    """Give each candidate that fits its cell. The cells wrap round a table, so the world needs no bounds."""
     cells, window, buckets = timeline.cells, timeline.cells.window, _LEAST_CELLS
-    while buckets < 2 * window.count:
+    seconds, shared, kept = window.end - window.start, 0, 0
+    while buckets < 2 * count:
         buckets *= 2
     window.mask, window.stride = buckets - 1, math.floor(math.sqrt(buckets)) | 1
-    for cell in range(buckets + 1):
+    for cell in range(buckets + 1 if seconds > CELLS_SHORTEST else 0):
         cells.starts[cell] = 0
-    shared = kept = 0
-    for i in range(window.count):
-        course = cells.unsorted[i]
-        number = cell_number(course.x, window.scale) + cell_number(course.y, window.scale) * window.stride
-        course.cell = number & window.mask
-        if cells.starts[course.cell] < CELLS_ROOM:
-            shared += cells.starts[course.cell]
-            cells.starts[course.cell] += 1
-            if kept < i:
-                cells.unsorted[kept] = course
-            kept += 1
-        elif cells.places[course.slot]:
-            leave_cell_list(timeline, course.slot)
-    window.count, window.crowding, end = kept, 2.0 * shared / kept, 1
-    for cell in range(buckets + 1):
+    for i in range(count):
+        ball = cells.candidates[i]
+        number = cell_number(ball.x, window.scale) + cell_number(ball.y, window.scale) * window.stride
+        ball.cell = number & window.mask
+        stays_near = seconds > CELLS_SHORTEST and _pace(ball) * seconds + _reach(window, ball) <= window.roam
+        if stays_near and cells.starts[ball.cell] < CELLS_ROOM:
+            shared, kept = shared + cells.starts[ball.cell], kept + 1
+            cells.starts[ball.cell] += 1
+        else:
+            ball.cell = NONE
+            if cells.places[ball.slot]:
+                leave_cell_list(timeline, ball.slot)
+    window.count = kept
+    if kept:
+        window.crowding = 2.0 * shared / kept
+
+
+@helper
+def _sort(timeline: Timeline, count: int) -> None:
+    """The second half of a counting sort, which makes members of the candidates."""
+    cells, window, end = timeline.cells, timeline.cells.window, 1
+    for cell in range(window.mask + 2):
         end += cells.starts[cell]
         cells.starts[cell] = end
-    for i in range(window.count):
-        course = cells.unsorted[i]
-        cells.starts[course.cell] -= 1
-        cells.courses[cells.starts[course.cell]] = course
-        if cells.places[course.slot] == 0:
-            timeline.states[course.slot].has_bounds = False
-            ask_for_event(timeline, course.slot)
-        cells.places[course.slot] = cells.starts[course.cell]
+    for i in range(count):
+        ball = cells.candidates[i]
+        if ball.cell == NONE:
+            continue
+        place = cells.starts[ball.cell] = cells.starts[ball.cell] - 1
+        member = cells.members[place]
+        member.home_x, member.home_y, member.version, member.slot = ball.x, ball.y, ball.version, ball.slot
+        set_course(cells, place, ball.x, ball.y, ball.vx, ball.vy, _reach(window, ball))
+        if cells.places[ball.slot] == 0:
+            timeline.states[ball.slot].has_bounds = False
+            ask_for_event(timeline, ball.slot)
+        cells.places[ball.slot] = place

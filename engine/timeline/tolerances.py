@@ -24,12 +24,14 @@ ZONE_LOOK = 1.0
 CELLS_LEAST = 32
 CELLS_SIZES = 2.0
 # Its cells grow until a ball shares its own with this many.
-CELLS_CROWDING = 0.75
+CELLS_CROWDING = 1.5
 # A cell takes no more, as each looks at all the others. The rest keep pairs, which have a limit.
 CELLS_ROOM = 64
 # Within a window, the fastest ball goes this share of a cell, unless it has this many times the mean speed.
-CELLS_SPEEDS = 4.5
+CELLS_SPEEDS = 3.5
 CELLS_TRAVEL = 0.75
+# Those speeds are taken from so many balls.
+CELLS_SAMPLE = 256
 # The bounds on a window's seconds, and the pause after a cell list has proved not to be worthwhile.
 CELLS_SHORTEST = 1e-4
 CELLS_LONGEST = 1.0
