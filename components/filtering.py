@@ -14,7 +14,7 @@ Bits = Annotated[int, Number(int, 0, ALL_LAYERS, "a set of up to 32 bits (0 to 0
 class Layers:
     """Bit sets: two entities meet only if each one's `member` shares a bit with the other's `mask`.
 
-    Absent, an entity is a member of layer 1 (the lowest bit) and meets all layers.
+    Absent, an entity is a member of bit 0 and meets all layers.
     """
 
     member: Bits

@@ -123,7 +123,7 @@ def _plain(node: ast.AST, module: str) -> str:
     else:
         copy = ast.parse(text, mode="eval")
     text = ast.unparse(_Plain(module).visit(copy))
-    for receiver in ("self, /, ", "self, /", "self, ", "self"):
+    for receiver in ("self, /, ", "self, /", "self, ", "self", "cls, "):
         text = text.removeprefix(receiver)
     return text.replace("=", " = ")
 
@@ -139,7 +139,7 @@ def _function(name: str, body: list[ast.stmt], module: str) -> Entry:
     forms = [
         f"{name}({_plain(n.args, module)}) -> {result}" for n, result in zip(nodes, results, strict=True)
     ]
-    note = "  # static" if "staticmethod" in marks else ""
+    note = "  # static" if {"staticmethod", "classmethod"} & {*marks} else ""
     return Entry(name, [form + note for form in (forms[:-1] if "overload" in marks else forms)], doc)
 
 

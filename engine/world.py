@@ -12,6 +12,7 @@ from carom.components.filtering import ALL_LAYERS
 from carom.components.rules import FLAG, POSITIVE, PairLike, check_point
 from carom.components.shape import Shape
 from carom.engine.ballistics.aim import Shot, aim
+from carom.engine.ballistics.known_forces import has_known_forces
 from carom.engine.ecs.contacts import Contact, contacts_in
 from carom.engine.ecs.entity import Entity, living_entity
 from carom.engine.ecs.events import Break, Encounter, Events, Hit, Side
@@ -288,6 +289,8 @@ class World:
 
         If it is `predicted`, `predict` and `aim` run it too, and hand it a scratch world to work on.
         """
+        if has_known_forces(system) and has_known_forces(self.system):
+            raise ValueError(f"{system!r} would move every body a second time: assign it to world.system")
         self._pipeline.add(system, after, predicted)
 
     @locked

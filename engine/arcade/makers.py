@@ -31,6 +31,7 @@ class Makers:
         self._state, self._links = state, links
         self._makers: dict[type[Any], _Maker] = {}
         self._version_seen = -1
+        self._origin = state.store.lineage.origin
 
     def add(self, kind: type[Any], make: Make, sprites: arcade.SpriteList[Any]) -> None:
         """See `PhysicsPlugin.auto_sprites`."""
@@ -41,6 +42,19 @@ class Makers:
         if not isinstance(sprites, arcade.SpriteList):
             raise TypeError(f"the sprites go into a SpriteList, not {sprites!r}")
         self._makers[kind], self._version_seen = maker, -1
+
+    def after_restore(self) -> None:
+        """Take all sprites away if the world has become another, whose ids stand for other things."""
+        if self._origin == self._state.store.lineage.origin:
+            return
+        self._origin, self._version_seen = self._state.store.lineage.origin, -1
+        for maker in self._makers.values():
+            for entity_id, sprite in maker.made.items():
+                if self._links.id_of.get(sprite) == entity_id:
+                    self._links.unlink(sprite)
+                if sprite not in self._links.id_of:
+                    sprite.remove_from_sprite_lists()
+            maker.made.clear()
 
     def has_made(self, entity_id: int, sprite: arcade.Sprite) -> bool:
         return any(maker.made.get(entity_id) is sprite for maker in self._makers.values())

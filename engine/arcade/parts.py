@@ -1,10 +1,13 @@
-"""Gives the entities of a batch their further shapes."""
+"""Puts sprites on bodies as their parts, and gives the entities of a batch their further shapes."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import replace
 from typing import Any
+
+import arcade
+import numpy as np
 
 from carom.components import (
     Area,
@@ -18,6 +21,9 @@ from carom.components import (
     Restitution,
     Sensor,
 )
+from carom.engine.arcade.poses import poses_in
+from carom.engine.arcade.sprites import poses_of
+from carom.engine.core.vectors import turned_by
 from carom.engine.ecs.body import HAS_DENSITY, HAS_MASS, HAS_SENSOR, SLOT_MASK, is_dynamic
 from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.kits import combined, kit_of
@@ -26,6 +32,24 @@ from carom.engine.ecs.state import state_of
 from carom.engine.world import World
 
 _OF_A_PART = Area, Density, Fluid, Friction, Ladder, OneWay, Restitution, Sensor
+
+
+def unplaced_part(kit: tuple[Any, ...]) -> PartOf | None:
+    """A kit's `PartOf`, if it has neither an offset nor an angle."""
+    return next((each for each in kit if type(each) is PartOf and each == PartOf(each.body)), None)
+
+
+def mounted(
+    kit: tuple[Any, ...], part: PartOf, sprite: arcade.BasicSprite, under: arcade.BasicSprite | None
+) -> tuple[Any, ...]:
+    """The kit, with its part where a sprite is. The body counts as where its own sprite is drawn."""
+    if under is None:
+        body = poses_in(part.body._state.store, np.array([part.body.id & SLOT_MASK]))
+    else:
+        body = poses_of([under])
+    x, y, angle = (poses_of([sprite]) - body).ravel().tolist()
+    placed = PartOf(part.body, turned_by(x, y, -body.item(2)), angle)
+    return tuple(placed if each is part else each for each in kit)
 
 
 class Parts:

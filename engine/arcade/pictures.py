@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import uuid
+from collections.abc import Iterable, Mapping
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import arcade
@@ -114,10 +116,19 @@ class Pictures:
         known = self._pictures.get(sprite)
         return known if known is not None and known.texture is sprite.texture else Picture(sprite)
 
-    def hang(self, sprite: arcade.BasicSprite, picture: Picture) -> None:
-        self._pictures[sprite], width, height = picture, sprite.width, sprite.height
-        sprite.texture = picture.texture
-        sprite.size = width, height
+    def fitting(
+        self, sprites: Iterable[arcade.BasicSprite], terrain: Terrain
+    ) -> dict[arcade.BasicSprite, Picture]:
+        """Those of the sprites that have a pixel for each cell of a terrain."""
+        size = bitmap_of(terrain).width, bitmap_of(terrain).height
+        return {sprite: self.picture_for(sprite) for sprite in sprites if sprite.texture.size == size}
+
+    def hang(self, pictures: Mapping[Any, Picture]) -> None:
+        """Give each sprite its picture's texture."""
+        for sprite, picture in pictures.items():
+            self._pictures[sprite], width, height = picture, sprite.width, sprite.height
+            sprite.texture = picture.texture
+            sprite.size = width, height
 
     def show(self) -> None:
         for sprite, picture in self._pictures.items() if self._pictures else ():

@@ -11,12 +11,12 @@ from arcade.types import RGBOrA255
 
 from carom.components import PartOf, Terrain
 from carom.components.rules import FINITE, PairLike, check_point
-from carom.components.terrain import bitmap_of
 from carom.engine.arcade.clock import Clock, Frame
 from carom.engine.arcade.debug import draw_world
 from carom.engine.arcade.forces import FrameForces
 from carom.engine.arcade.links import Links
 from carom.engine.arcade.makers import Make, Makers
+from carom.engine.arcade.parts import mounted, unplaced_part
 from carom.engine.arcade.path import draw_prediction
 from carom.engine.arcade.pictures import Pictures
 from carom.engine.arcade.spawning import Batch, Piece, check_kit, check_sprite
@@ -68,7 +68,8 @@ class PhysicsPlugin:
         """Spawn an entity for a sprite, with these components. With nothing to move it, it is static.
 
         Position and rotation come from the sprite, and so does the shape unless one is given: a true
-        circle for a `SpriteCircle` or a round hit box, and otherwise the hit box.
+        circle for a `SpriteCircle` or a round hit box, and otherwise the hit box. A `PartOf` without an
+        offset or an angle takes both from where the sprite is.
         """
         return self.add_sprite_list([sprite], *components)[0]
 
@@ -78,11 +79,18 @@ class PhysicsPlugin:
         if not isinstance(sprites, Iterable):
             raise TypeError(f"add_sprite_list takes a SpriteList or other sprites in a row, not {sprites!r}")
         batch = Batch(self._state.store, self._links.id_of)
+        part = unplaced_part(components)
         for sprite in sprites:
-            batch.add_sprite(sprite, Piece(components))
+            check_sprite(sprite)
+            kit = components if part is None else mounted(components, part, sprite, self.sprite_of(part.body))
+            batch.add_sprite(sprite, Piece(kit))
         if not batch.count:
             check_kit(components)
-        return self._spawn(batch)
+        terrain = next((each for each in components if type(each) is Terrain), None)
+        pictures = {} if terrain is None else self._pictures.fitting(batch.sprites, terrain)
+        entities = self._spawn(batch)
+        self._pictures.hang(pictures)
+        return entities
 
     @locked
     def add_terrain(self, sprite: arcade.Sprite, *components: object) -> Entity:
@@ -91,9 +99,10 @@ class PhysicsPlugin:
         A pixel is a cell. The sprite gets a texture of its own, in which each `update` shows the edits.
         """
         check_sprite(sprite)
-        picture = self._pictures.picture_for(sprite)
-        entity = self.add_sprite(sprite, picture.terrain, *components)
-        self._pictures.hang(sprite, picture)
+        picture, batch = self._pictures.picture_for(sprite), Batch(self._state.store, self._links.id_of)
+        batch.add_sprite(sprite, Piece((picture.terrain, *components)))
+        (entity,) = self._spawn(batch)
+        self._pictures.hang({sprite: picture})
         return entity
 
     @locked
@@ -110,8 +119,7 @@ class PhysicsPlugin:
         batch = Batch(self._state.store, self._links.id_of)
         read = MapReader(tilemap, layers, batch)
         entities = self._spawn(batch)
-        for sprite, picture in read.pictures.items():
-            self._pictures.hang(sprite, picture)
+        self._pictures.hang(read.pictures)
         self._links.properties.update({entities[place].id: each for place, each in read.properties.items()})
         return {name: [entities[place] for place in places] for name, places in read.places.items()}
 
@@ -129,9 +137,8 @@ class PhysicsPlugin:
             raise ValueError(f"the sprite at {tuple(sprite.position)} already has an entity")
         if self._links.sprite_of(entity_id) is not None:
             raise ValueError(f"{entity!r} already has a sprite")
-        bitmap = bitmap_of(entity[Terrain]) if Terrain in entity else None
-        if bitmap is not None and sprite.texture.size == (bitmap.width, bitmap.height):
-            self._pictures.hang(sprite, self._pictures.picture_for(sprite))
+        if Terrain in entity:
+            self._pictures.hang(self._pictures.fitting([sprite], entity[Terrain]))
         self._links.link([sprite], np.array([entity_id]))
         self._sync.attached(entity_id & SLOT_MASK)
 
@@ -140,7 +147,7 @@ class PhysicsPlugin:
         """At each `update`, give every entity that has a `kind` and no sprite `make(entity)`, in `sprites`.
 
         Such a sprite outlasts a restore until the next update, so an entity that a replay has brought
-        back under the same id keeps it.
+        back under the same id keeps it. After a restore from a loaded or a separate world, all are made anew.
         """
         self._makers.add(kind, make, sprites)
 
@@ -256,6 +263,7 @@ class PhysicsPlugin:
     def _after_restore(self, replaced: Replaced) -> None:
         self._undelivered.clear()
         self._forces.forget()
+        self._makers.after_restore()
         parted = self._links.after_restore(replaced.lost)
         self._sync.after_restore(replaced)
         # These entities never died, so no `kill` of the game's runs: their sprites just go.

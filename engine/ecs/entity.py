@@ -172,7 +172,8 @@ class Entity:
         """The entity's component of a type. Raises `KeyError` if it was not given one."""
         slot, columns = self._slot(), self._state.store.columns(kind)
         if not columns.mark_cells[slot] & columns.bit:
-            raise KeyError(f"entity {self._id} has no {kind.__name__}")
+            hint = ", but is a part of one that has: read it from .body" if kind in self.body else ""
+            raise KeyError(f"entity {self._id} has no {kind.__name__}{hint}")
         return columns.read(slot)
 
     def __contains__(self, kind: type[Any]) -> bool:

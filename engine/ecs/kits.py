@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from carom.components.declare import spec_of
+from carom.components.vector import Vector
 from carom.engine.ecs.body import (
     BITS,
     HAS_POSITION,
@@ -27,6 +28,8 @@ def kit_of(components: Iterable[object]) -> dict[type[Any], Mapping[str, Any]]:
             if isinstance(value, type):
                 spec_of(value)
                 raise TypeError(f"expected a component, not its class: write {value.__name__}(...)")
+            if isinstance(value, Vector):
+                raise TypeError(f"{value!r} is not a component: write Position(*vector) or Velocity(*vector)")
             if isinstance(value, list | tuple):
                 raise TypeError(f"{value!r} is not a component: unpack a list of components with *")
             raise TypeError(f"{value!r} is not a component: declare its class with @carom.component")

@@ -13,6 +13,10 @@ UNKNOWN = -1
 """The mark of entities from a file, which are taken at their ids."""
 
 
+def new_mark() -> int:
+    return int.from_bytes(os.urandom(7))
+
+
 class Lineage(NamedTuple):
     """The first id of each branch that leads to the present, and a mark that only that branch has.
 
@@ -21,6 +25,8 @@ class Lineage(NamedTuple):
 
     starts: tuple[int, ...] = (0,)
     marks: tuple[int, ...] = (0,)
+    origin: int = 0
+    """Shared by a new or loaded world and all that are copied or restored from it."""
 
     def agrees(self, other: Lineage, entity_id: int) -> bool:
         """Whether an id stands for the same entity in both."""
@@ -39,13 +45,13 @@ class Lineage(NamedTuple):
 
     def forked(self, next_id: int) -> Lineage:
         """This lineage with a new branch from `next_id` on."""
-        starts, marks = self
+        starts, marks, origin = self
         if starts[-1] == next_id:
             starts, marks = starts[:-1], marks[:-1]
-        return Lineage((*starts, next_id), (*marks, int.from_bytes(os.urandom(7))))
+        return Lineage((*starts, next_id), (*marks, new_mark()), origin)
 
     def pruned(self, ids: NDArray[np.int64]) -> Lineage:
         """Without the branches, but for the last, on which none of these ids lies."""
-        starts, marks = self
+        starts, marks, origin = self
         kept = np.unique(np.searchsorted(starts, np.append(ids, (0, starts[-1])), side="right") - 1).tolist()
-        return Lineage(tuple(starts[i] for i in kept), tuple(marks[i] for i in kept))
+        return Lineage(tuple(starts[i] for i in kept), tuple(marks[i] for i in kept), origin)

@@ -40,7 +40,7 @@ from carom.engine.ecs.derived import SOURCES, derive
 from carom.engine.ecs.joints import Hold, Joints
 from carom.engine.ecs.journal import Journal
 from carom.engine.ecs.kits import Kit, bits_of, combined, with_implied
-from carom.engine.ecs.lineage import Lineage
+from carom.engine.ecs.lineage import Lineage, new_mark
 from carom.engine.ecs.upright import interrupt
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Store:
         """When each static entity was last taken up. As a system begins, any earlier time serves."""
         self.growing = threading.RLock()
         """Held while columns are made or grown. A mere read, without the world's lock, may make some."""
-        self.lineage, self._most_branches = Lineage(), _SPARE_BRANCHES
+        self.lineage, self._most_branches = Lineage(origin=new_mark()), _SPARE_BRANCHES
         self._forked_from: Lineage | None = None
         self.joints, self.compounds = Joints(self), Compounds(self)
         self._columns: dict[type[Any], Columns[Any]] = {}

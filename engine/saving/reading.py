@@ -15,7 +15,7 @@ from carom.engine.ecs.body import BITS, HAS_JOINT, check_combination
 from carom.engine.ecs.derived import derive_all
 from carom.engine.ecs.impulses import Impulses, Taken
 from carom.engine.ecs.limits import MAX_TIME
-from carom.engine.ecs.lineage import UNKNOWN, Lineage
+from carom.engine.ecs.lineage import UNKNOWN, Lineage, new_mark
 from carom.engine.ecs.log import HIT, MAYBE_SEPARATION, BreakRow, EventRow
 from carom.engine.ecs.pages import Contents, Scenery
 from carom.engine.ecs.state import SETTINGS, Image, Remains, State
@@ -80,7 +80,7 @@ def _fill(
     breaks, saved_work = tuple(_breaks_in(entities)), None
     if engine is not None and header.get("work") == work_header(engine):
         saved_work = SavedWork(archive.array, entities.check_ids)
-    history = entities.capacity, entities.serial, Lineage(marks=(UNKNOWN,)), ()
+    history = entities.capacity, entities.serial, Lineage(marks=(UNKNOWN,), origin=new_mark()), ()
     contents = Contents(Scenery(), entities.rows(holds), None, *history)
     work = Remains() if saved_work else Remains(overlaps)
     state.fill(

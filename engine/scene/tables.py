@@ -202,7 +202,7 @@ class Compound(Record):
     """The end of the tick in which it last walked on to new ground. A second time is an impact."""
 
 
-class Pair(Record, whole_lines=True):
+class Pair(Record):
     """A ball or a collider of `a`, and one of `b`, whose fat bounds overlap.
 
     A ball is `a` unless both are. Of two balls or two compounds, the one with the lower id is.

@@ -5,11 +5,14 @@ import pytest
 
 import carom
 from carom import (
+    Box,
     Circle,
     EulerSystem,
     ExactSystem,
     Mass,
+    PartOf,
     Position,
+    PymunkSystem,
     Restitution,
     SpringContactSystem,
     Velocity,
@@ -201,3 +204,22 @@ def test_too_many_bodies_on_one_spot_are_refused_and_can_be_removed(monkeypatch)
     crowd.despawn()
     world.step(1)
     assert ball[Position] == Position(51, 0)
+
+
+@pytest.mark.parametrize("mover", [EulerSystem, PymunkSystem])
+def test_a_second_system_that_moves_the_bodies_is_refused(mover):
+    world = World(ExactSystem())
+    ball = world.spawn(Position(0, 0), Velocity(1, 0))
+    with pytest.raises(ValueError, match=r"a second time: assign it to world\.system"):
+        world.add_system(mover())
+    world.step(1)
+    assert ball[Position].x == 1
+
+
+def test_errors_tell_what_to_do_with_a_vector_and_with_a_part():
+    world = World(ExactSystem())
+    body = world.spawn(Velocity(1, 0), Circle(1))
+    with pytest.raises(TypeError, match=r"Velocity\(\*vector\)"):
+        body.set(body[Velocity] * 2)
+    with pytest.raises(KeyError, match=r"has no Circle, but is a part of one that has: read it from \.body"):
+        world.spawn(PartOf(body), Box(1, 1))[Circle]

@@ -64,3 +64,20 @@ def test_draw_debug_shows_a_round_cornered_part_in_its_bodys_colour_and_a_pulley
     assert [*outline.min(axis=0), *outline.max(axis=0)] == pytest.approx([270, 390, 310, 450], abs=1.5)
     for point in ((600, 300), (650, 500), (700, 300)):
         assert np.hypot(*(rope - point).T).min() < 1.5
+
+
+@pytest.mark.parametrize("has_sprite", [False, True])
+def test_parts_without_an_offset_stay_where_their_sprites_are(has_sprite):
+    physics, hull, guns = plugin(), slab(100, 200, 60, 20), [slab(100, 250, 30, 6), slab(60, 200, 30, 6)]
+    hull.angle, guns[0].angle = -90, -120
+    if has_sprite:
+        body = physics.add_sprite(hull, Spin(0))
+    else:
+        body = physics.world.spawn(Position(100, 200), Rotation(math.pi / 2), Spin(0))
+    parts = [part[PartOf] for part in physics.add_sprite_list(guns, PartOf(body))]
+    physics.update(1 / 60)
+    expected = [(50, 0, math.pi / 6), (0, 40, -math.pi / 2)]
+    assert np.array([(*part.offset, part.angle) for part in parts]) == pytest.approx(np.array(expected))
+    assert np.array([(*gun.position, gun.angle) for gun in guns]) == pytest.approx(
+        np.array([(100, 250, -120), (60, 200, 0)])
+    )

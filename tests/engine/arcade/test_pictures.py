@@ -129,3 +129,11 @@ def test_the_overlay_shows_a_terrains_surface_and_each_kind_of_place(window):
     ):
         distances = np.hypot(*(pixels_of(color[:3]) - centre).T)
         assert np.count_nonzero(abs(distances - radius) < 2) > 4 * radius
+
+
+def test_a_terrain_that_is_given_to_add_sprite_shows_its_craters_too(window):
+    physics, sprite = plugin(), hill()
+    land = physics.add_sprite(sprite, Terrain.from_image(sprite.texture.image))
+    land.carve(Box(30, 200), (200, 150))
+    physics.update(0)
+    assert np.array_equal(shown(window, sprite, listed(sprite)), land[Terrain].mask)

@@ -1,6 +1,7 @@
 """The plug-in when its world is restored, and sprites for entities that have none."""
 
 import gc
+import io
 import math
 import weakref
 
@@ -8,8 +9,9 @@ import pytest
 
 pytest.importorskip("arcade", reason="Arcade needs the OpenGL libraries", exc_type=ImportError)
 
-from carom import Circle, Kinematic, Position, Rotation, Spin, Velocity
+from carom import Box, Circle, ExactSystem, Kinematic, Position, Rotation, Spin, Velocity, World
 from support import near
+from support.saving import saved
 from support.sprites import disc, listed, plugin, slab
 
 
@@ -171,3 +173,26 @@ def test_a_plug_in_is_freed_with_its_sprites():
     del physics
     gc.collect()
     assert world() is None
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+@pytest.mark.parametrize("clears_first", [False, True])
+def test_made_sprites_are_those_of_the_level_that_was_restored_last(is_loaded, clears_first):
+    physics, sprites, level = plugin(), listed(), World(ExactSystem())
+    physics.auto_sprites(Box, lambda entity: slab(0, 0, entity[Box].width, 10), sprites)
+    physics.world.spawn(Position(0, 0), Box(10, 10))
+    physics.update(1 / 60)
+    first = physics.world.copy()
+    level.spawn(Position(0, 0), Box(99, 10))
+    if is_loaded:
+        level = World.load(io.BytesIO(saved(level)), ExactSystem())
+    for world, width in ((level, 99), (first, 10), (level, 99)):
+        if clears_first:
+            physics.world.query().despawn()
+        physics.world.restore(world)
+        physics.update(1 / 60)
+        assert [sprite.width for sprite in sprites] == [width]
+    (kept,) = sprites
+    physics.world.restore(level)
+    physics.update(1 / 60)
+    assert [*sprites] == [kept]
