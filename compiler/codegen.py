@@ -11,21 +11,9 @@ from compiler.targets import TABLE, Target
 # LLVM's own functions that are plain instructions on every target, or copies of memory. Another, such
 # as `llvm.sin`, would call the C library, whose results differ from one platform to the next.
 _ALLOWED = (
-    *(
-        "abs",
-        "smax",
-        "smin",
-        "umax",
-        "umin",
-        "usub.sat",
-        "fshl",
-        "ctpop",
-        "cttz",
-        "scmp",
-        "fptosi.sat",
-        "is.fpclass",
-    ),
-    *("fabs", "sqrt", "copysign", "memcpy", "memmove", "memset", "prefetch"),
+    *("abs", "smax", "smin", "umax", "umin", "usub.sat", "fshl", "ctpop", "cttz", "scmp"),
+    *("fabs", "sqrt", "copysign", "fptosi.sat", "is.fpclass"),
+    *("memcpy", "memmove", "memset", "experimental.memset.pattern", "prefetch"),
     *("assume", "lifetime", "experimental.noalias"),
 )
 
