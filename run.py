@@ -44,7 +44,8 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"Carom needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     if arguments[:1] == ["tests"]:
-        return install("[test]") or subprocess.call([SCRIPTS / "pytest", *arguments[1:]], cwd=HERE)
+        command = [SCRIPTS / "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]]
+        return install("[test]") or subprocess.call(command, cwd=HERE)
     return install("") or subprocess.call([SCRIPTS / "carom", *arguments])
 
 
