@@ -6,7 +6,7 @@ import pytest
 
 
 def _refuse_skip(report):
-    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CAROM_NO_SKIPS") == "1":
+    if report.skipped and os.environ.get("CAROM_NO_SKIPS") == "1":
         report.outcome = "failed"
         report.longrepr = f"CAROM_NO_SKIPS=1 allows no skip. {report.longrepr[2]}"
     return report

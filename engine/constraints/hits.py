@@ -12,6 +12,7 @@ from carom.engine.scene.residents import catch_up
 from carom.engine.scene.tables import KINEMATIC, Pair
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.scene.touches import report_hit
+from carom.engine.solver.absorption import absorb_shocks, clear_shocks, start_shock
 from carom.engine.solver.colouring import contact_at
 from carom.engine.solver.reflection import reflect_impacts
 
@@ -54,6 +55,25 @@ def take_impacts(sim: Simulation) -> None:
                 path, velocity = sim.states[slot].path, solver.velocities[slot + 1]
                 path.vx, path.vy, path.spin = velocity.x, velocity.y, velocity.angle
     sort_keys(sim.hits, count)
+
+
+@helper
+def absorb_impacts(sim: Simulation) -> None:
+    """Pass on this tick's dead impacts, and any that has driven a body into its contacts since the last."""
+    solver, is_due = sim.solver, False
+    clear_shocks(solver)
+    for i in range(1, sim.progress.hits + 1):
+        pair = sim.pairs[sim.hits[i].item]
+        if pair.hit_impulse == 0.0:
+            is_due = True
+            start_shock(solver, pair.a + 1)
+    for i in range(sim.counts.stepped):
+        slot = sim.stepped[i]
+        if not sim.residence[slot] and solver.colours[slot + 1] and sim.states[slot].collapse > 0.0:
+            is_due = True
+            start_shock(solver, slot + 1)
+    if is_due:
+        absorb_shocks(solver)
 
 
 @helper

@@ -103,6 +103,16 @@ class Block(Record):
     padding: Lanes
 
 
+class Shock(Record):
+    """How a body stands while impacts are absorbed."""
+
+    residue: float
+    """Its contacts are stopped if they close in faster. Infinite until a shock reaches it."""
+    is_struck: float
+    """1 if it has had an impact of its own."""
+    padding: float
+
+
 class Shelf(Record):
     """The contacts of one colour and one number of points. All blocks but the last are full."""
 
@@ -154,6 +164,7 @@ class ContactSolver(Bundle):
     """The sum of the normal forces on it in the last substep, for each unit of its mass."""
     # These hold nothing between two ticks.
     before: Table[Twist]
+    shocks: Table[Shock]
     stirred: Table[int]
     """The last round of reflections that has changed a body's motion."""
     active: Table[Index]

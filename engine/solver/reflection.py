@@ -27,9 +27,9 @@ def reflect_impacts(solver: ContactSolver, struck: Table[Index]) -> int:
         solver.tally.reflections += 1
         for i in range(solver.tally.blocks):
             block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
-            if turn and not _is_stirred(solver, block):
+            if turn and not is_stirred(solver, block):
                 continue
-            speed, second_speed = _approach(solver, block, two_points)
+            speed, second_speed = approach_of(solver, block, two_points)
             fastest = larger(speed, second_speed)
             is_new = (block.parting >= math.inf) & (block.hit_speed <= 0.0)
             if bits_of(
@@ -46,7 +46,7 @@ def reflect_impacts(solver: ContactSolver, struck: Table[Index]) -> int:
 
 
 @inlined
-def _is_stirred(solver: ContactSolver, block: Block) -> bool:
+def is_stirred(solver: ContactSolver, block: Block) -> bool:
     """Whether any of its bodies may have been struck since the last round looked at it."""
     stirred, a, b = solver.stirred, block.a, block.b
     latest = max(stirred[a[0]], stirred[a[1]], stirred[a[2]], stirred[a[3]])
@@ -57,7 +57,7 @@ def _is_stirred(solver: ContactSolver, block: Block) -> bool:
 
 
 @inlined
-def _approach(solver: ContactSolver, block: Block, two_points: bool) -> tuple[Lanes, Lanes]:
+def approach_of(solver: ContactSolver, block: Block, two_points: bool) -> tuple[Lanes, Lanes]:
     vxa, vya, spin_a = gather(solver.velocities, block.a)
     vxb, vyb, spin_b = gather(solver.velocities, block.b)
     closing = block.nx * (vxb - vxa) + block.ny * (vyb - vya)
@@ -75,13 +75,8 @@ def _reflect(
     solver: ContactSolver, block: Block, two_points: bool, speed: Lanes, second_speed: Lanes
 ) -> tuple[int, bool]:
     """Return the lanes that have their first impact, and whether any has rebounded."""
-    measure_block(solver, block, two_points)
-    h, gap = solver.tally.substeps * solver.tally.substep, block.separation
-    second_gap = block.second_separation if two_points else gap
-    closes, second_closes = gap <= larger(speed, 0.0) * h, second_gap <= larger(second_speed, 0.0) * h
-    speed, second_speed = where(closes, speed, -_AWAY), where(second_closes, second_speed, -_AWAY)
+    speed, second_speed, delay = meeting(solver, block, two_points, speed, second_speed)
     fastest = larger(speed, second_speed)
-    delay = where(fastest > 0.0, larger(where(speed > second_speed, gap, second_gap) / fastest, -h), 0.0)
     rebounds = (fastest > 0.0) & (fastest * block.restitution > block.threshold)
     is_first = (block.hit_speed <= 0.0) & (
         rebounds | ((block.parting >= math.inf) & (fastest > block.threshold))
@@ -92,21 +87,40 @@ def _reflect(
     )
     if bits_of(rebounds):
         share = where(rebounds, 1.0 + block.restitution, 0.0)
-        first, second = speed * block.mass, 0.0 * share
-        if two_points:
-            first, second = solve_two_points(block, -speed, -second_speed)
-        block.hit_impulse += share * (first + second)
-        _strike(solver, block, share * first, share * second, delay)
-        for lane in range(WIDTH):
-            if bits_of(rebounds) >> lane & 1:
-                solver.stirred[block.a[lane]] = solver.stirred[block.b[lane]] = solver.tally.reflections
-        solver.stirred[STILL] = 0
+        block.hit_impulse += strike(solver, block, two_points, speed, second_speed, share, delay)
     return bits_of(is_first), bits_of(rebounds) != 0
 
 
+@inlined
+def meeting(
+    solver: ContactSolver, block: Block, two_points: bool, speed: Lanes, second_speed: Lanes
+) -> tuple[Lanes, Lanes, Lanes]:
+    """The speeds of the points that close within the tick, and the delay until the faster does."""
+    measure_block(solver, block, two_points)
+    h, gap = solver.tally.substeps * solver.tally.substep, block.separation
+    second_gap = block.second_separation if two_points else gap
+    closes, second_closes = gap <= larger(speed, 0.0) * h, second_gap <= larger(second_speed, 0.0) * h
+    speed, second_speed = where(closes, speed, -_AWAY), where(second_closes, second_speed, -_AWAY)
+    fastest = larger(speed, second_speed)
+    delay = where(fastest > 0.0, larger(where(speed > second_speed, gap, second_gap) / fastest, -h), 0.0)
+    return speed, second_speed, delay
+
+
 @helper
-def _strike(solver: ContactSolver, block: Block, first: Lanes, second: Lanes, delay: Lanes) -> None:
-    """Apply the impulses of two points, and the friction that they allow, as if after a delay."""
+def strike(
+    solver: ContactSolver,
+    block: Block,
+    two_points: bool,
+    speed: Lanes,
+    second_speed: Lanes,
+    share: Lanes,
+    delay: Lanes,
+) -> Lanes:
+    """Apply and return a share of the impulse that stops two points, with friction, as if after a delay."""
+    first, second = speed * block.mass, 0.0 * share
+    if two_points:
+        first, second = solve_two_points(block, -speed, -second_speed)
+    first, second = share * first, share * second
     vxa, vya, spin_a = gather(solver.velocities, block.a)
     vxb, vyb, spin_b = gather(solver.velocities, block.b)
     turn_a = block.inverse_moment_a * (first * block.arm_a + second * block.second_arm_a)
@@ -120,6 +134,11 @@ def _strike(solver: ContactSolver, block: Block, first: Lanes, second: Lanes, de
     x, y = normal * block.nx - tangent * block.ny, normal * block.ny + tangent * block.nx
     _kick(solver, block.a, block.inverse_mass_a * x, block.inverse_mass_a * y, turn_a, delay)
     _kick(solver, block.b, -block.inverse_mass_b * x, -block.inverse_mass_b * y, -turn_b, delay)
+    for lane in range(WIDTH):
+        if bits_of(share > 0.0) >> lane & 1:
+            solver.stirred[block.a[lane]] = solver.stirred[block.b[lane]] = solver.tally.reflections
+    solver.stirred[STILL] = 0
+    return normal
 
 
 @inlined

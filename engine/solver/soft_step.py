@@ -127,11 +127,10 @@ def find_stale(solver: ContactSolver, stale: Table[Index], count: int) -> int:
 def soft_step(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
     """Take the active bodies' velocities and poses through a tick.
 
-    Their `kicks` are for one substep, and the blocks must be listed. Adds to a list the owners of the
+    It follows `warm_start`. Adds to a list the owners of the
     contacts whose impulse has jumped, and returns its length.
     """
     tally, h = solver.tally, solver.tally.substep
-    _warm_start(solver)
     for substep in range(tally.substeps):
         # The arms stay as they are, so warm starting gives a body the last substep's change once more.
         for i in range(tally.bodies):
@@ -167,8 +166,8 @@ def _sum_loads(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
 
 
 @helper
-def _warm_start(solver: ContactSolver) -> None:
-    """Add the last impulses to the kicks, and measure the separations."""
+def warm_start(solver: ContactSolver) -> None:
+    """Add the last impulses to the `kicks`, which are for one substep. The blocks must be listed."""
     for i in range(solver.tally.blocks):
         block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
         measure_block(solver, block, two_points)
@@ -288,14 +287,27 @@ def _harder(rigid: Lanes, spring: Lanes) -> Lanes:
 
 
 @inlined
+def _gaps(block: Block) -> tuple[Lanes, Lanes]:
+    """How far each of two points is from bearing a load.
+
+    The springs give way as the bodies respond to an impulse. Where that lifts one point as the other sinks,
+    the first touches while it is still that far apart, or its force would jump there and chatter.
+    """
+    lift, first, second = smaller(block.coupling, 0.0), block.separation, block.second_separation
+    return first - lift * block.second_mass * smaller(second, 0.0), second - lift * block.mass * smaller(
+        first, 0.0
+    )
+
+
+@inlined
 def _excess(
-    block: Block, speed: Lanes, separation: Lanes, per_second: float, rate: float, gain: float
+    block: Block, speed: Lanes, separation: Lanes, gap: Lanes, per_second: float, rate: float, gain: float
 ) -> Lanes:
     """By how much a point parts faster than it must."""
     if rate == 0.0:
-        return speed + larger(separation, 0.0) * per_second
+        return speed + larger(gap, 0.0) * per_second
     overlapping = gain * speed + larger(separation * rate, -block.recovery)
-    return where(separation > 0.0, speed + separation * per_second, overlapping)
+    return where(gap > 0.0, speed + gap * per_second, overlapping)
 
 
 @inlined
@@ -315,14 +327,16 @@ def _solve_block(
     nx, ny, turn_a, turn_b = block.nx, block.ny, block.inverse_moment_a, block.inverse_moment_b
     parting, slip = nx * (vxa - vxb) + ny * (vya - vyb), nx * (vya - vyb) - ny * (vxa - vxb)
     speed = parting - block.arm_b * spin_b
-    softening = where(block.separation > 0.0, 1.0, share)
     if two_points:
+        gap, second_gap = _gaps(block)
         second_speed = parting + block.second_arm_a * spin_a - block.second_arm_b * spin_b
-        excess = _excess(block, speed + block.arm_a * spin_a, block.separation, per_second, rate, gain)
-        second_excess = _excess(block, second_speed, block.second_separation, per_second, rate, gain)
+        excess = _excess(block, speed + block.arm_a * spin_a, block.separation, gap, per_second, rate, gain)
+        second_excess = _excess(
+            block, second_speed, block.second_separation, second_gap, per_second, rate, gain
+        )
         excess -= block.response * block.impulse + block.coupling * block.second_impulse
         second_excess -= block.coupling * block.impulse + block.second_response * block.second_impulse
-        second_softening = where(block.second_separation > 0.0, 1.0, share)
+        softening, second_softening = where(gap > 0.0, 1.0, share), where(second_gap > 0.0, 1.0, share)
         pressure, second = solve_two_points(block, softening * excess, second_softening * second_excess)
         if sprung and rate != 0.0:
             h, own = solver.tally.substep, speed + block.arm_a * spin_a - block.response * block.impulse
@@ -341,7 +355,8 @@ def _solve_block(
         spin_b -= turn_b * (block.arm_b * normal + block.second_arm_b * second_normal)
         pressure, normal = pressure + second, normal + second_normal
     else:
-        excess = _excess(block, speed, block.separation, per_second, rate, gain)
+        excess = _excess(block, speed, block.separation, block.separation, per_second, rate, gain)
+        softening = where(block.separation > 0.0, 1.0, share)
         pressure = softening * larger(block.impulse - block.mass * excess, 0.0)
         if sprung and rate != 0.0:
             response = where(block.mass > 0.0, 1.0 / block.mass, 0.0)

@@ -25,6 +25,11 @@ TWIN_POINTS = 1e-3
 MOST_GROWTH = 4.0
 # Each round of reflections takes a blow at least one body further. What is left after so many is lost.
 MOST_REFLECTIONS = 64
+# A struck body starts a shock if it closes in on another at this many times their threshold. It is passed
+# on until no contact has over a share of that speed, or for so many rounds. The soft step takes the rest.
+SHOCK_THRESHOLDS = 8.0
+SHOCK_RESIDUE = 0.03
+MOST_ABSORPTIONS = 24
 # A contact's impulse has jumped if it is this many times that of the last tick, and on top of that would stop
 # so many times the speed of its threshold.
 JUMP = 2.0

@@ -115,7 +115,7 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
         active=grown(old.active, bodies, used=0),
         **{
             name: grown(getattr(old, name), bodies, used=0)
-            for name in ("poses", "velocities", "kicks", "before", "stirred")
+            for name in ("poses", "velocities", "kicks", "before", "shocks", "stirred")
         },
     )
 

@@ -7,7 +7,7 @@ from carom.engine.character.walking import find_ground
 from carom.engine.constraints.assembly import is_outside
 from carom.engine.constraints.blows import follow_blows
 from carom.engine.constraints.bodies import apply_forces, lay_segments, prepare_bodies
-from carom.engine.constraints.hits import take_impacts
+from carom.engine.constraints.hits import absorb_impacts, take_impacts
 from carom.engine.constraints.islands import solve_around
 from carom.engine.constraints.narrow_phase import update_contacts
 from carom.engine.constraints.proximity import guard_nearby, pair_up_neighbours
@@ -22,7 +22,7 @@ from carom.engine.scene.policy import has_soft_contacts, tick_length
 from carom.engine.scene.sleep import put_islands_to_sleep
 from carom.engine.scene.tolerances import SLEEP_TICKS
 from carom.engine.scene.zones import has_places
-from carom.engine.solver.soft_step import choose_substeps, soft_step
+from carom.engine.solver.soft_step import choose_substeps, soft_step, warm_start
 from carom.engine.stepping.places import feel_places_at_tick
 from carom.engine.stepping.policy import reclaim_bodies
 
@@ -63,6 +63,8 @@ def tick(sim: Simulation, end: float) -> None:
         if is_outside(sim, sim.keys[i].item):
             solve_around(sim, sim.keys[i].item)
     load_platforms(sim, True)
+    warm_start(sim.solver)
+    absorb_impacts(sim)
     sim.progress.jumps = soft_step(sim.solver, sim.stale, sim.progress.jumps)
     follow_blows(sim)
 

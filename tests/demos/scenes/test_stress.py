@@ -150,7 +150,6 @@ def test_a_pyramid_far_from_the_origin_comes_to_rest_in_its_rows(system):
     assert run.fastest < STILL
 
 
-@pytest.mark.xfail(strict=True, reason="a stack hops when a row lands on it, and its boxes shift by 4 cm")
 def test_the_boxes_of_that_pyramid_fall_straight_into_place(system):
     assert abs(fallen_pyramid(system)[1]).max() < GIVE
 

@@ -11,6 +11,7 @@ from carom import (
     Capsule,
     Chain,
     Circle,
+    Density,
     ExactSystem,
     Friction,
     Kinematic,
@@ -19,6 +20,7 @@ from carom import (
     Position,
     PymunkSystem,
     Restitution,
+    Rotation,
     Spin,
     Velocity,
     World,
@@ -147,3 +149,29 @@ def test_no_contact_of_a_pressed_crowd_caves_in(system, count):
         world.step(1 / 60)
         # Box2D v3 lets 200 of them overlap by 1.7 px.
         assert max((contact.depth for contact in world.contacts()), default=0) < 1.7
+
+
+@each_system
+@pytest.mark.parametrize("height", [2, 3, 5])
+@pytest.mark.parametrize("shape", [Box(32, 32), Circle(16)], ids=["crates", "balls"])
+def test_a_stack_without_restitution_does_not_hop_when_a_body_lands_on_it(system, height, shape):
+    world, _ = on_floor(system())
+    places = [(0, 16 + 32 * row + 200 * (row == height)) for row in range(height + 1)]
+    stack, rising = world.spawn_many({Position: places}, Spin(0), shape, Friction(0.6)), 0
+    for _ in range(240):
+        world.step(1 / 240)
+        rising = max(rising, stack[Velocity][:, 1].max())
+    # Rigid bodies would not rise at all. This speed lifts one by half a pixel.
+    assert rising < math.sqrt(2 * G * 0.5)
+    assert stack[Position][:, 1] == near(16 + 32 * np.arange(height + 1), 0.1)
+
+
+@pytest.mark.parametrize("seed", [0, 5, 9, 22, 63, 90, 91, 124])
+def test_planks_that_lie_on_each_other_by_their_ends_fall_asleep(seed):
+    random, world = np.random.default_rng(seed), World(ExactSystem(), gravity=(0, -900))
+    world.spawn(Position(0, -20), Box(4000, 40))
+    for row in range(12):
+        pose = Position(random.uniform(-60, 60), 60 + 110 * row), Rotation(random.uniform(0, 6))
+        world.spawn(*pose, Spin(0), Box(random.uniform(40, 110), 14), Density(0.001), Friction(0.8))
+    world.step(10)
+    assert world.at_rest
