@@ -10,7 +10,6 @@ import numpy as np
 import carom as c
 
 SIDE = 300
-SECONDS = 1.0
 BLOWN_UP = 3e5
 """A hundred times the speed of the fastest throws and kinematic bodies."""
 
@@ -231,13 +230,13 @@ class RandomScene:
                 self.touches[frozenset((each.a, each.b))] += change
         return set(self.touches.values()) <= {0, 1}
 
-    def run(self):
+    def run(self, seconds=1.0):
         """Play the scene, and return what went wrong, or None."""
         world, half = self.world, self.unit * SIDE / 2
         bodies = world.query(c.Velocity, without=[c.Kinematic])
         # A spring that the game gave may let a body sink by two radii, and so its centre by one.
         reach = {body.id: half + self.unit * 30 * (c.ContactSpring in body) for body in bodies}
-        while world.time < SECONDS:
+        while world.time < seconds:
             self.disturb()
             if not self.follow_touches(world.step(self.pick([1 / 60, 1 / 60, 0.003, 0.1]))):
                 return f"touches that do not alternate at {world.time:.4f} s"
