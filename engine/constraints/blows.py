@@ -79,11 +79,12 @@ def _fastest_point(sim: Simulation, pair: Pair) -> tuple[float, float]:
     update_manifold(sim, copy)
     fastest, place = 0.0, copy.middle
     # A character that walks on to a slope strikes nothing.
-    for point in range(0 if pair.stands else point_count(copy)):
-        along, gap = point_of(copy, point)
-        speed = approach_at(sim, copy, along)
-        if speed > fastest and gap <= 2.0 * speed * h:
-            fastest, place = speed, along
+    if not pair.stands:
+        for point in range(point_count(copy)):
+            along, gap = point_of(copy, point)
+            speed = approach_at(sim, copy, along)
+            if speed > fastest and gap <= 2.0 * speed * h:
+                fastest, place = speed, along
     return fastest, place
 
 

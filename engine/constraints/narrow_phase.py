@@ -174,13 +174,14 @@ def _is_hidden(sim: Simulation, pair: Pair) -> bool:
         if other.collider != POINT and not (other.sensor or other.inside):
             sim.found[count], count = index, count + 1
     near = 0
-    for i in range(count if count > 1 else 0):
-        other = sim.pairs[sim.found[i]]
-        # A copy is measured, since whether a pair is looked at must depend on its own motion alone.
-        sim.pairs[0] = other
-        update_manifold(sim, sim.pairs[0])
-        if other.index != pair.index and is_solid(sim, sim.pairs[0]):
-            near += hides(sim, sim.pairs[0], pair, pair_precedes(sim, other, pair))
+    if count > 1:
+        for i in range(count):
+            other = sim.pairs[sim.found[i]]
+            # A copy is measured, since whether a pair is looked at must depend on its own motion alone.
+            sim.pairs[0] = other
+            update_manifold(sim, sim.pairs[0])
+            if other.index != pair.index and is_solid(sim, sim.pairs[0]):
+                near += hides(sim, sim.pairs[0], pair, pair_precedes(sim, other, pair))
     return near > 0
 
 

@@ -186,7 +186,9 @@ def load_platforms(sim: Simulation, moves: bool) -> None:
     """Give the solver the kinematic bodies of its contacts, and if it `moves` them, list them as active."""
     solver = sim.solver
     list_blocks(solver)
-    for i in range(_first_fixed_block(solver), solver.tally.blocks if sim.counts.kinematic else 0):
+    if not sim.counts.kinematic:
+        return
+    for i in range(_first_fixed_block(solver), solver.tally.blocks):
         for lane in range(WIDTH):
             body = solver.blocks[solver.order[i]].b[lane]
             if body != STILL and sim.states[body - 1].stamp != sim.clock.stamp:

@@ -65,7 +65,9 @@ def totals_for(ids: NDArray[np.int64], tables: Sequence[NDArray[Any]]) -> NDArra
 
 @kernel
 def _add_up(ids: Table[int], rows: Table[Taken], totals: Table[float], errors: Table[float]) -> None:
-    for i in range(len(rows) if len(ids) else 0):
+    if not len(ids):
+        return
+    for i in range(len(rows)):
         low, high = 0, len(ids)
         while high - low > 1:
             middle = (low + high) // 2

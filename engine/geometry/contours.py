@@ -94,8 +94,9 @@ def _march(cells: Cells, tracer: Tracer) -> bool:
         below, above = above, _row_of(cells, tracer.i, tracer.j + b + 1)
         if below == above and (below == 0 or below == (1 << _NODES) - 1):
             continue
-        for link in range(0 if found else _LINKS):
-            tracer.following[link], tracer.is_entered[link] = NONE, False
+        if not found:
+            for link in range(_LINKS):
+                tracer.following[link], tracer.is_entered[link] = NONE, False
         found = True
         for a in range(TILE):
             # Counter-clockwise from the lower left, and round again.

@@ -37,11 +37,12 @@ def lend(sim: Simulation, real: Simulation, subject: int, others: int, ignored: 
         sim.loans.slots_made = 1
     elif not _lend_mover(sim, real, subject):
         return False
-    for i in range(real.counts.moving if others == MOVING or real.counts.kinematic else 0):
-        slot = real.moving[i]
-        wanted = others == MOVING or real.states[slot].mode == KINEMATIC
-        if wanted and loans[slot].stamp != sim.loans.stamp and not _lend_mover(sim, real, slot):
-            return False
+    if others == MOVING or real.counts.kinematic:
+        for i in range(real.counts.moving):
+            slot = real.moving[i]
+            wanted = others == MOVING or real.states[slot].mode == KINEMATIC
+            if wanted and loans[slot].stamp != sim.loans.stamp and not _lend_mover(sim, real, slot):
+                return False
     lent = int(subject == NONE)
     while lent < sim.loans.slots_made:
         if sim.states[lent].mode > KINEMATIC and not _lend_joints(sim, real, lent):
@@ -58,13 +59,14 @@ def lend(sim: Simulation, real: Simulation, subject: int, others: int, ignored: 
         if state.lost_support:
             lose_support(sim, copy)
     # Bodies that were written since the last step have no bounds yet by which to be found.
-    for i in range(real.counts.pending if others == FROZEN else 0):
-        if not has_room_to_borrow(sim, 1):
-            return False
-        if real.states[real.pending[i]].radius > 0.0:
-            freeze(sim, real.pending[i])
-        elif not _lend_colliders(sim, real, real.pending[i]):
-            return False
+    if others == FROZEN:
+        for i in range(real.counts.pending):
+            if not has_room_to_borrow(sim, 1):
+                return False
+            if real.states[real.pending[i]].radius > 0.0:
+                freeze(sim, real.pending[i])
+            elif not _lend_colliders(sim, real, real.pending[i]):
+                return False
     return True
 
 

@@ -34,32 +34,33 @@ def settle(space: Space, touch: Touch) -> tuple[float, float]:
     for place in range(count):
         collider = space.colliders[space.near[place]]
         near = CORNER * max(slack, slack_of(probe, collider))
-        for face in range(collider.count if collider.count > 1 and collider.radius == 0.0 else 0):
-            mx, my = collider.nx[face], collider.ny[face]
-            if not (
-                is_at_face(collider, face, x, y, 0.0, near)
-                and _faces(probe, collider, face, eye_x, eye_y)
-                and blocks(probe, collider, mx, my, True, touch.gap)
-            ):
-                continue
-            out, along, short = on_face(collider, face, x, y)
-            cos, sin = nx * mx + ny * my, nx * my - ny * mx
-            buried = collider.count > 2 and is_buried(space, count, collider, face, x, y, False)
-            if buried and (cos > CRACK or is_seam(space, count, collider, face)):
-                continue
-            rises = _rises(collider, face, x, y, nx, ny, near)
-            concave |= rises
-            if rises and 0.0 < -out < OFF_CORNER * slack * abs(sin):
-                x, y = x + ny * out / sin, y - nx * out / sin
-            clear = near / (along + short) + CORNER * probe.wobble
-            steepest = max(steepest, clear)
-            if on_x * mx + on_y * my < clear:
-                blocked = True
-                stopped |= cos > CRACK and _stops(space, count, collider, face, x, y, on_x, on_y, near)
-            if sin > 0.0 and cos < nx * left_x + ny * left_y:
-                left_x, left_y = mx, my
-            if sin <= 0.0 and cos < nx * right_x + ny * right_y:
-                right_x, right_y = mx, my
+        if collider.count > 1 and collider.radius == 0.0:
+            for face in range(collider.count):
+                mx, my = collider.nx[face], collider.ny[face]
+                if not (
+                    is_at_face(collider, face, x, y, 0.0, near)
+                    and _faces(probe, collider, face, eye_x, eye_y)
+                    and blocks(probe, collider, mx, my, True, touch.gap)
+                ):
+                    continue
+                out, along, short = on_face(collider, face, x, y)
+                cos, sin = nx * mx + ny * my, nx * my - ny * mx
+                buried = collider.count > 2 and is_buried(space, count, collider, face, x, y, False)
+                if buried and (cos > CRACK or is_seam(space, count, collider, face)):
+                    continue
+                rises = _rises(collider, face, x, y, nx, ny, near)
+                concave |= rises
+                if rises and 0.0 < -out < OFF_CORNER * slack * abs(sin):
+                    x, y = x + ny * out / sin, y - nx * out / sin
+                clear = near / (along + short) + CORNER * probe.wobble
+                steepest = max(steepest, clear)
+                if on_x * mx + on_y * my < clear:
+                    blocked = True
+                    stopped |= cos > CRACK and _stops(space, count, collider, face, x, y, on_x, on_y, near)
+                if sin > 0.0 and cos < nx * left_x + ny * left_y:
+                    left_x, left_y = mx, my
+                if sin <= 0.0 and cos < nx * right_x + ny * right_y:
+                    right_x, right_y = mx, my
     if concave and blocked and not stopped:
         # Straight back, as from two mirrors at a right angle, or else along the middle of the corner.
         touch.nx, touch.ny = -probe.dx, -probe.dy

@@ -30,8 +30,9 @@ def follow_slots(space: Space, written: Table[Index], moved: bool) -> int:
             _start_afresh(space, slot)
         _follow(space, slot)
         bare += body.has & HAS_SHAPE != 0 and owner.first_collider == 0
-    for i in range(space.counts.moving if moved else 0):
-        _follow(space, space.moving[i + 1])
+    if moved:
+        for i in range(space.counts.moving):
+            _follow(space, space.moving[i + 1])
     return bare
 
 

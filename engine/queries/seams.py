@@ -118,21 +118,22 @@ def choose_face(space: Space, touch: Touch) -> None:
         index = space.near[place]
         collider = space.colliders[index]
         both = slack + slack_of(probe, collider)
-        for face in range(collider.count if collider.count > 1 else 0):
-            nx, ny = collider.nx[face], collider.ny[face]
-            rate = approach(probe, nx, ny)
-            if (
-                (rate > best or (rate == best and precedes(space, index, touch.collider)))
-                and is_at_face(collider, face, centre_x, centre_y, touch.gap, both)
-                and (
-                    collider.count > 2
-                    or touch.gap > both
-                    or on_face(collider, face, probe.x, probe.y)[0] > slack
-                )
-                and blocks(probe, collider, nx, ny, True, touch.gap)
-                and not is_buried(space, count, collider, face, centre_x, centre_y, False)
-            ):
-                best, touch.collider, touch.nx, touch.ny = rate, index, nx, ny
+        if collider.count > 1:
+            for face in range(collider.count):
+                nx, ny = collider.nx[face], collider.ny[face]
+                rate = approach(probe, nx, ny)
+                if (
+                    (rate > best or (rate == best and precedes(space, index, touch.collider)))
+                    and is_at_face(collider, face, centre_x, centre_y, touch.gap, both)
+                    and (
+                        collider.count > 2
+                        or touch.gap > both
+                        or on_face(collider, face, probe.x, probe.y)[0] > slack
+                    )
+                    and blocks(probe, collider, nx, ny, True, touch.gap)
+                    and not is_buried(space, count, collider, face, centre_x, centre_y, False)
+                ):
+                    best, touch.collider, touch.nx, touch.ny = rate, index, nx, ny
 
 
 @helper

@@ -114,8 +114,9 @@ def list_impulses(scene: Scene, slot: int, body: int, rows: Table[Taken]) -> int
         account = scene.accounts[scene.credited[i] if slot == NONE else slot]
         if account.step == scene.clock.step:
             count = _list(rows, _list(rows, count, account.id, account.total), account.id, account.error)
-    for index in range(1, scene.counts.pairs_made + 1 if slot == NONE else 0):
-        count = _list_pair(scene, scene.pairs[index], rows, count)
+    if slot == NONE:
+        for index in range(1, scene.counts.pairs_made + 1):
+            count = _list_pair(scene, scene.pairs[index], rows, count)
     link = 0 if slot == NONE else scene.states[body].first_link
     while link:
         pair = scene.pairs[link >> 1]

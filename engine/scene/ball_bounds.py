@@ -143,15 +143,18 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float) -> bool:
 def _any_dynamic(scene: Scene, balls: int, count: int) -> bool:
     """Whether a dynamic body is among the balls and colliders in `found`."""
     found = balls > 0
-    for place in range(balls, count if scene.counts.noncircular else 0):
-        found = found or scene.states[scene.colliders[scene.found[place]].slot].noncircular
+    if scene.counts.noncircular:
+        for place in range(balls, count):
+            found = found or scene.states[scene.colliders[scene.found[place]].slot].noncircular
     return found
 
 
 @helper
 def _crowd_out(scene: Scene, balls: int) -> None:
     """If many balls are in `found`, have those of the cell list among them take smaller bounds."""
-    for place in range(balls if balls > MANY_NEIGHBOURS else 0):
+    if balls <= MANY_NEIGHBOURS:
+        return
+    for place in range(balls):
         slot = scene.found[place]
         bounds, state = scene.ball_grid.entries[slot], scene.states[slot]
         if bounds.aloof and bounds.right - bounds.left > 4.0 * LEAST_REACH * state.radius:

@@ -30,33 +30,34 @@ def immerse(
         length(gravity_x, gravity_y),
     )
     medium.lift = heave = roll = 0.0
-    for i in range(count if reach > 0.0 else 0):
-        zone = environment.zones[environment.found[i]]
-        if not (
-            zone.kind == FLUID
-            and locate(scene, zone.carrier)[0]
-            and contains(path, zone.collider, reach, x, y, now)
-        ):
-            continue
-        medium.is_stepped = True
-        medium.is_driven |= path.vx != 0.0 or path.vy != 0.0 or path.spin != 0.0
-        at_x, at_y, turn = pose_at(path, now)
-        put(clipper.theirs, zone.collider, at_x - x, at_y - y, turn)
-        whole, wet = _measure(scene, slot, angle)
-        if wet[0] <= DIRECTION_ROUNDING * whole:
-            continue
-        share, rate = zone.density * wet[0] * state.inverse_mass, zone.drag_rate * wet[0] / whole
-        medium.lift += share * gravity
-        forces.ax += rate * zone.wind_x - share * gravity_x
-        forces.ay += rate * zone.wind_y - share * gravity_y
-        forces.spin_a += zone.density * (wet[2] * gravity_x - wet[1] * gravity_y) * state.inverse_moment
-        forces.k, forces.spin_k = forces.k + rate, forces.spin_k + rate * (state.inverse_moment > 0.0)
-        weight = zone.density * gravity
-        if may_be_stiff(weight, reach, state.inverse_mass, state.inverse_moment, h):
-            down_x, down_y = DIP * reach * gravity_x / gravity, DIP * reach * gravity_y / gravity
-            put(clipper.theirs, clipper.theirs, -down_x, -down_y, 0.0)
-            line, second = waterline(wet, _measure(scene, slot, angle)[1], down_x, down_y)
-            heave, roll = heave + weight * line, roll + weight * second
+    if reach > 0.0:
+        for i in range(count):
+            zone = environment.zones[environment.found[i]]
+            if not (
+                zone.kind == FLUID
+                and locate(scene, zone.carrier)[0]
+                and contains(path, zone.collider, reach, x, y, now)
+            ):
+                continue
+            medium.is_stepped = True
+            medium.is_driven |= path.vx != 0.0 or path.vy != 0.0 or path.spin != 0.0
+            at_x, at_y, turn = pose_at(path, now)
+            put(clipper.theirs, zone.collider, at_x - x, at_y - y, turn)
+            whole, wet = _measure(scene, slot, angle)
+            if wet[0] <= DIRECTION_ROUNDING * whole:
+                continue
+            share, rate = zone.density * wet[0] * state.inverse_mass, zone.drag_rate * wet[0] / whole
+            medium.lift += share * gravity
+            forces.ax += rate * zone.wind_x - share * gravity_x
+            forces.ay += rate * zone.wind_y - share * gravity_y
+            forces.spin_a += zone.density * (wet[2] * gravity_x - wet[1] * gravity_y) * state.inverse_moment
+            forces.k, forces.spin_k = forces.k + rate, forces.spin_k + rate * (state.inverse_moment > 0.0)
+            weight = zone.density * gravity
+            if may_be_stiff(weight, reach, state.inverse_mass, state.inverse_moment, h):
+                down_x, down_y = DIP * reach * gravity_x / gravity, DIP * reach * gravity_y / gravity
+                put(clipper.theirs, clipper.theirs, -down_x, -down_y, 0.0)
+                line, second = waterline(wet, _measure(scene, slot, angle)[1], down_x, down_y)
+                heave, roll = heave + weight * line, roll + weight * second
     if heave > 0.0:
         forces.k += implicit_drag(heave * state.inverse_mass, h)
         forces.spin_k += implicit_drag(roll * state.inverse_moment, h)

@@ -85,18 +85,19 @@ def _is_covered_afar(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny
             and _covers(scene, owner, collider, x, y, nx, ny, weld)
         ):
             return True
-    for i in range(search(lender.collider_grid, bounds, lender.found, 0) if scene.loans.borrows else 0):
-        collider = lender.colliders[lender.found[i]]
-        owner, loan = lender.states[collider.slot], lender.slot_loans[collider.entity]
-        is_known = lender.collider_loans[lender.found[i]].stamp == scene.loans.stamp
-        is_left_out = loan.stamp == scene.loans.stamp and loan.copy == NONE
-        is_solid = not (is_known or is_left_out or lender.bodies[collider.entity].has & HAS_SENSOR)
-        if (
-            is_solid
-            and _is_one_with(scene, pair, owner)
-            and _covers(scene, owner, collider, x, y, nx, ny, weld)
-        ):
-            return True
+    if scene.loans.borrows:
+        for i in range(search(lender.collider_grid, bounds, lender.found, 0)):
+            collider = lender.colliders[lender.found[i]]
+            owner, loan = lender.states[collider.slot], lender.slot_loans[collider.entity]
+            is_known = lender.collider_loans[lender.found[i]].stamp == scene.loans.stamp
+            is_left_out = loan.stamp == scene.loans.stamp and loan.copy == NONE
+            is_solid = not (is_known or is_left_out or lender.bodies[collider.entity].has & HAS_SENSOR)
+            if (
+                is_solid
+                and _is_one_with(scene, pair, owner)
+                and _covers(scene, owner, collider, x, y, nx, ny, weld)
+            ):
+                return True
     return False
 
 

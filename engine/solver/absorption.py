@@ -43,8 +43,10 @@ def absorb_shocks(solver: ContactSolver) -> None:
         if not goes_on:
             break
         has_moved = True
-    for i in range(solver.tally.blocks if has_moved else 0):
-        measure_block(solver, solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0)
+    if has_moved:
+        for i in range(solver.tally.blocks):
+            index = solver.order[i]
+            measure_block(solver, solver.blocks[index], solver.links[index].shelf & 1 != 0)
 
 
 @inlined

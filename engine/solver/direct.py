@@ -136,8 +136,9 @@ def _solve_by_newton(island: Constraints, scale: float) -> None:
             _set_stiffness(island, penalty)
         is_factorised = _take_step(island, 0.0, False) and is_factorised
     # The impulses of rows that contradict each other would grow from tick to tick without end.
-    for i in range(island.extent.count if violation > CONTRADICTION * scale else 0):
-        island.rows[i].impulse *= 0.5
+    if violation > CONTRADICTION * scale:
+        for i in range(island.extent.count):
+            island.rows[i].impulse *= 0.5
 
 
 @helper

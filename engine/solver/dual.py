@@ -92,11 +92,12 @@ def _find_impulses(island: Constraints) -> None:
         island.extent.equations,
     )
     restore_velocities(island)
-    for i in range(island.extent.count if count < island.extent.count else 0):
-        row = island.rows[i]
-        if row.bound:
-            row.change = row.least if row.bound < 0 else row.most
-            apply(row, members[row.a], members[row.b], row.change)
+    if count < island.extent.count:
+        for i in range(island.extent.count):
+            row = island.rows[i]
+            if row.bound:
+                row.change = row.least if row.bound < 0 else row.most
+                apply(row, members[row.a], members[row.b], row.change)
     for i in range(count):
         equation, row = equations[i], island.rows[equations[i].row]
         value = row.target - speed_along(row, members[row.a], members[row.b])

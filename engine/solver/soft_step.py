@@ -159,9 +159,10 @@ def _sum_loads(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
         add_to(solver.loads, block.b, force * block.inverse_mass_b)
         usual = JUMP * block.last_impulse + JUMP_THRESHOLDS * block.threshold * block.mass
         lanes = bits_of(block.tick_impulse > usual)
-        for lane in range(WIDTH if lanes else 0):
-            jumps[count] = block.owner[lane]
-            count += lanes >> lane & 1
+        if lanes:
+            for lane in range(WIDTH):
+                jumps[count] = block.owner[lane]
+                count += lanes >> lane & 1
     return count
 
 

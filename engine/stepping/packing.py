@@ -109,9 +109,10 @@ def pack(
                 _pack_pair(sim, sim.pairs[index], pairs[count], contacts[count >> 2], count & 3)
                 count += 1
     count = 0
-    for index in range(1, sim.counts.joints_made + 1 if len(joints) else 0):
-        if sim.joints[index].spec.id:
-            joints[count], count = sim.joints[index], count + 1
+    if len(joints):
+        for index in range(1, sim.counts.joints_made + 1):
+            if sim.joints[index].spec.id:
+                joints[count], count = sim.joints[index], count + 1
 
 
 @helper

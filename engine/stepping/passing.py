@@ -23,15 +23,16 @@ def let_pass(sim: Simulation, a: int, b: int, slot: int, other: int, has_hit: bo
         count = island.extent.size - 1
         for i in range(count):
             sim.found[i] = sim.island.members[i + 1].owner
-    for i in range(count if has_hit else 0):
-        body, state = sim.bodies[sim.found[i]], sim.states[sim.found[i]]
-        if body.id == state.id and state.mode > KINEMATIC and (island.task.struck or not state.soft):
-            # What the handler has written since the bounce stands.
-            vx, vy = body_velocity(sim, state, state.path.vx, state.path.vy)
-            if body.vx == vx and body.vy == vy:
-                body.vx, body.vy = state.before_vx, state.before_vy
-            if body.spin == state.path.spin - state.correction_spin:
-                body.spin = state.before_spin
+    if has_hit:
+        for i in range(count):
+            body, state = sim.bodies[sim.found[i]], sim.states[sim.found[i]]
+            if body.id == state.id and state.mode > KINEMATIC and (island.task.struck or not state.soft):
+                # What the handler has written since the bounce stands.
+                vx, vy = body_velocity(sim, state, state.path.vx, state.path.vy)
+                if body.vx == vx and body.vy == vy:
+                    body.vx, body.vy = state.before_vx, state.before_vy
+                if body.spin == state.path.spin - state.correction_spin:
+                    body.spin = state.before_spin
     link = sim.states[slot].first_link
     while link:
         index, partner, link = follow_link(sim, link)

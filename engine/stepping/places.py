@@ -107,9 +107,10 @@ def feel_places_at_tick(sim: Simulation) -> None:
     for i in range(len(sources)):
         owner = locate(sim, sources[i].carrier)[1]
         is_awake |= owner != NONE and is_solved(sim.states[owner])
-    for i in range(sim.counts.moving if is_awake else 0):
-        if sim.states[sim.moving[i]].mode > KINEMATIC and not is_solved(sim.states[sim.moving[i]]):
-            _follow(sim, sim.moving[i])
+    if is_awake:
+        for i in range(sim.counts.moving):
+            if sim.states[sim.moving[i]].mode > KINEMATIC and not is_solved(sim.states[sim.moving[i]]):
+                _follow(sim, sim.moving[i])
     for i in range(sim.counts.stepped):
         if is_solved(sim.states[sim.stepped[i]]):
             _feel_in_solver(sim, sim.stepped[i])

@@ -51,8 +51,9 @@ def list_contacts(sim: Simulation, slot: int, contacts: Table[ContactRow]) -> in
     while link:
         index, _, link = follow_link(sim, link)
         count += _read_contact(sim, index, contacts[count])
-    for index in range(1, sim.counts.pairs_made + 1 if slot == NONE else 0):
-        count += _read_contact(sim, index, contacts[count])
+    if slot == NONE:
+        for index in range(1, sim.counts.pairs_made + 1):
+            count += _read_contact(sim, index, contacts[count])
     return count
 
 

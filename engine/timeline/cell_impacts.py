@@ -98,12 +98,13 @@ def find_impacts(timeline: Timeline, place: int, skipped: int) -> bool:
     timeline.clock.work += 1 + close
     if window.impacts + WIDTH * close >= len(cells.impacts):
         return False
-    for i in range(listed if close else 0):
-        lanes = cells.batches[i].lanes
-        while lanes:
-            other = cells.batches[i].first + (_LOWEST_LANE >> 2 * lanes & 3)
-            _queue_impact(timeline, cells.members[place], cells.members[other])
-            lanes &= lanes - 1
+    if close:
+        for i in range(listed):
+            lanes = cells.batches[i].lanes
+            while lanes:
+                other = cells.batches[i].first + (_LOWEST_LANE >> 2 * lanes & 3)
+                _queue_impact(timeline, cells.members[place], cells.members[other])
+                lanes &= lanes - 1
     return True
 
 

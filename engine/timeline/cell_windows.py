@@ -138,8 +138,9 @@ def _count_into_cells(timeline: Timeline, count: int) -> None:
     while buckets < 2 * count:
         buckets *= 2
     window.mask, window.stride = buckets - 1, math.floor(math.sqrt(buckets)) | 1
-    for cell in range(buckets + 1 if seconds > CELLS_SHORTEST else 0):
-        cells.starts[cell] = 0
+    if seconds > CELLS_SHORTEST:
+        for cell in range(buckets + 1):
+            cells.starts[cell] = 0
     for i in range(count):
         ball = cells.candidates[i]
         number = cell_number(ball.x, window.scale) + cell_number(ball.y, window.scale) * window.stride

@@ -86,12 +86,12 @@ def try_slide(sim: Simulation, slot: int, nx: float, ny: float) -> bool:
         if not is_floor or (chosen and pair_precedes(sim, sim.pairs[chosen], pair)):
             continue
         collider = sim.colliders[pair.collider]
-        for face in range(collider.count if collider.count > 1 else 0):
-            faces_up = collider.nx[face] * nx + collider.ny[face] * ny > 1.0 - DIRECTION_ROUNDING
-            one_way = is_one_way(collider)
-            faces_up = faces_up and (not one_way or collider.way_x * nx + collider.way_y * ny > ONE_WAY_FACE)
-            if faces_up and _plan(sim, pair, face, False):
-                chosen, chosen_face = index, face
+        bears = not is_one_way(collider) or collider.way_x * nx + collider.way_y * ny > ONE_WAY_FACE
+        if bears and collider.count > 1:
+            for face in range(collider.count):
+                faces_up = collider.nx[face] * nx + collider.ny[face] * ny > 1.0 - DIRECTION_ROUNDING
+                if faces_up and _plan(sim, pair, face, False):
+                    chosen, chosen_face = index, face
     if chosen:
         state.mode = SLIDING
         release_contacts(sim, slot)

@@ -17,11 +17,12 @@ def spring_force(sim: SpringSimulation, pair: Pair) -> float:
     """That of a measured pair at this instant."""
     spring, touch, force = sim.springs[pair.index], sim.touches[0], 0.0
     prepare_points(sim, touch, pair)
-    for point in range(point_count(pair) if spring.pressed else 0):
-        depth = depth_of(pair, sim.states[pair.a]) - spring.offset - (touch.spare if point else 0.0)
-        if depth > 0.0 or not point:
-            rate = approach_at(sim, pair, touch.other_along if point else touch.along)
-            force += touch.weight * normal_force(spring, depth, rate)
+    if spring.pressed:
+        for point in range(point_count(pair)):
+            depth = depth_of(pair, sim.states[pair.a]) - spring.offset - (touch.spare if point else 0.0)
+            if depth > 0.0 or not point:
+                rate = approach_at(sim, pair, touch.other_along if point else touch.along)
+                force += touch.weight * normal_force(spring, depth, rate)
     return force
 
 

@@ -108,11 +108,12 @@ def hand_over(sim: SpringSimulation, size: int, count: int) -> bool:
     for i in range(1, size):
         slot = sim.particles[i].slot
         goes = goes or sim.paces[slot].strain > SHORT_STEPS or needs_solver(sim.states[slot])
-    for i in range(1, size if goes else 0):
-        slot = sim.particles[i].slot
-        sim.paces[slot].strain = 0.0
-        make_rigid(sim, slot)
-        enter_solver(sim, slot)
+    if goes:
+        for i in range(1, size):
+            slot = sim.particles[i].slot
+            sim.paces[slot].strain = 0.0
+            make_rigid(sim, slot)
+            enter_solver(sim, slot)
     return goes
 
 

@@ -110,8 +110,9 @@ def _at_seam(sim: Simulation, pair: Pair) -> bool:
     """
     axes = sim.scratch.axes
     overlaps = pair.own != POINT
-    for axis in range(axes.count if overlaps else 0):
-        overlaps = overlaps and axes.gap[axis] < 0.0
+    if overlaps:
+        for axis in range(axes.count):
+            overlaps = overlaps and axes.gap[axis] < 0.0
     return overlaps
 
 

@@ -86,8 +86,9 @@ def _come_to_rest(sim: SpringSimulation, size: int, count: int) -> bool:
         calm = (
             run_sleep_timer(state, sim.world.time, driven or not state.supported, SPRING_SLEEP_DRIFT) and calm
         )
-    for i in range(1, size if calm else 0):
-        put_to_sleep(sim, sim.particles[i].slot)
+    if calm:
+        for i in range(1, size):
+            put_to_sleep(sim, sim.particles[i].slot)
     return calm
 
 

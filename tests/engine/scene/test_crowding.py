@@ -62,7 +62,7 @@ def test_a_dense_lattice_of_any_size_and_sparks_that_meet_nothing_are_not_refuse
     assert world.time == 0.02
 
 
-def test_the_flock_takes_few_of_a_crowd_as_each_member_looks_at_all_others():
+def test_the_cell_list_takes_few_of_a_crowd_as_each_member_looks_at_all_others():
     world = World(ExactSystem())
     world.spawn_many({Position: np.zeros((500, 2))}, Velocity(1, 0), Circle(5))
     world.step(0)

@@ -1,4 +1,4 @@
-"""The flock, against predictions that do without one."""
+"""The cell list, against predictions that do without one."""
 
 import numpy as np
 import pytest
@@ -26,7 +26,7 @@ def swarm(system, gravity, restitution):
 
 @each_system
 @pytest.mark.parametrize(("gravity", "restitution"), [((0, 0), 1), ((0, -300), 0.8), ((0, 0), 0)])
-def test_a_flock_goes_where_a_prediction_without_one_does(system, gravity, restitution):
+def test_a_cell_list_goes_where_a_prediction_without_one_does(system, gravity, restitution):
     world, balls = swarm(system, gravity, restitution)
     play(world, 0.05)
     assert state_of(world).workspace.sim.cells.window["count"].item() > 50
@@ -36,7 +36,7 @@ def test_a_flock_goes_where_a_prediction_without_one_does(system, gravity, resti
 
 
 @each_rigid_system
-def test_no_two_of_a_flock_ever_overlap(system):
+def test_no_two_of_a_cell_list_ever_overlap(system):
     world, balls = swarm(system, (0, -300), 1)
     for frame in range(90):
         world.step(1 / 60)
