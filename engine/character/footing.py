@@ -10,13 +10,15 @@ from carom.engine.ecs.upright import forward_on, up_of
 from carom.engine.geometry.axes import OUR_FACE, THEIR_FACE, furthest
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.forces import acceleration
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import motion_now, update_manifold, where_they_touch
 from carom.engine.scene.identity import entities_of, ids_of
 from carom.engine.scene.modes import bring_to_now, enter_solver, wake
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.policy import yields
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import KINEMATIC, Pair, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SLOP, TICK
 
 

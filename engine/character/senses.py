@@ -13,8 +13,9 @@ from carom.engine.core.kernel import helper
 from carom.engine.ecs.body import HAS_LADDER
 from carom.engine.scene.contact import pair_precedes
 from carom.engine.scene.identity import entities_of
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
-from carom.engine.scene.tables import Pair, Scene
+from carom.engine.scene.tables import Scene
 
 
 @helper

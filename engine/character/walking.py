@@ -30,10 +30,11 @@ from carom.engine.geometry.convex import POINT, is_one_way
 from carom.engine.scene.contact import in_reach, pair_precedes, point_count, update_manifold
 from carom.engine.scene.crossing import faces_solid_side, is_solid
 from carom.engine.scene.nearby import review_pair
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.policy import yields
 from carom.engine.scene.polygon_contact import find_pair_axes
-from carom.engine.scene.tables import Pair, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SLOP, TICK
 
 

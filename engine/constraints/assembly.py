@@ -6,8 +6,8 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.core.elementary import cos_sin
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
+from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.mass import centre_offset
-from carom.engine.scene.tables import KINEMATIC, STATIC
 from carom.engine.solver.direct import solve
 from carom.engine.solver.dual import solve_dual
 from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, SolverBody, coupling

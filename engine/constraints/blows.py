@@ -7,10 +7,11 @@ blow if its pair closes in, or is joined by other jumps to one that does.
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import BLOW_TAIL, HIT_TICKS
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import approach_at, point_count, point_of, reduced_mass, update_manifold
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.ordering import key_pair, sort_keys
-from carom.engine.scene.tables import KINEMATIC, Pair
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.touches import add_blow, end_blow, least_blow
 from carom.engine.solver.colouring import contact_at
 

@@ -10,6 +10,7 @@ from carom.engine.core.vectors import length
 from carom.engine.motion.forces import euler_velocity
 from carom.engine.motion.path import elapsed, straighten
 from carom.engine.scene.ball_bounds import keeps_bounds
+from carom.engine.scene.body_tables import FREE, BodyState
 from carom.engine.scene.modes import ask_for_event, bring_to, is_bound, limit_speed
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.neighbours import lay_disc, place_disc
@@ -24,7 +25,6 @@ from carom.engine.scene.residents import (
     evict,
     note_support,
 )
-from carom.engine.scene.tables import FREE, BodyState
 from carom.engine.scene.tolerances import FAST_TURN
 from carom.engine.solver.contacts import MOVABLE_COLOURS
 

@@ -16,11 +16,12 @@ from carom.engine.constraints.tolerances import (
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.geometry.axes import THEIR_FACE
 from carom.engine.geometry.convex import POINT
+from carom.engine.scene.body_tables import KINEMATIC, STATIC, BodyState
 from carom.engine.scene.contact import approach_at, arms_of, point_count, point_of
 from carom.engine.scene.materials import pair_friction
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import give_of, spring_of, yields
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import KINEMATIC, STATIC, BodyState, Pair
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.solver.rows import BOUNDED, UNILATERAL, Row

@@ -3,11 +3,12 @@
 from carom.engine.constraints.tables import FIRST_POINT, FRICTION, Simulation
 from carom.engine.constraints.tolerances import CRUSHED_DEPTH, OPPOSED
 from carom.engine.core.kernel import helper
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.identity import ids_of
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import release_pair
 from carom.engine.scene.policy import give_of
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import KINEMATIC, Pair
 from carom.engine.scene.touches import separate
 from carom.engine.solver.rows import BOUNDED, GROUND, Row
 

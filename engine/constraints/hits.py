@@ -5,11 +5,12 @@ import math
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.scene.accounts import book
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import impact_mass
 from carom.engine.scene.ordering import key_pair, sort_keys
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import KINEMATIC, Pair
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.scene.touches import report_hit
 from carom.engine.solver.absorption import absorb_shocks, clear_shocks, start_shock

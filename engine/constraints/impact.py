@@ -15,6 +15,7 @@ from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length, turned
 from carom.engine.motion.ball_search import turning_jerk
 from carom.engine.scene.accounts import book
+from carom.engine.scene.body_tables import CARRIED, CRUSHED, FREE, JAMMED, KINEMATIC, STATIC, BodyState
 from carom.engine.scene.contact import (
     inverse_tangent_mass,
     middle_of,
@@ -25,8 +26,8 @@ from carom.engine.scene.contact import (
 )
 from carom.engine.scene.materials import pair_friction
 from carom.engine.scene.modes import enter_solver, limit_speed
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import body_velocity
-from carom.engine.scene.tables import CARRIED, CRUSHED, FREE, JAMMED, KINEMATIC, STATIC, BodyState, Pair
 from carom.engine.scene.tolerances import GRAZE, OVERLAP, SLOP, TICK
 from carom.engine.scene.touches import add_blow, begin_touch, least_blow, report_hit
 

@@ -25,15 +25,16 @@ from carom.engine.constraints.tolerances import ISLAND_BUDGET
 from carom.engine.constraints.walk_row import add_walk_row
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.scene.accounts import set_load
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import insert_in_order, point_count, update_manifold
 from carom.engine.scene.nearby import review_pair
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_joint, follow_link, hold
 from carom.engine.scene.policy import yields
-from carom.engine.scene.tables import KINEMATIC, Pair
 from carom.engine.scene.touches import begin_touch
+from carom.engine.solver.blocks import impulse_on
 from carom.engine.solver.colouring import contact_at
 from carom.engine.solver.rows import Row
-from carom.engine.solver.soft_step import impulse_on
 from carom.engine.solver.tolerances import JUMP
 
 

@@ -13,8 +13,8 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import turned, turned_by
 from carom.engine.motion.path import elapsed, state_at
+from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.joint_tables import Joint
-from carom.engine.scene.tables import KINEMATIC, STATIC
 from carom.engine.solver.rows import UNILATERAL, Row
 from carom.engine.solver.skyline import Triple
 

@@ -8,9 +8,9 @@ from carom.engine.constraints.tables import DAMPER, JOINT, Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
 from carom.engine.scene.joints import drop_joint
-from carom.engine.scene.tables import KINEMATIC
 from carom.engine.scene.tolerances import SATURATED
 from carom.engine.solver.rows import BOUNDED, Row
 from carom.engine.solver.skyline import Triple

@@ -15,6 +15,7 @@ from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import set_load
+from carom.engine.scene.body_tables import CARRIED, FLYING, FREE, KINEMATIC, STATIC, STEPPED, BodyState
 from carom.engine.scene.contact import (
     hides,
     impact_mass,
@@ -28,11 +29,11 @@ from carom.engine.scene.crossing import is_solid
 from carom.engine.scene.modes import hand_to_solver, is_bound
 from carom.engine.scene.nearby import drop_nearby, is_solved, read_forces_into, review_pair, solver_body
 from carom.engine.scene.ordering import key_pair, sort_keys
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import clear_forces, follow_link, release_pair
 from carom.engine.scene.policy import give_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import evict
-from carom.engine.scene.tables import CARRIED, FLYING, FREE, KINEMATIC, STATIC, STEPPED, BodyState, Pair
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import OVERLAP, SLOP
 from carom.engine.scene.touches import begin_touch, end_touch, least_blow, report_hit

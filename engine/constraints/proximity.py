@@ -4,13 +4,14 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.motion.path import most_pull, pose_at
+from carom.engine.scene.body_tables import KINEMATIC, STATIC, BodyState
 from carom.engine.scene.contact import update_manifold
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import is_solved, least_gap, solver_body
 from carom.engine.scene.neighbours import discs_meet, drop_lapsed, has_lapsed
+from carom.engine.scene.pair_tables import Nearby, Pair
 from carom.engine.scene.pairs import add_pair, may_meet
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import KINEMATIC, STATIC, BodyState, Nearby, Pair
 from carom.engine.scene.tolerances import FIXED_SPECULATIVE, SLOP, SPECULATIVE
 from carom.engine.solver.contacts import STILL
 

@@ -35,6 +35,7 @@ from carom.engine.constraints.ties import is_tied
 from carom.engine.constraints.tolerances import LEAST_RISE, WEDGED
 from carom.engine.core.kernel import helper
 from carom.engine.scene.accounts import book
+from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, SLIDING, STEPPED
 from carom.engine.scene.contact import (
     hidden_by,
     in_reach,
@@ -48,10 +49,10 @@ from carom.engine.scene.crossing import is_solid
 from carom.engine.scene.identity import are_of_same_entities
 from carom.engine.scene.modes import bring_to_now, enter_flight, make_rigid, wake
 from carom.engine.scene.nearby import review_pair
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_joint, follow_link, hold
 from carom.engine.scene.policy import give_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import FLYING, FREE, KINEMATIC, SLIDING, STEPPED, Pair
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.scene.touches import add_blow, begin_touch, end_touch, least_blow

@@ -24,19 +24,20 @@ from carom.engine.core.records import Table
 from carom.engine.ecs.body import HAS_SPRING
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.path import elapsed, pose_at, state_at
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import point_count, point_of, speeds_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import drop_nearby, solver_body
 from carom.engine.scene.ordering import key_pair
+from carom.engine.scene.pair_tables import Blow, Pair
 from carom.engine.scene.policy import has_soft_contacts, spring_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import KINEMATIC, Blow, Pair
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import FAST_TURN, GRAZE, SLOP, SPECULATIVE
+from carom.engine.solver.blocks import couple_points, set_masses
 from carom.engine.solver.colouring import add_contact, contact_at, list_blocks
 from carom.engine.solver.contacts import FIRST_FIXED_COLOUR, STILL, Block, ContactSolver
-from carom.engine.solver.soft_step import couple_points, set_masses
 
 # Stands for the separation of a second point that is not there.
 _FAR = 1e100

@@ -6,13 +6,14 @@ Taken one by one, the first would get more than its share, and a symmetric blow 
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.geometry.convex import POINT
+from carom.engine.scene.body_tables import FREE, KINEMATIC
 from carom.engine.scene.contact import motion_now, point_count, speeds_of, update_manifold
 from carom.engine.scene.crossing import is_solid
 from carom.engine.scene.neighbours import reach_of_body
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import FREE, KINEMATIC, Pair
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import GRAZE, SLOP, WELD
 from carom.engine.timeline.cell_impacts import pair_up_ties

@@ -9,10 +9,10 @@ from carom.engine.constraints.assembly import add_row, bound_row, is_member
 from carom.engine.constraints.tables import WALK, Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.core.records import NONE
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import motion_now, where_they_touch
 from carom.engine.scene.identity import entities_of
 from carom.engine.scene.pairs import follow_link
-from carom.engine.scene.tables import KINEMATIC
 from carom.engine.solver.rows import BOUNDED
 
 

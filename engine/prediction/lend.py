@@ -8,13 +8,13 @@ from carom.engine.core.vectors import turned_by
 from carom.engine.geometry.convex import POINT
 from carom.engine.geometry.grid import remove
 from carom.engine.motion.path import Path, elapsed, state_at
+from carom.engine.scene.body_tables import CARRIED, KINEMATIC, STATIC, STEPPED
 from carom.engine.scene.borrowing import borrow_collider, copy_slot, freeze, has_room_to_borrow, is_lent
 from carom.engine.scene.joints import adopt_joint
 from carom.engine.scene.modes import ask_for_event, join_moving, list_as_stepped, lose_support
 from carom.engine.scene.ordering import sort_keys
 from carom.engine.scene.pairs import add_pair, follow_joint, follow_link
 from carom.engine.scene.residents import clear_solver_rows
-from carom.engine.scene.tables import CARRIED, KINEMATIC, STATIC, STEPPED
 from carom.engine.solver.colouring import clear_contacts, colour_at, contact_at
 from carom.engine.timeline.tables import NO_EVENT
 

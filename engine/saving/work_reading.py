@@ -22,7 +22,7 @@ from carom.engine.saving import work_rules
 from carom.engine.saving.flat import CONTACT, Flat, blocks_of, whole
 from carom.engine.saving.work_rules import require
 from carom.engine.saving.work_writing import FLATS, keep_their_form, known_ids, scenery_of
-from carom.engine.scene.tables import KINEMATIC
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.stepping.copies import Kept, PackedRunner
 from carom.engine.stepping.reads import publish
 from carom.engine.stepping.system import TimelineSystem, runner_of

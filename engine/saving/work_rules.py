@@ -13,7 +13,7 @@ from carom.engine.ecs.limits import DEFAULT_MAX_SPEED
 from carom.engine.geometry.axes import CORNERS
 from carom.engine.geometry.convex import MAX_CORNERS
 from carom.engine.saving.flat import contacts_in
-from carom.engine.scene.tables import (
+from carom.engine.scene.body_tables import (
     ASLEEP,
     COUPLED,
     CRUSHED,

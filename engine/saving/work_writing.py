@@ -13,8 +13,8 @@ from carom.engine.ecs.body import HAS_FORM, HAS_PLACE, HAS_VELOCITY, SLOT_MASK
 from carom.engine.ecs.store import Store
 from carom.engine.geometry.convex import Collider
 from carom.engine.saving.flat import CONTACT, Flat, contacts_in, whole
+from carom.engine.scene.body_tables import CARRIED, STATIC
 from carom.engine.scene.joint_tables import Joint
-from carom.engine.scene.tables import CARRIED, STATIC
 from carom.engine.stepping.copies import PackedRunner
 from carom.engine.stepping.packing import KeptBody, KeptClock, KeptPair
 

@@ -9,7 +9,8 @@ from carom.engine.core.kernel import helper, inlined, kernel
 from carom.engine.core.records import NONE, Table
 from carom.engine.ecs.impulses import Taken
 from carom.engine.scene.identity import entities_of, ids_of
-from carom.engine.scene.tables import Pair, Scene
+from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.tables import Scene
 from carom.engine.solver.colouring import contact_at, list_blocks
 
 

@@ -9,11 +9,12 @@ from carom.engine.geometry.convex import POINT
 from carom.engine.geometry.grid import Proxy, insert, overlap, remove, search
 from carom.engine.motion.path import elapsed, follow, most_pull
 from carom.engine.motion.roots import time_to_close
+from carom.engine.scene.body_tables import STEPPED, BodyState
 from carom.engine.scene.borrowing import borrow_near
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.neighbours import clearance, forget_neighbours, list_neighbour, need_no_pair
 from carom.engine.scene.pairs import add_pair, drop_pair, follow_link, is_idle, may_meet
-from carom.engine.scene.tables import STEPPED, BodyState, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import (
     BOUNDS_MARGIN,
     BOUNDS_SPREAD,

@@ -9,8 +9,9 @@ from carom.engine.geometry.axes import put
 from carom.engine.geometry.convex import POINT, Collider
 from carom.engine.geometry.grid import Proxy, search
 from carom.engine.motion.path import Path, pose_at
+from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.colliders import attach_collider, new_collider
-from carom.engine.scene.tables import KINEMATIC, STATIC, Scene
+from carom.engine.scene.tables import Scene
 
 
 @helper

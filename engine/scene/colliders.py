@@ -17,12 +17,13 @@ from carom.engine.geometry.convex import (
 )
 from carom.engine.geometry.grid import insert, remove, search
 from carom.engine.motion.path import elapsed, pose_at, state_at
+from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.modes import ask_for_event, wake, wake_joined
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.residents import evict
-from carom.engine.scene.tables import KINEMATIC, STATIC, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import KINEMATIC_LOOK
 
 

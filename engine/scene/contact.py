@@ -9,10 +9,12 @@ from carom.engine.geometry.axes import CORNERS, THEIR_FACE
 from carom.engine.geometry.convex import POINT, Collider, nearest_turned
 from carom.engine.motion.ball_search import frame_acceleration
 from carom.engine.motion.path import elapsed, motion_at, state_at, turn_at
+from carom.engine.scene.body_tables import STATIC, BodyState
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import part_number
 from carom.engine.scene.polygon_contact import smaller_size, update_polygon_manifold
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import STATIC, BodyState, Pair, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SLOP, WELD
 
 

@@ -5,13 +5,15 @@ from carom.engine.core.kernel import helper
 from carom.engine.ecs.log import ENTRY, EXIT
 from carom.engine.geometry.axes import THEIR_FACE
 from carom.engine.geometry.convex import is_one_way
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import angle_now, in_reach, update_manifold
 from carom.engine.scene.modes import path_changed
 from carom.engine.scene.nearby import review_pair
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.report import other_parts, report
-from carom.engine.scene.tables import KINEMATIC, Pair, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import ONE_WAY_CORNER, ONE_WAY_FACE, OVERLAP, SLOP
 from carom.engine.scene.touches import separate
 

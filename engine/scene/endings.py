@@ -10,7 +10,7 @@ from carom.engine.motion.forces import acceleration, time_to_stop
 from carom.engine.motion.path import shorten
 from carom.engine.motion.roots import time_to_close
 from carom.engine.motion.tolerances import FLIGHT_STEP, LONGEST_PIECE
-from carom.engine.scene.tables import CARRIES_ON, OPEN, STOPS, STOPS_ROLLING, STOPS_TURNING, BodyState
+from carom.engine.scene.body_tables import CARRIES_ON, OPEN, STOPS, STOPS_ROLLING, STOPS_TURNING, BodyState
 from carom.engine.scene.tolerances import ARC_TURN, LAST_STRETCH, SLEEP_DRIFT, WEIGHTLESS_SLEEP_TIME
 
 

@@ -9,9 +9,10 @@ from carom.engine.motion.boundaries import contains
 from carom.engine.motion.forces import Forces
 from carom.engine.motion.orbits import pull_at
 from carom.engine.motion.path import pose_at
+from carom.engine.scene.body_tables import KINEMATIC, STEPPED
 from carom.engine.scene.buoyancy import immerse
 from carom.engine.scene.place_tables import AREA, Zone
-from carom.engine.scene.tables import KINEMATIC, STEPPED, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import TICK
 from carom.engine.scene.zones import find_zones, has_places, locate
 

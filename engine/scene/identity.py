@@ -2,7 +2,8 @@
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.geometry.convex import POINT
-from carom.engine.scene.tables import Pair, Scene
+from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.tables import Scene
 
 
 @inlined

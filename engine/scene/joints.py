@@ -4,12 +4,13 @@ import math
 
 from carom.engine.core.kernel import helper, kernel
 from carom.engine.core.records import NONE, Table
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import update_manifold
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint, JointSpec
 from carom.engine.scene.modes import ask_for_event, hand_to_solver, lose_support
 from carom.engine.scene.pairs import drop_pair, follow_joint, follow_link, review_pairs
 from carom.engine.scene.residents import evict
-from carom.engine.scene.tables import KINEMATIC, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import EASING, SHORTEST_WINCH
 from carom.engine.scene.touches import end_touch
 

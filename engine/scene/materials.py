@@ -6,7 +6,8 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.ecs.body import HAS_FRICTION, HAS_RESTITUTION, HAS_SPRING, Body
 from carom.engine.motion.oscillator import restitution_of
 from carom.engine.scene.identity import entities_of
-from carom.engine.scene.tables import Pair, Scene
+from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.tables import Scene
 
 
 @helper

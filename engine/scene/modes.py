@@ -10,18 +10,7 @@ from carom.engine.motion.caps import capped
 from carom.engine.motion.forces import plan_flight
 from carom.engine.motion.orbits import plan_orbit
 from carom.engine.motion.path import elapsed, restart, straighten
-from carom.engine.scene.endings import end_flight, end_orbit, has_petered_out
-from carom.engine.scene.forces import feel_places
-from carom.engine.scene.pairs import (
-    follow_joint,
-    follow_link,
-    release_contacts,
-    release_pair,
-    review_pairs,
-)
-from carom.engine.scene.policy import adapt_arc, body_velocity, catch_up_tick, has_soft_contacts
-from carom.engine.scene.residents import catch_up, drop_correction
-from carom.engine.scene.tables import (
+from carom.engine.scene.body_tables import (
     ASLEEP,
     CARRIES_ON,
     COUPLED,
@@ -35,8 +24,19 @@ from carom.engine.scene.tables import (
     STOPS_ROLLING,
     STOPS_TURNING,
     BodyState,
-    Scene,
 )
+from carom.engine.scene.endings import end_flight, end_orbit, has_petered_out
+from carom.engine.scene.forces import feel_places
+from carom.engine.scene.pairs import (
+    follow_joint,
+    follow_link,
+    release_contacts,
+    release_pair,
+    review_pairs,
+)
+from carom.engine.scene.policy import adapt_arc, body_velocity, catch_up_tick, has_soft_contacts
+from carom.engine.scene.residents import catch_up, drop_correction
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import MOST_GIVE
 
 

@@ -5,7 +5,9 @@ import math
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.motion.path import Path
 from carom.engine.scene.accounts import close_contact
-from carom.engine.scene.tables import STATIC, STEPPED, BodyState, Nearby, Pair, Scene
+from carom.engine.scene.body_tables import STATIC, STEPPED, BodyState
+from carom.engine.scene.pair_tables import Nearby, Pair
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.solver.colouring import contact_at, remove_contact
 from carom.engine.solver.contacts import STILL

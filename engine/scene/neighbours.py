@@ -7,8 +7,10 @@ they are a plain list (Verlet's), to which new bounds add their own. Those of ol
 import math
 
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.scene.body_tables import BodyState, Disc
 from carom.engine.scene.nearby import is_solved
-from carom.engine.scene.tables import BodyState, Disc, Neighbour, Scene
+from carom.engine.scene.pair_tables import Neighbour
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import CLEARANCE, DISC_MARGIN, NEIGHBOUR_GROWTH
 
 

@@ -2,8 +2,9 @@
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import Record, Table
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import part_number
-from carom.engine.scene.tables import Pair, Scene
+from carom.engine.scene.tables import Scene
 
 
 class Key(Record):

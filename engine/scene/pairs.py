@@ -9,7 +9,8 @@ from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import close_contact, set_load
 from carom.engine.scene.identity import entities_of
 from carom.engine.scene.nearby import drop_nearby, is_solved, review_pair
-from carom.engine.scene.tables import Pair, Scene
+from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.tables import Scene
 from carom.engine.solver.colouring import remove_contact
 
 

@@ -6,7 +6,9 @@ Each function here does what `ExactSystem` needs, and another system overrides i
 import math
 
 from carom.engine.core.kernel import inlined, virtual
-from carom.engine.scene.tables import BodyState, Pair, Scene
+from carom.engine.scene.body_tables import BodyState
+from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import TICK
 
 

@@ -8,9 +8,11 @@ from carom.engine.geometry.axes import SeparatingAxes, find_axes, kind_of, put
 from carom.engine.geometry.manifold import find_points, single_point, span_along
 from carom.engine.motion.ball_search import frame_acceleration
 from carom.engine.motion.path import motion_at, pose_at
+from carom.engine.scene.body_tables import KINEMATIC, BodyState
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import give_of
 from carom.engine.scene.seams import is_exposed
-from carom.engine.scene.tables import KINEMATIC, BodyState, Pair, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import BURIED, OVERLAP, SLOP, SPECULATIVE, WELD
 
 

@@ -5,9 +5,10 @@ from carom.engine.ecs.log import BOUNCE, ENTRY, EXIT, HIT, MAYBE_EXIT, MAYBE_SEP
 from carom.engine.ecs.state import Globals
 from carom.engine.scene.contact import where_they_touch
 from carom.engine.scene.identity import are_of_same_entities, entities_of, ids_of
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import Pair, Scene
+from carom.engine.scene.tables import Scene
 
 EVENTS_PER_PAIR = 4
 """The most that one pair logs at once: a touch, a blow, a hit and a separation."""

@@ -12,8 +12,9 @@ from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.ecs.body import HAS_MAX_SPEED
 from carom.engine.motion.forces import euler_velocity
 from carom.engine.motion.path import elapsed
+from carom.engine.scene.body_tables import BodyState
 from carom.engine.scene.neighbours import clearance, disc_reach
-from carom.engine.scene.tables import BodyState, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import FAST_TURN
 from carom.engine.solver.contacts import Twist
 

@@ -9,8 +9,10 @@ from carom.engine.geometry.convex import Collider, bounds_of, nearest
 from carom.engine.geometry.grid import search
 from carom.engine.geometry.manifold import face_span, span_along
 from carom.engine.motion.path import pose_at
+from carom.engine.scene.body_tables import KINEMATIC, BodyState
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import find_pair, follow_link, may_meet
-from carom.engine.scene.tables import KINEMATIC, BodyState, Pair, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import CLEARANCE, SLOP, WELD
 
 

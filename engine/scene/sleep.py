@@ -7,6 +7,7 @@ from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
 from carom.engine.ecs.body import Body
 from carom.engine.motion.path import straighten
+from carom.engine.scene.body_tables import ASLEEP, FREE, KINEMATIC, BodyState
 from carom.engine.scene.endings import has_petered_out
 from carom.engine.scene.joint_tables import HIGH, LOW, MOTOR, SPRING, Joint
 from carom.engine.scene.joints import shortest_length
@@ -14,7 +15,7 @@ from carom.engine.scene.materials import is_conveyed
 from carom.engine.scene.modes import bring_to_now, path_changed
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pairs import follow_joint, follow_link, review_pairs
-from carom.engine.scene.tables import ASLEEP, FREE, KINEMATIC, BodyState, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SATURATED, SLEEP_DRIFT, SLEEP_TIME, WEIGHTLESS_SLEEP_TIME
 
 

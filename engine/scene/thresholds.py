@@ -1,12 +1,14 @@
 """Whether a pair rebounds: its restitution, and the speed below which it only leans."""
 
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.scene.body_tables import CARRIED, CRUSHED, FREE, JAMMED, KINEMATIC, BodyState
 from carom.engine.scene.contact import pressing, reduced_mass
 from carom.engine.scene.identity import entities_of
 from carom.engine.scene.materials import pair_restitution
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import tick_length
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import CARRIED, CRUSHED, FREE, JAMMED, KINEMATIC, BodyState, Pair, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SLOP
 
 

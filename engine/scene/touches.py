@@ -9,10 +9,11 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.vectors import length
 from carom.engine.ecs.log import BOUNCE, HIT, SEPARATION, TOUCH
 from carom.engine.scene.contact import reduced_mass
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import catch_up_tick, tick_length
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.report import other_parts, report
-from carom.engine.scene.tables import Pair, Scene
+from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import BLOW_TICKS, LEAST_BLOW
 
 

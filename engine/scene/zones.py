@@ -6,10 +6,11 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.geometry.grid import search
 from carom.engine.motion.path import pose_at
+from carom.engine.scene.body_tables import KINEMATIC, STATIC, BodyState
 from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.place_tables import EVERY_LAYER, FLUID, Carrier, Zone
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import KINEMATIC, STATIC, BodyState, Scene
+from carom.engine.scene.tables import Scene
 
 
 @inlined

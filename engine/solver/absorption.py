@@ -9,9 +9,9 @@ import math
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import bits_of, gather, larger, scatter, smaller, where
+from carom.engine.solver.blocks import measure_block
 from carom.engine.solver.contacts import STILL, Block, ContactSolver
 from carom.engine.solver.reflection import approach_of, is_stirred, meeting, strike
-from carom.engine.solver.soft_step import measure_block
 from carom.engine.solver.tolerances import MOST_ABSORPTIONS, SHOCK_RESIDUE, SHOCK_THRESHOLDS
 
 

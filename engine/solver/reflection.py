@@ -10,8 +10,8 @@ import math
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH, Indices, Lanes, bits_of, gather, larger, scatter, where
 from carom.engine.core.records import Index, Table
+from carom.engine.solver.blocks import bounded, measure_block, solve_two_points
 from carom.engine.solver.contacts import STILL, Block, ContactSolver
-from carom.engine.solver.soft_step import bounded, measure_block, solve_two_points
 from carom.engine.solver.tolerances import MOST_REFLECTIONS
 
 # A speed of parting at which a point takes no part.

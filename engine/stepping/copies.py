@@ -14,8 +14,8 @@ from carom.engine.ecs.pages import Replaced
 from carom.engine.ecs.state import State
 from carom.engine.ecs.terrain import Built, built_from
 from carom.engine.geometry.convex import Collider
+from carom.engine.scene.body_tables import STEPPED
 from carom.engine.scene.joint_tables import Joint
-from carom.engine.scene.tables import STEPPED
 from carom.engine.solver.contacts import Block
 from carom.engine.stepping.allocate import fitted
 from carom.engine.stepping.packing import KeptBody, KeptClock, KeptPair, clear, count_kept, pack, unpack

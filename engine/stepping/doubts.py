@@ -10,17 +10,18 @@ from carom.engine.ecs.body import SLOT_MASK
 from carom.engine.ecs.log import EXIT, MAYBE_EXIT, MAYBE_SEPARATION, SEPARATION, EventRow
 from carom.engine.geometry.convex import POINT
 from carom.engine.geometry.grid import search
+from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.contact import motion_now, update_manifold
 from carom.engine.scene.identity import entities_of, ids_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.ordering import key_pair, sort_keys
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import add_pair, find_pair, follow_link, may_meet, start_pair
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.report import other_parts, report
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import KINEMATIC, STATIC, Pair
 from carom.engine.scene.tolerances import SENSOR_SKIN, SLOP
 from carom.engine.scene.touches import drop_blow, end_blow
 

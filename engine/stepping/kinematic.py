@@ -7,9 +7,9 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.ecs.body import HAS_PARTS, HAS_PLACE, Body
 from carom.engine.motion.path import restart, straighten
+from carom.engine.scene.body_tables import KINEMATIC, OPEN, STATIC, STOPS, BodyState
 from carom.engine.scene.colliders import wake_load
 from carom.engine.scene.modes import join_moving, path_changed
-from carom.engine.scene.tables import KINEMATIC, OPEN, STATIC, STOPS, BodyState
 from carom.engine.scene.zones import has_places
 from carom.engine.stepping.places import follow_places
 

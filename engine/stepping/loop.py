@@ -5,9 +5,9 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper, inlined, nogil_kernel
 from carom.engine.core.records import NONE
 from carom.engine.scene.accounts import follow_step
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.report import has_room_for_events
-from carom.engine.scene.tables import KINEMATIC
 from carom.engine.stepping.kinematic import arrive
 from carom.engine.stepping.places import cross_boundary
 from carom.engine.stepping.policy import (

@@ -13,6 +13,7 @@ from carom.engine.core.lanes import copy_lane, lane_of
 from carom.engine.core.records import NONE, Index, Record, Table
 from carom.engine.geometry.convex import POINT, Collider
 from carom.engine.geometry.grid import remove
+from carom.engine.scene.body_tables import FREE, STATIC, STEPPED, BodyState, Compound
 from carom.engine.scene.colliders import attach_collider, drop_colliders, find_collider, new_collider
 from carom.engine.scene.joint_tables import Joint
 from carom.engine.scene.joints import adopt_joint
@@ -20,9 +21,9 @@ from carom.engine.scene.modes import ask_for_event, join_moving, list_as_stepped
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.neighbours import lay_disc
 from carom.engine.scene.ordering import sort_keys
+from carom.engine.scene.pair_tables import Blow, Pair
 from carom.engine.scene.pairs import add_pair, follow_link, is_idle
 from carom.engine.scene.residents import clear_solver_rows
-from carom.engine.scene.tables import FREE, STATIC, STEPPED, Blow, BodyState, Compound, Pair
 from carom.engine.solver.colouring import clear_contacts, colour_at, contact_at
 from carom.engine.solver.contacts import Block
 from carom.engine.timeline.tables import NO_EVENT

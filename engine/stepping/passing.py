@@ -2,11 +2,12 @@
 
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper, kernel
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import in_reach, reduced_mass, update_manifold
 from carom.engine.scene.identity import ids_of
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link, release_pair
 from carom.engine.scene.policy import body_velocity
-from carom.engine.scene.tables import KINEMATIC, Pair
 from carom.engine.scene.touches import separate
 
 

@@ -9,6 +9,7 @@ from carom.engine.motion.ball_search import look
 from carom.engine.motion.forces import Forces
 from carom.engine.motion.orbits import pull_at
 from carom.engine.motion.path import elapsed, pose_at
+from carom.engine.scene.body_tables import ASLEEP, KINEMATIC, STEPPED, BodyState
 from carom.engine.scene.forces import feel_at, feel_places, gather_attractors
 from carom.engine.scene.modes import ask_for_event, bring_to, enter_solver, hand_to_solver, wake
 from carom.engine.scene.nearby import is_solved
@@ -17,7 +18,6 @@ from carom.engine.scene.pairs import review_pairs
 from carom.engine.scene.place_tables import Medium
 from carom.engine.scene.policy import body_velocity
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import ASLEEP, KINEMATIC, STEPPED, BodyState
 from carom.engine.scene.tolerances import TICK, WAKING_CHANGE
 from carom.engine.scene.zones import locate
 from carom.engine.stepping.policy import resume_path

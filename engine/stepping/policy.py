@@ -9,7 +9,7 @@ from carom.engine.constraints.simultaneous import resolve_simultaneous_impact
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import virtual
 from carom.engine.scene.modes import bring_to_end, enter_flight
-from carom.engine.scene.tables import Pair
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.tolerances import TICK
 
 

@@ -8,6 +8,7 @@ from carom.engine.ecs.body import HAS_MAX_SPEED
 from carom.engine.ecs.log import ContactRow
 from carom.engine.motion.caps import capped
 from carom.engine.motion.path import elapsed, state_at
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import depth_of, update_manifold, where_they_touch
 from carom.engine.scene.identity import ids_of
 from carom.engine.scene.mass import centre_offset
@@ -16,7 +17,6 @@ from carom.engine.scene.nearby import read_forces_into
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.policy import body_velocity
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import KINEMATIC
 from carom.engine.stepping.policy import contact_force
 
 

@@ -29,6 +29,7 @@ from carom.engine.geometry.grid import remove
 from carom.engine.motion.caps import Caps, capped
 from carom.engine.motion.path import elapsed, state_at
 from carom.engine.scene.accounts import follow_step
+from carom.engine.scene.body_tables import FREE, KINEMATIC, STATIC, STEPPED, BodyState
 from carom.engine.scene.colliders import drop_colliders
 from carom.engine.scene.forces import feel_at, read_forces, read_pull
 from carom.engine.scene.joints import drop_joint
@@ -48,7 +49,6 @@ from carom.engine.scene.neighbours import forget_neighbours
 from carom.engine.scene.pairs import drop_pair, follow_link, release_contacts, review_pairs
 from carom.engine.scene.policy import has_soft_contacts
 from carom.engine.scene.residents import clear_solver_rows, read_residence
-from carom.engine.scene.tables import FREE, KINEMATIC, STATIC, STEPPED, BodyState
 from carom.engine.scene.zones import has_places
 from carom.engine.stepping.doubts import forget_touches_of
 from carom.engine.stepping.kinematic import read_motion, start_kinematic

@@ -14,9 +14,10 @@ from carom.engine.ecs.body import SLOT_MASK
 from carom.engine.geometry.convex import POINT
 from carom.engine.geometry.grid import cell_number
 from carom.engine.motion.path import elapsed, follow, most_pull
+from carom.engine.scene.body_tables import FLYING
 from carom.engine.scene.modes import ask_for_event
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import add_pair, find_pair
-from carom.engine.scene.tables import FLYING, Pair
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.timeline.cell_list import CellImpact, CellList, Member
 from carom.engine.timeline.impacts import time_of_ball_impact

@@ -6,8 +6,8 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.geometry.grid import cell_number
 from carom.engine.motion.path import elapsed, follow, most_pull
+from carom.engine.scene.body_tables import FLYING
 from carom.engine.scene.modes import ask_for_event, look_ahead
-from carom.engine.scene.tables import FLYING
 from carom.engine.timeline.cell_impacts import find_impacts, leave_cell_list, set_course, straying
 from carom.engine.timeline.cell_list import Candidate, CellList, Window
 from carom.engine.timeline.tables import Timeline

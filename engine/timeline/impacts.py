@@ -7,12 +7,13 @@ from carom.engine.geometry.convex import POINT, Collider, is_one_way
 from carom.engine.motion.advancement import look_at_pair, time_to_clear, time_to_penetrate
 from carom.engine.motion.ball_search import look, straight_impact, time_of_impact, time_of_parting
 from carom.engine.motion.path import Path
+from carom.engine.scene.body_tables import ASLEEP, KINEMATIC, SLIDING, STEPPED, BodyState
 from carom.engine.scene.contact import search_start
 from carom.engine.scene.nearby import is_solved, stays_apart
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import part_number
 from carom.engine.scene.policy import give_of
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import ASLEEP, KINEMATIC, SLIDING, STEPPED, BodyState, Pair
 from carom.engine.scene.thresholds import restitution_threshold, waits_for_tick
 from carom.engine.scene.tolerances import OVERLAP, SENSOR_SKIN, SLOP, WELD
 from carom.engine.solver.colouring import contact_at

@@ -7,16 +7,17 @@ from carom.engine.core.records import NONE
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.ball_bounds import chord_until, misses, renew_ball_bounds, time_in_bounds
+from carom.engine.scene.body_tables import ASLEEP, KINEMATIC, OPEN, STATIC, STEPPED
 from carom.engine.scene.collider_bounds import renew_collider_bounds, time_in_collider_bounds
 from carom.engine.scene.colliders import renew_kinematic_bounds
 from carom.engine.scene.contact import search_start
 from carom.engine.scene.crossing import leave, try_to_enter
 from carom.engine.scene.modes import ask_for_event, bring_to, wake
 from carom.engine.scene.neighbours import follow_disc
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import drop_pair, find_pair, follow_link
 from carom.engine.scene.report import has_room_for_events
 from carom.engine.scene.residents import catch_up, read_residence
-from carom.engine.scene.tables import ASLEEP, KINEMATIC, OPEN, STATIC, STEPPED, Pair
 from carom.engine.timeline.cell_impacts import follow_member, goes_before, take_impact
 from carom.engine.timeline.cell_windows import start_window, window_is_due
 from carom.engine.timeline.crossings import schedule_crossing

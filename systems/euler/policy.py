@@ -10,13 +10,13 @@ from carom.engine.core.kernel import helper, overrides
 from carom.engine.core.records import Record
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.motion.euler import arc_velocity, has_closed_form, ratio_and_lead, step_velocity
+from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, BodyState
 from carom.engine.scene.contact import in_reach, update_manifold
 from carom.engine.scene.forces import feel_places
 from carom.engine.scene.modes import bring_to_now, enter_flight, enter_solver, needs_solver
 from carom.engine.scene.policy import adapt_arc, body_velocity, catch_up_tick, tick_length, uncorrected
 from carom.engine.scene.residents import catch_up
 from carom.engine.scene.sleep import stays_put
-from carom.engine.scene.tables import FLYING, FREE, KINEMATIC, BodyState
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import TICK
 from carom.engine.stepping.policy import (

@@ -10,13 +10,14 @@ from carom.engine.constraints.tolerances import LEAST_COLLAPSE_LOSS
 from carom.engine.core.kernel import helper, overrides
 from carom.engine.core.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING
 from carom.engine.geometry.axes import THEIR_FACE
+from carom.engine.scene.body_tables import CARRIES_ON, FREE, KINEMATIC, SLIDING, STATIC, STEPPED, BodyState
 from carom.engine.scene.contact import in_reach, speeds_of, update_manifold
 from carom.engine.scene.modes import bring_to_end, enter_flight, needs_solver
 from carom.engine.scene.nearby import read_forces_into
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import CARRIES_ON, FREE, KINEMATIC, SLIDING, STATIC, STEPPED, BodyState, Pair
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import TICK
 from carom.engine.solver.contacts import MOVABLE_COLOURS

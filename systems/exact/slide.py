@@ -20,13 +20,7 @@ from carom.engine.motion.caps import time_to_cap
 from carom.engine.motion.forces import time_to_stop
 from carom.engine.motion.roots import time_to_zero
 from carom.engine.scene.accounts import set_load
-from carom.engine.scene.contact import pair_precedes
-from carom.engine.scene.endings import fade_out
-from carom.engine.scene.forces import feel_places
-from carom.engine.scene.materials import pair_friction
-from carom.engine.scene.modes import path_changed
-from carom.engine.scene.pairs import follow_link, release_contacts
-from carom.engine.scene.tables import (
+from carom.engine.scene.body_tables import (
     CARRIES_ON,
     OPEN,
     SLIDING,
@@ -36,8 +30,14 @@ from carom.engine.scene.tables import (
     STOPS_ROLLING,
     STOPS_TURNING,
     BodyState,
-    Pair,
 )
+from carom.engine.scene.contact import pair_precedes
+from carom.engine.scene.endings import fade_out
+from carom.engine.scene.forces import feel_places
+from carom.engine.scene.materials import pair_friction
+from carom.engine.scene.modes import path_changed
+from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.pairs import follow_link, release_contacts
 from carom.engine.scene.tolerances import ONE_WAY_FACE
 from carom.engine.scene.touches import begin_touch
 from carom.systems.exact.tolerances import SNAP

@@ -6,8 +6,8 @@ from carom.engine.core.records import Record, Table
 from carom.engine.motion.caps import cap_step
 from carom.engine.motion.forces import Forces
 from carom.engine.motion.path import elapsed, fit_step, state_at
+from carom.engine.scene.body_tables import CARRIES_ON, FLYING
 from carom.engine.scene.modes import bring_to_now, limit_speed, path_changed
-from carom.engine.scene.tables import CARRIES_ON, FLYING
 from carom.engine.scene.tolerances import ARC_TURN
 
 

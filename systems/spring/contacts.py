@@ -1,11 +1,12 @@
 """Puts a spring between two bodies that meet, and reads its force."""
 
 from carom.engine.core.kernel import helper
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import approach_at, depth_of, point_count, update_manifold
 from carom.engine.scene.crossing import is_solid
 from carom.engine.scene.modes import enter_solver
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
-from carom.engine.scene.tables import KINEMATIC, Pair
 from carom.engine.timeline.schedule import bring_to_impact
 from carom.systems.spring.law import normal_force, tune
 from carom.systems.spring.points import prepare_points

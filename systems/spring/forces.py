@@ -6,8 +6,8 @@ from carom.engine.core.kernel import helper
 from carom.engine.core.vectors import length
 from carom.engine.motion.forces import acceleration
 from carom.engine.motion.orbits import pull_at
+from carom.engine.scene.body_tables import BodyState
 from carom.engine.scene.forces import gather_attractors
-from carom.engine.scene.tables import BodyState
 from carom.engine.scene.tolerances import TICK
 from carom.systems.spring.law import friction_spring_force, normal_force
 from carom.systems.spring.tables import Particle, Phase, SpringSimulation, Touch

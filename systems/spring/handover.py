@@ -9,13 +9,14 @@ import math
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.geometry.convex import POINT
+from carom.engine.scene.body_tables import FREE, KINEMATIC
 from carom.engine.scene.contact import in_reach, point_count, update_manifold
 from carom.engine.scene.modes import enter_solver, make_rigid, needs_solver
 from carom.engine.scene.nearby import is_solved
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link, release_contacts
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
-from carom.engine.scene.tables import FREE, KINEMATIC, Pair
 from carom.engine.scene.thresholds import restitution_between
 from carom.engine.scene.tolerances import OVERLAP, TICK
 from carom.engine.solver.rows import GROUND

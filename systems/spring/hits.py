@@ -2,7 +2,7 @@
 
 from carom.engine.core.kernel import helper
 from carom.engine.scene.contact import approach_at, impact_mass, pressing, reduced_mass
-from carom.engine.scene.tables import Pair
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.thresholds import restitution_between
 from carom.engine.scene.touches import least_blow, report_hit
 from carom.systems.spring.tables import SpringSimulation, Swing, Touch

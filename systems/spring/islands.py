@@ -10,6 +10,7 @@ from carom.engine.core.vectors import length
 from carom.engine.geometry.axes import THEIR_FACE
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import set_load
+from carom.engine.scene.body_tables import KINEMATIC, BodyState
 from carom.engine.scene.contact import (
     approach_at,
     depth_of,
@@ -21,9 +22,9 @@ from carom.engine.scene.contact import (
     speeds_of,
     update_manifold,
 )
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link, hold
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import KINEMATIC, BodyState, Pair
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.scene.touches import begin_touch, separate
 from carom.engine.solver.rows import GROUND

@@ -11,8 +11,8 @@ from carom.engine.motion.oscillator import damping_ratio_for
 from carom.engine.scene.contact import pressing, reduced_mass
 from carom.engine.scene.identity import entities_of
 from carom.engine.scene.materials import pair_spring
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import Pair
 from carom.engine.scene.thresholds import restitution_between
 from carom.engine.scene.tolerances import MOST_GIVE, TICK
 from carom.systems.spring.points import effective_mass

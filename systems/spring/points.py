@@ -4,8 +4,8 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.contact import arms_of, impact_mass, point_count, point_of, reduced_mass
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tables import Pair
 from carom.engine.scene.tolerances import SLOP
 from carom.systems.spring.tables import Touch
 

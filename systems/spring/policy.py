@@ -5,9 +5,10 @@ Free bodies fly on exact arcs, whose impacts locate the start of a contact.
 
 from carom.engine.constraints.simultaneous import resolve_simultaneous_impact
 from carom.engine.core.kernel import overrides
+from carom.engine.scene.body_tables import COUPLED, KINEMATIC
 from carom.engine.scene.modes import bring_to_end, enter_solver, wake
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import has_soft_contacts, spring_of, yields
-from carom.engine.scene.tables import COUPLED, KINEMATIC, Pair
 from carom.engine.stepping.policy import (
     contact_force,
     continue_path,

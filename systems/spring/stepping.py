@@ -13,6 +13,7 @@ from carom.engine.motion.forces import acceleration, drag_rate
 from carom.engine.motion.path import fit_axis, fit_step
 from carom.engine.motion.tolerances import STIFF_DRAG
 from carom.engine.scene.accounts import set_load
+from carom.engine.scene.body_tables import CARRIES_ON, COUPLED, OPEN, STEPPED, BodyState
 from carom.engine.scene.contact import reduced_mass
 from carom.engine.scene.endings import has_petered_out
 from carom.engine.scene.forces import feel_places
@@ -21,7 +22,6 @@ from carom.engine.scene.ordering import key_body, sort_keys
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.report import has_room_for_events
 from carom.engine.scene.sleep import put_to_sleep, run_sleep_timer
-from carom.engine.scene.tables import CARRIES_ON, COUPLED, OPEN, STEPPED, BodyState
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.solver.rows import GROUND
 from carom.systems.spring.handover import hand_over, note_step, own_pace

@@ -4,8 +4,8 @@ import numpy as np
 
 from carom.engine.core.records import NONE
 from carom.engine.ecs.state import state_of
+from carom.engine.scene.body_tables import STATIC, STEPPED
 from carom.engine.scene.residents import RESTARTED, UNWRITTEN
-from carom.engine.scene.tables import STATIC, STEPPED
 from carom.engine.solver.contacts import FIRST_FIXED_COLOUR
 
 
