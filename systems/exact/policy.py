@@ -6,7 +6,7 @@ from carom.engine.constraints.impact import carry_on, count_towards_collapse, lo
 from carom.engine.constraints.simultaneous import resolve_simultaneous_impact
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.ties import is_simultaneous_impact
-from carom.engine.constraints.tolerances import LEAST_COLLAPSE_LOSS
+from carom.engine.constraints.tolerances import COLLAPSE_LOSS, LEAST_COLLAPSE_LOSS
 from carom.engine.core.kernel import helper, overrides
 from carom.engine.core.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING
 from carom.engine.geometry.axes import THEIR_FACE
@@ -66,9 +66,9 @@ def _bounce_or_lie_down(sim: ExactSimulation, index: int) -> None:
         state = sim.states[each]
         if state.mode <= KINEMATIC:
             continue
-        # Ever lower hops on one surface end by themselves; a collapse takes several.
+        # Ever lower hops on one surface end by themselves; a collapse takes several, or a cap on the speed.
         partner = (b.id if each == pair.a else a.id) ^ sim.colliders[pair.collider].part
-        if stepped or delay == 0.0 or partner != state.last_partner:
+        if stepped or delay == 0.0 or partner != state.last_partner or state.collapse > COLLAPSE_LOSS:
             # Lying down again on the same floor, as after each blow from the side, loses nothing.
             resumes = leans and not stepped and partner == state.floor
             loss = (

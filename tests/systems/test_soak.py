@@ -52,6 +52,7 @@ def test_a_capsule_on_a_weak_spring_does_not_sink_through_a_thin_floor(length):
         pytest.param("exact", 2598, id="a capsule crushed against a thin wall"),
         pytest.param("exact", 3464, id="contradicting rows in a crush"),
         pytest.param("exact", 4365, id="contradicting rows among welds"),
+        pytest.param("exact", 20057, id="a capped ball that cannot outrun a turning body"),
         pytest.param("euler", 6661, id="an elastic ball crushed in a corner"),
         pytest.param("euler", 7539, id="rebounds that cannot part a hinged body from a kinematic one"),
         pytest.param("spring", 74, id="a spring without a point to act at"),
