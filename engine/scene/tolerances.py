@@ -68,11 +68,11 @@ SLEEP_TICKS = 4
 # --- The broad phase. These decide only the cost, never the result. ---
 
 # Fat bounds reach at least this many radii ahead, and for a fast one grow up to LONG_LOOK
-# seconds of travel while they hold fewer than FEW_NEIGHBOURS. A slow one looks SHORT_LOOK ahead.
+# seconds of travel while they hold at most FEW_NEIGHBOURS. A slow one looks SHORT_LOOK ahead.
 LEAST_REACH = 3.0
 LONG_LOOK = 0.5
 SHORT_LOOK = 0.1
-FEW_NEIGHBOURS = 2
+FEW_NEIGHBOURS = 1
 # With more than this in them, they are tried again shorter.
 MANY_NEIGHBOURS = 12
 # The bounds of a kinematic body hold for this many seconds.
