@@ -11,13 +11,27 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scenes import FRAME
 
 import carom
-from carom import Box, Circle, ExactSystem, Position, Query, Restitution, Sensor, System, Velocity, World
+from carom import (
+    Box,
+    Circle,
+    Drag,
+    ExactSystem,
+    Position,
+    Query,
+    Restitution,
+    Sensor,
+    System,
+    Velocity,
+    World,
+    ballistics,
+)
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -178,6 +192,30 @@ def handlers() -> None:
     print(f"  each matched hit: {(busy - none) * rounds / len(calls) * 1e6:.1f} us")
 
 
+def aiming() -> None:
+    print("One aim by seconds, by speed and by angle, at a range of 350 over a floor")
+    for drag in (Drag(0.5), Drag(quadratic=0.001)):
+        world, shell = World(ExactSystem(), gravity=(0, -900)), [Position(0, 20), Circle(3), drag]
+        world.spawn(Position(0, -10), Box(9000, 20))
+        ball = world.spawn(Position(350, 200), Velocity(0, 0), Circle(8), Restitution(0.8))
+        for name, target in (("a point", (350, 20)), ("a bouncing ball", ball)):
+            aims = [
+                partial(world.aim, shell, target, **given)
+                for given in ({"seconds": 1}, {"speed": 900}, {"angle": 1})
+            ]
+            times = ", ".join(f"{each * 1e3:.2f}" for each in medians(*aims, rounds=11))
+            print(f"  {'linear' if drag.linear else 'quadratic'} drag, {name}: {times} ms")
+    speeds, air = np.linspace(700, 900, 1000), {"gravity": (0, -900), "drag_rate": 0.5}
+    velocities = np.column_stack([speeds, speeds])
+    formulas = {
+        "position_at": partial(ballistics.position_at, (0, 100), velocities, 1, **air),
+        "time_to_impact": partial(ballistics.time_to_impact, (0, 100), velocities, (0, 0), (0, 1), **air),
+        "angles_to_reach": partial(ballistics.angles_to_reach, (0, 0), (350, 0), speeds, **air),
+    }
+    for name, seconds in zip(formulas, medians(*formulas.values(), rounds=11), strict=True):
+        print(f"  {name}, for each element of an array: {seconds / len(speeds) * 1e6:.1f} us")
+
+
 def in_new_process(*arguments: str, folder: Path | None = None) -> Callable[[], object]:
     return lambda: subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
 
@@ -218,6 +256,6 @@ if __name__ == "__main__":
         compiling()
     else:
         carom.warm_up()
-        for benchmark in () if given.start_up else (entities, operations, tiles, handlers, queries):
+        for benchmark in () if given.start_up else (entities, operations, tiles, handlers, queries, aiming):
             benchmark()
         start_up()

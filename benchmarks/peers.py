@@ -1,6 +1,6 @@
 """Prints Carom's frames beside those of Pymunk and Box2D v3: python benchmarks/peers.py [SCENE ...]
 
-It needs the extra `bench`.
+It needs the extra `bench`. A run of all scenes also draws docs/speed.png.
 """
 
 import sys
@@ -8,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import scenes
+import speed_plot
 from engines import Engine, InCarom
 from quality import energy, escaped, rest, sinking
-from race import race, run
+from race import RESULTS, race, run
 
 import carom
 
@@ -132,3 +133,5 @@ if __name__ == "__main__":
     carom.warm_up()
     for chosen in sys.argv[1:] or BENCHMARKS:
         BENCHMARKS[chosen]()
+    if not sys.argv[1:]:
+        speed_plot.draw(RESULTS)

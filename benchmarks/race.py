@@ -17,6 +17,8 @@ SYSTEMS = {"Euler": carom.EulerSystem, "Exact": carom.ExactSystem, "Spring": car
 HASH_CELLS = 1.5, 3.0
 TURN = 10
 """Frames in a row, so that each engine runs with its own data in the caches."""
+RESULTS: dict[str, dict[str, float]] = {}
+"""Each engine's seconds a frame, by the name of the race."""
 
 
 def run(engine: Engine, frames: int) -> np.ndarray:
@@ -69,7 +71,7 @@ def race(
     gc.unfreeze()
     frames = {each: times[engine] for each, engine in engines.items()}
     frames["Pymunk"] = min((times[each] for each in (engines["Pymunk"], *rivals)), key=sum)
-    seconds = {each: float(np.mean(own)) for each, own in frames.items()}
+    seconds = RESULTS[name] = {each: float(np.mean(own)) for each, own in frames.items()}
     print(name)
     for each, engine in engines.items():
         worst = max(frames[each])
