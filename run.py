@@ -44,7 +44,13 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"Carom needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     if arguments[:1] == ["tests"]:
-        command = [SCRIPTS / "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]]
+        command = [
+            SCRIPTS / "pytest",
+            "--numprocesses=auto",
+            "--maxprocesses=4",
+            "--dist=worksteal",
+            *arguments[1:],
+        ]
         return install("[test]") or subprocess.call(command, cwd=HERE)
     return install("") or subprocess.call([SCRIPTS / "carom", *arguments])
 

@@ -88,7 +88,7 @@ def test_the_script_reports_each_kind_of_fault_and_goes_on(monkeypatch):
     monkeypatch.setattr(soak.RandomScene, "disturb", spoil)
     monkeypatch.setattr(soak, "PATIENCE", 2)
     monkeypatch.setattr(soak, "multiprocessing", soak.multiprocessing.get_context("fork"))
-    faults = [fault and fault.split()[0] for _, fault in soak.outcomes("exact", range(6))]
+    faults = [fault and fault.split()[0] for _, fault in soak.outcomes("exact", range(6), 1.0)]
     assert faults == [None, "crash", "hang", "escape", "ValueError:", None]
 
 
