@@ -81,8 +81,10 @@ class PhysicsPlugin:
         batch = Batch(self._state.store, self._links.id_of)
         part = unplaced_part(components)
         for sprite in sprites:
-            check_sprite(sprite)
-            kit = components if part is None else mounted(components, part, sprite, self.sprite_of(part.body))
+            kit = components
+            if part is not None:
+                check_sprite(sprite)
+                kit = mounted(components, part, sprite, self.sprite_of(part.body))
             batch.add_sprite(sprite, Piece(kit))
         if not batch.count:
             check_kit(components)

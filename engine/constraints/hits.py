@@ -60,26 +60,28 @@ def take_impacts(sim: Simulation) -> None:
 
 @helper
 def absorb_impacts(sim: Simulation) -> None:
-    """Pass on this tick's dead impacts, and any that has driven a body into its contacts since the last.
-
-    Those of a steered body are left to the soft step, since its drive takes back any hop.
-    """
+    """Pass on this tick's dead impacts, and any that has driven a body into its contacts since the last."""
     solver, is_due = sim.solver, False
     clear_shocks(solver)
     for i in range(1, sim.progress.hits + 1):
         pair = sim.pairs[sim.hits[i].item]
-        if pair.hit_impulse == 0.0 and sim.states[pair.a].forces.steer == 0.0:
-            is_due = True
-            start_shock(solver, pair.a + 1)
+        if pair.hit_impulse == 0.0:
+            is_due |= _shock(sim, pair.a)
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
-        if sim.residence[slot] or not solver.colours[slot + 1]:
-            continue
-        if sim.states[slot].collapse > 0.0 and sim.states[slot].forces.steer == 0.0:
-            is_due = True
-            start_shock(solver, slot + 1)
+        if not sim.residence[slot] and solver.colours[slot + 1] and sim.states[slot].collapse > 0.0:
+            is_due |= _shock(sim, slot)
     if is_due:
         absorb_shocks(solver)
+
+
+@helper
+def _shock(sim: Simulation, slot: int) -> bool:
+    """Start a shock at a struck body. False for a steered one, whose drive takes back any hop."""
+    if sim.states[slot].forces.steer != 0.0:
+        return False
+    start_shock(sim.solver, slot + 1)
+    return True
 
 
 @helper

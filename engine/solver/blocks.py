@@ -88,9 +88,9 @@ def _gaps(block: Block) -> tuple[Lanes, Lanes]:
     the first touches while it is still that far apart, or its force would jump there and chatter.
     """
     lift, first, second = smaller(block.coupling, 0.0), block.separation, block.second_separation
-    return first - lift * block.second_mass * smaller(second, 0.0), second - lift * block.mass * smaller(
-        first, 0.0
-    )
+    first_gap = first - lift * block.second_mass * smaller(second, 0.0)
+    second_gap = second - lift * block.mass * smaller(first, 0.0)
+    return first_gap, second_gap
 
 
 @inlined

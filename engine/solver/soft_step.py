@@ -92,8 +92,8 @@ def find_stale(solver: ContactSolver, stale: Table[Index], count: int) -> int:
 def soft_step(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
     """Take the active bodies' velocities and poses through a tick.
 
-    It follows `warm_start`. Adds to a list the owners of the
-    contacts whose impulse has jumped, and returns its length.
+    It follows `warm_start`. Adds to a list the owners of the contacts whose impulse has jumped, and
+    returns its length.
     """
     tally, h = solver.tally, solver.tally.substep
     for substep in range(tally.substeps):
@@ -133,7 +133,7 @@ def _sum_loads(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
 
 @helper
 def warm_start(solver: ContactSolver) -> None:
-    """Add the last impulses to the `kicks`, which are for one substep. The blocks must be listed."""
+    """Add the last impulses to the `kicks` of one substep, and measure the listed blocks."""
     for i in range(solver.tally.blocks):
         block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
         measure_block(solver, block, two_points)

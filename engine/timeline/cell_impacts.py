@@ -19,14 +19,11 @@ from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import add_pair, find_pair
 from carom.engine.scene.tolerances import SLOP
-from carom.engine.timeline.cell_list import CellImpact, CellList, Member
+from carom.engine.timeline.cell_list import Batch, CellImpact, CellList, Member
 from carom.engine.timeline.impacts import time_of_ball_impact
 from carom.engine.timeline.queue import end_of_instant
 from carom.engine.timeline.tables import IMPACT, Event, Timeline
 from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT
-
-# Two bits for each set of lanes: the number of the lowest in it.
-_LOWEST_LANE = 0x12131210
 
 
 @inlined
@@ -101,12 +98,16 @@ def find_impacts(timeline: Timeline, place: int, skipped: int) -> bool:
         return False
     if close:
         for i in range(listed):
-            lanes = cells.batches[i].lanes
-            while lanes:
-                other = cells.batches[i].first + (_LOWEST_LANE >> 2 * lanes & 3)
-                _queue_impact(timeline, cells.members[place], cells.members[other])
-                lanes &= lanes - 1
+            if cells.batches[i].lanes:
+                _queue_batch(timeline, cells.members[place], cells.batches[i])
     return True
+
+
+@inlined
+def _queue_batch(timeline: Timeline, ours: Member, batch: Batch) -> None:
+    for lane in range(WIDTH):
+        if batch.lanes >> lane & 1:
+            _queue_impact(timeline, ours, timeline.cells.members[batch.first + lane])
 
 
 @inlined
@@ -121,7 +122,8 @@ def _come_close(cells: CellList, place: int, first: int, gone: float, left: floa
     py = courses.y[place] - load(tail(courses.y, first)) + uy * gone
     s = smaller(larger(-(px * ux + py * uy) / (ux * ux + uy * uy), 0.0), left)
     x, y, reach = px + s * ux, py + s * uy, courses.reach[place] + load(tail(courses.reach, first))
-    return bits_of(x * x + y * y < reach * reach) & ~(1 << min(place - first & 0xFFFFFFFF, WIDTH))
+    own_lane = 1 << place - first if 0 <= place - first < WIDTH else 0
+    return bits_of(x * x + y * y < reach * reach) & ~own_lane
 
 
 @helper
