@@ -37,7 +37,9 @@ def take_impacts(sim: Simulation) -> None:
             contact.hit_impulse,
             contact.hit_impulse == 0.0,
         )
-        gap = max(contact.separation, 0.0) + SLOP * smaller_size(sim.states[pair.a], sim.states[pair.b])
+        gap = contact.hit_speed * contact.hit_delay + SLOP * smaller_size(
+            sim.states[pair.a], sim.states[pair.b]
+        )
         contact.parting, contact.hit_speed, contact.hit_impulse = gap if pair.touching else math.inf, 0.0, 0.0
         if pair.hit_impulse > 0.0:
             book(sim, pair, pair.hit_impulse)

@@ -79,6 +79,22 @@ def test_the_frame_rate_changes_no_bit_of_a_pile():
     assert end(1 / 128) == end(2)
 
 
+@pytest.mark.parametrize("seed", [1, 3, 4])
+def test_a_copy_of_a_bouncing_heap_goes_the_same_way(seed):
+    """A copy lays its contacts into other blocks, so this fails if one lane has a say in another."""
+    world = World(ExactSystem(), gravity=(300, -900))
+    for x, y, width, height in ((200, -20, 440, 40), (-20, 500, 40, 1000), (420, 500, 40, 1000)):
+        world.spawn(Position(x, y), Box(width, height))
+    places = np.column_stack(np.divmod(np.arange(800), 20)[::-1]) * 19.0 + 15
+    velocities = np.random.default_rng(seed).uniform(-300, 300, places.shape)
+    world.spawn_many({Position: places, Velocity: velocities}, Circle(8), Restitution(0.6))
+    for _ in range(6):
+        twin = world.copy()
+        world.step(0.2)
+        twin.step(0.2)
+        assert twin.checksum() == world.checksum()
+
+
 @each_rigid_system
 def test_a_deep_heap_is_not_crushed_as_it_lands(system):
     world, random = World(system(), gravity=(0, -G)), np.random.default_rng(0)
