@@ -16,6 +16,7 @@ from carom import (
     HingeJoint,
     Kinematic,
     Layers,
+    Mass,
     Polygon,
     Position,
     Restitution,
@@ -65,7 +66,10 @@ class InCarom(Engine):
         else:
             shape = Polygon(scene.corners) if scene.sides else Circle(scene.size)
         parts = [shape, *material] + [Spin(0), Rotation(0)] * scene.turns + [Layers(2, 1)] * (not scene.meet)
-        self.bodies = world.spawn_many({Position: scene.positions, Velocity: scene.velocities}, *parts)
+        columns = {Position: scene.positions, Velocity: scene.velocities}
+        self.bodies = world.spawn_many(
+            columns | ({Mass: scene.masses} if np.ndim(scene.masses) else {}), *parts
+        )
         for link, before, at in scene.hinges:
             world.spawn(HingeJoint(self.bodies[link], None if before is None else self.bodies[before], at))
 
@@ -104,7 +108,9 @@ class InPymunk(Engine):
             shapes.append(pymunk.Poly(room, rectangle(*room.world_to_local((x, y)), w, h)))
         corners = scene.corners
         moment = pymunk.moment_for_poly(1, corners) if corners else scene.size**2 / 2
-        self.bodies = [pymunk.Body(1, moment if scene.turns else math.inf) for _ in scene.positions]
+        self.bodies = [
+            pymunk.Body(mass, mass * moment if scene.turns else math.inf) for mass in scene.each_mass
+        ]
         for body, place, speed in zip(
             self.bodies, scene.positions.tolist(), scene.velocities.tolist(), strict=True
         ):
@@ -116,9 +122,9 @@ class InPymunk(Engine):
             shape.elasticity, shape.friction = math.sqrt(scene.restitution), math.sqrt(scene.friction)
         space.add(*self.bodies, *[room] * bool(scene.spin), *shapes)
         for link, before, at in scene.hinges:
-            space.add(
-                pymunk.PivotJoint(self.bodies[link], room if before is None else self.bodies[before], at)
-            )
+            hinge = pymunk.PivotJoint(self.bodies[link], room if before is None else self.bodies[before], at)
+            hinge.collide_bodies = False
+            space.add(hinge)
         self._buffer, self._written = pymunk.batch.Buffer(), pymunk.batch.Buffer()
         # A batch also covers the bodies of the room, which come last.
         self._velocities = self._read(BodyFields.VELOCITY).reshape(-1, 2).copy()
@@ -173,17 +179,18 @@ class InBox2D(Engine):
         for peg in scene.pegs:
             room.create_shape(solid, b2.circle(self._metres(peg), 10 / scale))
         apart = b2.make_filter(category_bits=2, mask_bits=3 if scene.meet else 1)
-        solid = b2.shape_def(material=material, density=1, filter=apart)
         corners = np.array(scene.corners) / scale
         shape = b2.polygon(corners) if scene.corners else b2.circle(radius=scene.size / scale)
         self.bodies, bodies = b2.Bodies(), []
-        for place, speed in zip(scene.positions.tolist(), scene.velocities.tolist(), strict=True):
+        for place, speed, mass in zip(
+            scene.positions.tolist(), scene.velocities.tolist(), scene.each_mass, strict=True
+        ):
             body = world.create_dynamic_body(
                 position=self._metres(place),
                 linear_velocity=self._metres(speed),
                 fixed_rotation=not scene.turns,
             )
-            body.create_shape(solid, shape)
+            body.create_shape(b2.shape_def(material=material, density=mass, filter=apart), shape)
             self.bodies.append(body)
             bodies.append(body)
         for link, before, at in scene.hinges:

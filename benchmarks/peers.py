@@ -95,6 +95,12 @@ def chains() -> None:
     race("20 chains of 50 links", scenes.chains(), "Euler Exact", 1, 300)
 
 
+def mixed() -> None:
+    race("60 loose chains of 5 links", scenes.tangle(60), "Euler Exact", 60, 240)
+    race("rocked 300 uneven crates", scenes.uneven(scenes.rocked(300, "crates")), "Euler Exact", 60, 240)
+    race("rocked 1000 balls with boulders", scenes.with_boulders(scenes.rocked(1000)), "Euler Exact", 60, 240)
+
+
 def bouncy() -> None:
     for name, scene, skipped, timed in (
         ("rocked 1500 balls", scenes.rocked(1500), 60, 240),
@@ -122,7 +128,7 @@ def memory() -> None:
     print(f"Resident memory with 400,000 free balls: {(resident() - before) * 1.024 / 400_000:.2f} kB each")
 
 
-MOVING = rocked, tumbler, crowd, falling, chains, bouncy
+MOVING = rocked, tumbler, crowd, falling, chains, mixed, bouncy
 BENCHMARKS = {
     each.__name__: each for each in (memory, few, rain, gas, sparse, pile, springs, pyramid, heap, *MOVING)
 }

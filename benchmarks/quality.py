@@ -33,7 +33,7 @@ def greatest_stretch(engine: Engine) -> float:
     places = _complex(engine.positions).reshape(-1, scene.links)
     halves = scene.size * np.exp(1j * engine.angles()).reshape(places.shape)
     anchors = _complex(scene.positions[:: scene.links]) - scene.size
-    gaps = abs(places - halves - np.column_stack([anchors, (places + halves)[:, :-1]]))
+    gaps = abs(places - halves - np.column_stack([anchors, (places + halves)[:, :-1]]))[:, int(scene.loose) :]
     return gaps.sum(axis=1).max() / (2 * scene.size * scene.links)
 
 

@@ -14,7 +14,7 @@ WEDGE_SLOPE = 3
 
 @dataclass(frozen=True)
 class Scene:
-    """Bodies of mass 1 in a closed room. Restitution and friction are those of every pair."""
+    """Bodies in a closed room. Restitution and friction are those of every pair."""
 
     width: float
     height: float
@@ -41,6 +41,9 @@ class Scene:
     """The speed towards the centre that each frame gives every body."""
     links: int = 0
     """If any, the bodies are the links of level chains of this many, each hinged to the world at its left."""
+    loose: bool = False
+    """Whether the chains lack that hinge."""
+    masses: np.ndarray | float = 1.0
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -62,7 +65,12 @@ class Scene:
     def hinges(self) -> list[tuple[int, int | None, tuple[float, float]]]:
         """Each link, the link before it if there is one, and the point that they share."""
         places = enumerate(self.positions.tolist() if self.links else [])
-        return [(n, n - 1 if n % self.links else None, (x - self.size, y)) for n, (x, y) in places]
+        hinges = [(n, n - 1 if n % self.links else None, (x - self.size, y)) for n, (x, y) in places]
+        return [hinge for hinge in hinges if hinge[1] is not None or not self.loose]
+
+    @property
+    def each_mass(self) -> list[float]:
+        return np.broadcast_to(self.masses, len(self.positions)).tolist()
 
     def gravity_at(self, time: float) -> tuple[float, float]:
         return self.tilted(self.swing * math.sin(2 * math.pi * time / SWING_PERIOD))
@@ -172,6 +180,25 @@ def chains(count: int = 20, links: int = 50) -> Scene:
     places = (anchors[:, None] + [(10 + 20 * n, 0) for n in range(links)]).reshape(-1, 2)
     width, height = (cell * (5, math.ceil(count / 5))).tolist()
     return Scene(width, height, places, 0 * places, 10, boxes=True, gravity=900, meet=False, links=links)
+
+
+def tangle(count: int, links: int = 5) -> Scene:
+    """Loose chains that fall into a heap, three abreast, while gravity swings as in `rocked`."""
+    starts = (20 * links + 20, 12) * _lattice(count, 3) - (10 * links, 0)
+    starts[:, 0] += np.random.default_rng(5).uniform(-9, 9, count)
+    places = (starts[:, None] + [(10 + 20 * n, 0) for n in range(links)]).reshape(-1, 2)
+    heap = replace(rocked(len(places), "crates"), width=60 * links + 60, height=4 * count + 200)
+    return replace(heap, positions=places, size=10, links=links, loose=True)
+
+
+def uneven(scene: Scene) -> Scene:
+    """With masses from 1 to 200, spread evenly on a logarithmic scale."""
+    return replace(scene, masses=200 ** np.random.default_rng(6).random(len(scene.positions)))
+
+
+def with_boulders(scene: Scene) -> Scene:
+    """With one body in a hundred that has the mass of 300."""
+    return replace(scene, masses=np.where(np.arange(len(scene.positions)) % 100 == 50, 300.0, 1.0))
 
 
 def bouncy(scene: Scene) -> Scene:

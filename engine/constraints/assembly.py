@@ -7,18 +7,20 @@ from carom.engine.core.elementary import cos_sin
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
+from carom.engine.scene.contact import insert_in_order
 from carom.engine.scene.mass import centre_offset
+from carom.engine.scene.pairs import follow_link
 from carom.engine.solver.direct import solve
 from carom.engine.solver.dual import solve_dual
-from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, SolverBody, coupling
-from carom.engine.solver.skyline import Triple
+from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, SolverBody, Triple, coupling
 
 
 @helper
 def start_island(sim: Simulation, h: float) -> None:
     extent, task = sim.island.extent, sim.island.task
     extent.size, extent.count, task.strikes, task.h = 1, 0, 0, h
-    task.jointed = task.breakable = task.walks = task.displaced = task.struck = extent.factorised = False
+    task.jointed = task.breakable = task.walks = task.displaced = task.struck = task.is_open = False
+    task.chosen, extent.factorised, extent.is_laid_out = 0, False, False
 
 
 @helper
@@ -64,9 +66,9 @@ def add_bent_row(sim: Simulation, a: int, b: int, of_a: Triple, of_b: Triple) ->
     """Likewise, with a direction and an arm for either body."""
     island = sim.island
     row = sim.island.rows[island.extent.count]
-    (row.x, row.y, row.arm_a), (row.x_b, row.y_b, row.arm_b) = of_a, of_b
-    row.a, still_a = _side(sim, a, row.x, row.y, row.arm_a)
-    row.b, still_b = _side(sim, b, row.x_b, row.y_b, row.arm_b)
+    (row.of_a.x, row.of_a.y, row.of_a.angle), (row.of_b.x, row.of_b.y, row.of_b.angle) = of_a, of_b
+    row.a, still_a = _side(sim, a, row.of_a.x, row.of_a.y, row.of_a.angle)
+    row.b, still_b = _side(sim, b, row.of_b.x, row.of_b.y, row.of_b.angle)
     response = coupling(island, row, row)
     row.mass, row.target, row.is_static = 1.0 / response, still_b - still_a, False
     row.impulse = row.friction = row.softness = row.correction = 0.0
@@ -109,3 +111,14 @@ def solve_island(sim: Simulation) -> None:
         solve(sim.island)
     sim.clock.work += sim.island.extent.work
     sim.island.extent.work = 0
+
+
+@helper
+def held_pairs(sim: Simulation, slot: int) -> int:
+    """List in `found` a member's contacts that have no rows yet."""
+    count, link = 0, sim.states[slot].first_link
+    while link:
+        index, _, link = follow_link(sim, link)
+        if sim.pairs[index].held and sim.pairs[index].stamp != sim.clock.stamp:
+            count = insert_in_order(sim, sim.found, count, index)
+    return count

@@ -41,6 +41,7 @@ def prepare_bodies(sim: Simulation) -> None:
             sim.residence[slot] = sim.residence[slot] & ~IN_HEAP | IN_HEAP * in_heap | RESTARTED
         elif is_solved(state):
             sim.stepped[count], count, state.seeded, state.in_heap = slot, count + 1, False, in_heap
+            state.is_forced = False
             bring_to(state, elapsed(state.path, sim.world.time), sim.world.time)
             path, pose, velocity = state.path, sim.solver.poses[slot + 1], sim.solver.velocities[slot + 1]
             pose.x, pose.y, pose.angle = path.x, path.y, path.angle
@@ -139,6 +140,14 @@ def evict_in_tick(sim: Simulation, slot: int) -> None:
     _start_tick(sim.states[slot], sim.clock.tick_end - sim.clock.tick_start)
 
 
+@inlined
+def is_substepped(sim: Simulation, slot: int) -> bool:
+    """Whether the soft step moves a body in this tick, once the islands are solved."""
+    if sim.solver.colours[slot + 1]:
+        return True
+    return sim.states[slot].is_substepped and sim.states[slot].stamp == sim.clock.stamp
+
+
 @helper
 def lay_segments(sim: Simulation) -> None:
     """Put each body on its straight segment for the tick. Only one that may have an event asks for it."""
@@ -194,7 +203,7 @@ def _move_resident(sim: Simulation, slot: int, h: float, per_second: float) -> b
 def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> None:
     solver, rate = sim.solver, 1.0 / h
     state, velocity, pose = sim.states[slot], solver.velocities[slot + 1], solver.poses[slot + 1]
-    path, is_member, in_contact = state.path, state.stamp == sim.clock.stamp, solver.colours[slot + 1] != 0
+    path, is_member, in_contact = state.path, state.stamp == sim.clock.stamp, is_substepped(sim, slot)
     falls = state.walks and _falls_freely(
         sim, slot, (velocity.x - path.vx) * rate, (velocity.y - path.vy) * rate
     )

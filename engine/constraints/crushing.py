@@ -39,7 +39,7 @@ def _free_against(sim: Simulation, wall: Row) -> None:
         if row.role > FRICTION or row.b != GROUND:
             continue
         pair = sim.pairs[row.owner]
-        facing = -(pair.nx * wall.x + pair.ny * wall.y)
+        facing = -(pair.nx * wall.of_a.x + pair.ny * wall.of_a.y)
         crushes = _is_deep(sim, sim.pairs[wall.owner]) or (facing > OPPOSED and _is_deep(sim, pair))
         if sim.states[pair.b].mode == KINEMATIC and facing > 0.0 and crushes:
             separate(sim, pair)

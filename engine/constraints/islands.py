@@ -1,7 +1,13 @@
 """Solves one island directly in a tick: a body that needs it, and all that it is joined to or leans on."""
 
-from carom.engine.constraints.assembly import add_member, is_member, is_outside, solve_island, start_island
-from carom.engine.constraints.bodies import evict_in_tick, free_velocity, masses_under_drag, set_free_velocity
+from carom.engine.constraints.assembly import (
+    add_member,
+    held_pairs,
+    is_outside,
+    solve_island,
+    start_island,
+)
+from carom.engine.constraints.bodies import evict_in_tick, free_velocity, masses_under_drag
 from carom.engine.constraints.contact_rows import add_contact_rows
 from carom.engine.constraints.correction import correct_positions, note_sinking
 from carom.engine.constraints.crushing import give_way_to_walls
@@ -12,6 +18,13 @@ from carom.engine.constraints.joint_loads import (
     keep_load,
 )
 from carom.engine.constraints.joint_rows import add_joint_rows
+from carom.engine.constraints.open_islands import (
+    apply_soft_contacts,
+    correct_poses,
+    keep_rows,
+    spread_velocities,
+)
+from carom.engine.constraints.survey import is_burdened, survey, takes_over
 from carom.engine.constraints.tables import (
     DAMPER,
     FIRST_POINT,
@@ -21,19 +34,15 @@ from carom.engine.constraints.tables import (
     WALK,
     Simulation,
 )
-from carom.engine.constraints.tolerances import ISLAND_BUDGET
 from carom.engine.constraints.walk_row import add_walk_row
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.scene.accounts import set_load
-from carom.engine.scene.body_tables import KINEMATIC
-from carom.engine.scene.contact import insert_in_order, point_count, update_manifold
+from carom.engine.scene.contact import point_count, update_manifold
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.pair_tables import Pair
-from carom.engine.scene.pairs import follow_joint, follow_link, hold
+from carom.engine.scene.pairs import follow_joint, hold
 from carom.engine.scene.policy import yields
 from carom.engine.scene.touches import begin_touch
-from carom.engine.solver.blocks import impulse_on
-from carom.engine.solver.colouring import contact_at
 from carom.engine.solver.rows import Row
 from carom.engine.solver.tolerances import JUMP
 
@@ -45,20 +54,28 @@ def solve_around(sim: Simulation, root: int) -> None:
     _gather(sim, root)
     if island.task.displaced:
         give_way_to_walls(sim)
-    for i in range(1, island.extent.size):
-        _add_soft_contacts(sim, i)
+    if island.task.is_open:
+        apply_soft_contacts(sim)
     if island.extent.count:
         solve_island(sim)
     _keep_forces(sim)
     for i in range(1, island.extent.size):
-        member, load = island.members[i], island.loads[i]
-        sim.states[member.owner].supported |= load.is_pushed
-        set_free_velocity(
-            sim, member.owner, member.vx - load.vx, member.vy - load.vy, member.spin - load.spin
+        member, velocity = island.members[i], sim.solver.velocities[island.members[i].owner + 1]
+        state = sim.states[member.owner]
+        state.supported, state.is_substepped = (
+            state.supported or island.loads[i].is_pushed,
+            island.task.is_open,
         )
+        if not island.task.is_open:
+            velocity.x, velocity.y, velocity.angle = member.vx, member.vy, member.spin
+    if island.task.is_open:
+        spread_velocities(sim)
+        keep_rows(sim)
     if island.task.displaced:
         correct_positions(sim)
     note_sinking(sim)
+    if island.task.is_open:
+        correct_poses(sim)
     if island.task.breakable:
         for i in range(island.extent.count):
             if island.rows[i].role >= JOINT:
@@ -68,21 +85,22 @@ def solve_around(sim: Simulation, root: int) -> None:
 @helper
 def _gather(sim: Simulation, root: int) -> None:
     """Fill the members and the rows, breadth first, in an order that entity ids decide."""
-    island, stamp, visited, leaning = sim.island, sim.clock.stamp, 1, 0
+    island, stamp, visited = sim.island, sim.clock.stamp, 1
     start_island(sim, sim.clock.tick_end - sim.clock.tick_start)
+    if sim.solver.tally.contacts or sim.counts.nearby:
+        survey(sim, root)
     _join(sim, root)
     while visited < island.extent.size:
         slot, visited = island.members[visited].owner, visited + 1
-        for place in range(_held_pairs(sim, slot)):
+        for place in range(held_pairs(sim, slot)):
             pair = sim.pairs[sim.found[place]]
             if sim.solver.places[pair.index]:
-                other = pair.a + pair.b - slot
-                if sim.states[other].mode > KINEMATIC and not is_member(sim, other):
-                    if leaning == ISLAND_BUDGET or not is_outside(sim, other):
-                        continue
-                    leaning += 1
+                if not takes_over(sim, pair):
+                    continue
                 review_pair(sim, pair)
                 update_manifold(sim, pair)
+                pair.burdened = True
+            pair.burdened = pair.burdened and is_burdened(sim, pair)
             pair.stamp = stamp
             hold(sim, pair, point_count(pair) > 0)
             if pair.held:
@@ -111,34 +129,6 @@ def _join(sim: Simulation, slot: int) -> None:
         member, state, h = add_member(sim, slot), sim.states[slot], sim.island.task.h
         member.vx, member.vy, member.spin = free_velocity(state, h)
         member.inverse_mass, member.inverse_moment = masses_under_drag(state, h)
-
-
-@helper
-def _held_pairs(sim: Simulation, slot: int) -> int:
-    """List in `found` a member's contacts that have no rows yet."""
-    count, link = 0, sim.states[slot].first_link
-    while link:
-        index, _, link = follow_link(sim, link)
-        if sim.pairs[index].held and sim.pairs[index].stamp != sim.clock.stamp:
-            count = insert_in_order(sim, sim.found, count, index)
-    return count
-
-
-@inlined
-def _add_soft_contacts(sim: Simulation, place: int) -> None:
-    """Let the contacts that a member still has in the soft step act on it as they last did."""
-    solver, member, load = sim.solver, sim.island.members[place], sim.island.loads[place]
-    load.vx = load.vy = load.spin = 0.0
-    if solver.colours[member.owner + 1] == 0:
-        return
-    for i in range(_held_pairs(sim, member.owner)):
-        pair = sim.pairs[sim.found[i]]
-        if solver.places[pair.index]:
-            x, y, torque = impulse_on(contact_at(solver, solver.places[pair.index]), pair.a == member.owner)
-            load.vx += solver.tally.substeps * x * member.inverse_mass
-            load.vy += solver.tally.substeps * y * member.inverse_mass
-            load.spin += solver.tally.substeps * torque * member.inverse_moment
-    member.vx, member.vy, member.spin = member.vx + load.vx, member.vy + load.vy, member.spin + load.spin
 
 
 @helper

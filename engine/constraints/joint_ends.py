@@ -15,8 +15,7 @@ from carom.engine.core.vectors import turned, turned_by
 from carom.engine.motion.path import elapsed, state_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.joint_tables import Joint
-from carom.engine.solver.rows import UNILATERAL, Row
-from carom.engine.solver.skyline import Triple
+from carom.engine.solver.rows import UNILATERAL, Row, Triple
 
 Axis = tuple[float, float, float, float]
 """What a row measures, a way along (x, y) plus `twist` times the turn; and how fast (x, y) swings."""
@@ -96,7 +95,9 @@ def add_joint_row(
     if not add_bent_row(sim, joint.spec.a, joint.spec.b, of_a, of_b):
         return False
     # A joint that breaks gives no more than it can.
-    most = min(most, joint.spec.torque_strength if row.x == 0.0 and row.y == 0.0 else joint.spec.strength)
+    most = min(
+        most, joint.spec.torque_strength if row.of_a.x == 0.0 and row.of_a.y == 0.0 else joint.spec.strength
+    )
     bound_row(row, kind, index, JOINT + role, joint.loads[role] * h, most * h)
     return True
 
@@ -125,7 +126,8 @@ def hold(
 def aim_row(sim: Simulation, row: Row, gap: float, bend: float, play: float) -> None:
     """For a gap whose second derivative has `bend` beyond what the row's speed accounts for."""
     task = sim.island.task
-    row.target -= 0.5 * task.h * bend
+    if not task.struck:  # An impact takes no time. To aim for the bend there would do work, at any leverage.
+        row.target -= 0.5 * task.h * bend
     if row.kind == UNILATERAL and gap >= 0.0:
         row.target -= gap / task.h
     else:

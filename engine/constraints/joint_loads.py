@@ -12,8 +12,7 @@ from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
 from carom.engine.scene.joints import drop_joint
 from carom.engine.scene.tolerances import SATURATED
-from carom.engine.solver.rows import BOUNDED, Row
-from carom.engine.solver.skyline import Triple
+from carom.engine.solver.rows import BOUNDED, Row, Triple
 
 
 @helper
@@ -27,9 +26,9 @@ def clear_loads(joint: Joint) -> None:
 def keep_load(joint: Joint, row: Row, force: float) -> None:
     """Add the force along one of a joint's rows to its load."""
     joint.loads[row.role - JOINT] = force
-    joint.force_x, joint.force_y = joint.force_x + force * row.x, joint.force_y + force * row.y
-    if row.x == 0.0 and row.y == 0.0:
-        joint.torque += force * row.arm_a
+    joint.force_x, joint.force_y = joint.force_x + force * row.of_a.x, joint.force_y + force * row.of_a.y
+    if row.of_a.x == 0.0 and row.of_a.y == 0.0:
+        joint.torque += force * row.of_a.angle
 
 
 @helper

@@ -5,6 +5,7 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 """
 
 from carom.engine.constraints.bodies import prepare_bodies
+from carom.engine.constraints.gradation import is_in_steep_run
 from carom.engine.constraints.proximity import find_stale_nearby, note_distance, speculative_share
 from carom.engine.constraints.soft_contacts import follow_balls, note_touch, prepare_contact
 from carom.engine.constraints.tables import Simulation
@@ -125,13 +126,17 @@ def _suit_soft_step(a: BodyState, b: BodyState) -> bool:
     if b.mode <= KINEMATIC:
         return not is_bound(a)
     even = max(a.inverse_mass, b.inverse_mass) <= MASS_RATIO * min(a.inverse_mass, b.inverse_mass)
-    return even and not (is_bound(a) or is_bound(b))
+    return even and not (a.walks or b.walks or a.is_anchored or b.is_anchored)
 
 
 @inlined
 def _speculates(a: BodyState, b: BodyState) -> bool:
     """Whether a pair gets its contact before it touches."""
-    return is_solved(a) and (a.in_heap if b.mode <= KINEMATIC else is_solved(b)) and _suit_soft_step(a, b)
+    if not (is_solved(a) and _suit_soft_step(a, b)):
+        return False
+    if b.mode <= KINEMATIC:
+        return a.in_heap
+    return is_solved(b) and (a.in_heap or b.in_heap or not (a.first_joint or b.first_joint))
 
 
 @inlined
@@ -190,6 +195,13 @@ def _is_hidden(sim: Simulation, pair: Pair) -> bool:
 def _needs_direct_solve(sim: Simulation, pair: Pair) -> bool:
     """Whether the soft step would give way too far at a measured contact, or fire its bodies off."""
     a, b = sim.states[pair.a], sim.states[pair.b]
+    return _is_forced(sim, pair) or pair.burdened or not _suit_soft_step(a, b)
+
+
+@inlined
+def _is_forced(sim: Simulation, pair: Pair) -> bool:
+    """Whether a measured pair has been put into each other, or is being crushed."""
+    a, b = sim.states[pair.a], sim.states[pair.b]
     depth = -(pair.gap + give_of(sim, pair)) / smaller_size(a, b)
     if pair.displaced:
         pair.displaced = depth > 2.0 * LEEWAY
@@ -197,7 +209,7 @@ def _needs_direct_solve(sim: Simulation, pair: Pair) -> bool:
         placed = max(a.placed, b.path.t0 if b.mode == STATIC else b.placed)
         pair.displaced = sim.world.time - placed <= 2.0 * tick_length(sim)
     is_driven = max(a.jam, b.jam) >= CARRIED or (b.mode <= KINEMATIC and depth > CRUSHED_DEPTH)
-    return pair.displaced or is_driven or not _suit_soft_step(a, b)
+    return pair.displaced or is_driven
 
 
 @helper
@@ -226,11 +238,13 @@ def _hold(sim: Simulation, pair: Pair) -> None:
     """Give a new contact to the soft step, or else mark its bodies for the direct solve."""
     a, b, fixed = solver_body(sim, pair.a), solver_body(sim, pair.b), sim.states[pair.b].mode <= KINEMATIC
     pair.held = True  # A soft body lets go of all its pairs as it joins.
+    pair.burdened = pair.burdened or (not fixed and is_in_steep_run(sim, pair))
     colour = NONE if _needs_direct_solve(sim, pair) else free_colour(sim.solver, a, b, fixed)
     if colour == NONE:
         evict(sim, pair.a)
         evict(sim, pair.b)
         sim.states[pair.a].seeded = sim.states[pair.b].seeded = True
+        sim.states[pair.a].is_forced |= _is_forced(sim, pair)
     else:
         p, q = sim.states[pair.a], sim.states[pair.b]
         if pair.force > MOST_INHERITED * reduced_mass(p, q) * smaller_size(p, q):

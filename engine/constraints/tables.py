@@ -67,6 +67,15 @@ class Task(Record):
     struck: bool
     """Whether it is that of the last impact."""
     strikes: int
+    chosen: int
+    laden: int
+    heaviest: float
+    """How many bodies the survey has chosen, how many of those bear a burden, and their greatest mass."""
+    burden: float
+    least_layer: float
+    """The mass that those must bear, and that of the last layer if one is forced."""
+    is_open: bool
+    """Whether a member has a soft contact with a dynamic body outside."""
     ends: Ends
 
 
@@ -87,10 +96,24 @@ class Load(Record):
     """With a joint: how it is turned, and where its centre of mass is in its own axes."""
 
 
+class Choice(Record):
+    """A body that the survey has chosen for an island."""
+
+    slot: Index
+    is_laden: bool
+    is_source: bool
+    """Whether a burden has reached it, and whether that starts here."""
+
+
 class Island(Constraints):
     task: Task
     loads: Table[Load]
     strikes: Table[Strike]
+    chosen: Table[Choice]
+    chosen_places: Table[Index]
+    """For each slot: where it is in `chosen`, if it is."""
+    laden: Table[Index]
+    """The slots that a burden has reached, in that order."""
 
 
 class Progress(Record):
@@ -99,6 +122,8 @@ class Progress(Record):
     touches: int
     jumps: int
     """How many pairs `stale` lists whose impulse has jumped."""
+    carried_rows: int
+    """How many rows, at the end of the island's table, go on into the soft step."""
     hits: int
     hits_logged: int
 

@@ -26,12 +26,17 @@ CORRECTION_SPEED = 10.0
 
 # The soft step sags in proportion to the ratio of the masses: at this one, by 1% of a ball of 10 px.
 MASS_RATIO = 32.0
+# Ratios above this from one body to the next are multiplied.
+GRADE = 1.5
 # The soft step does not start from a force that would speed a pair up by more sizes a second squared. Its
 # spring would be a tenth compressed. Such forces are left by a wedge, and would fire the two apart.
 MOST_INHERITED = 5e4
-# An island of the direct solve takes in the bodies that lean on it, up to this many. The factor's cost
-# grows with the square of their number. Those beyond feel it through the soft step.
-ISLAND_BUDGET = 64
+# Round a heavy body, the direct solve takes in others until they bear its mass, each so many times its own.
+# Crates rock and slip under far less than balls do.
+CRATE_BEARS = 0.5
+BALL_BEARS = 16.0
+# Round a body that is forced out of something or crushed, it goes on to a layer of this many times its mass.
+FORCED_LAYER = 8.0
 
 # --- Joints ---
 

@@ -183,12 +183,12 @@ def renew_pairs(scene: Scene, slot: int, own: int, balls: int, count: int) -> No
         if is_idle(pair) and (need_no_pair(scene, slot, other) or not overlap(bounds, theirs)):
             drop_pair(scene, index)
         elif collider == POINT:
-            scene.ball_marks[other] = stamp
+            scene.slot_marks[other] = stamp
         else:
             scene.collider_marks[collider] = stamp
     for place in range(count):
         index = scene.found[place]
-        if (scene.ball_marks[index] if place < balls else scene.collider_marks[index]) != stamp:
+        if (scene.slot_marks[index] if place < balls else scene.collider_marks[index]) != stamp:
             other, collider = (index, POINT) if place < balls else (scene.colliders[index].slot, index)
             if not list_neighbour(scene, slot, other) and may_meet(scene, slot, other):
                 add_pair(scene, slot, own, other, collider)

@@ -74,6 +74,8 @@ class BodyState(Record, whole_lines=True):
     exact: bool
     seeded: bool
     """It has a contact in this tick that needs the direct solve."""
+    is_forced: bool
+    """That is because it has been put into something, or is being crushed."""
     was_seeded: bool
     """It had one in the last. It stays a tick longer, so that the soft step starts from forces that last."""
     swept: bool
@@ -81,6 +83,10 @@ class BodyState(Record, whole_lines=True):
     sleepy: bool
     in_heap: bool
     """It began this tick with a contact of the soft step to another dynamic body."""
+    is_anchored: bool
+    """Joints tie it to something fixed."""
+    is_substepped: bool
+    """The rows of its island go on into the soft step."""
     paced: bool
     """What a system keeps of its own for this slot is this body's."""
     lost_support: bool

@@ -76,7 +76,7 @@ def new_joint(scene: Scene, spec: JointSpec) -> int:
     else:
         scene.counts.joints_made += 1
         index = scene.counts.joints_made
-    scene.counts.joints += 1
+    scene.counts.joints, scene.clock.rejoined = scene.counts.joints + 1, True
     scene.joints[index] = scene.joints[0]
     joint = scene.joints[index]
     joint.spec, joint.low, joint.high, joint.written = spec, spec.low, spec.high, scene.world.time - EASING
@@ -108,10 +108,11 @@ def drop_joint(scene: Scene, index: int) -> None:
     for side in range(1 if joint.spec.b == NONE else 2):
         slot = joint.spec.b if side else joint.spec.a
         _link(scene, slot, _place_of(scene, slot, joint.spec.id)[0], joint.next[side])
+        scene.states[slot].is_anchored &= scene.states[slot].first_joint != 0
     if joint.spec.slot != NONE:
         scene.states[joint.spec.slot].joint = 0
     joint.spec.id, joint.next[0], scene.counts.free_joint = 0, scene.counts.free_joint, index
-    scene.counts.joints -= 1
+    scene.counts.joints, scene.clock.rejoined = scene.counts.joints - 1, True
 
 
 @helper

@@ -31,6 +31,8 @@ class Pair(Record):
     """They overlap without pushing: one is a sensor, or the ball is on its way through."""
     displaced: bool
     """They were put into each other, and are being parted without gaining speed."""
+    burdened: bool
+    """The direct solve holds them for the sake of a heavy body's weight."""
     nearby: Index
     """Its row of Scene.nearby, or 0."""
     stands: Index

@@ -46,7 +46,7 @@ def hold(scene: Scene, pair: Pair, held: bool) -> None:
     if not held:
         clear_forces(pair)
         set_load(scene, pair, 0.0, 0.0)
-        pair.displaced = False
+        pair.displaced = pair.burdened = False
 
 
 @inlined
@@ -111,7 +111,7 @@ def start_pair(scene: Scene, pair: Pair, slot: int, own: int, other: int, collid
         slot, own, other, collider = other, collider, slot, own
     pair.a, pair.own, pair.b, pair.collider = slot, own, other, collider
     pair.hit_time, pair.hit_speed = -math.inf, 0.0
-    pair.held = pair.touching = pair.reported = pair.inside = pair.displaced = False
+    pair.held = pair.touching = pair.reported = pair.inside = pair.displaced = pair.burdened = False
     ours, theirs = entities_of(scene, pair)
     pair.sensor = (scene.bodies[ours].has | scene.bodies[theirs].has) & HAS_SENSOR != 0
     pair.stamp = pair.stands = pair.nearby = pair.blow = 0

@@ -38,6 +38,8 @@ class Clock(Record):
     """Whether impacts are looked for along paths, and not just at their starts."""
     watched: bool
     """Whether a handler waits for an event that has just been logged."""
+    rejoined: bool
+    """Whether what joints tie together has changed since the last tick."""
     stamp: int
     """Rises with each pass that marks what it has visited."""
     work: int
@@ -178,5 +180,5 @@ class Scene(Bundle):
     found: Table[Index]
     adjoining: Table[Index]
     """The colliders at one point, while `found` is in use."""
-    ball_marks: Table[int]
+    slot_marks: Table[int]
     collider_marks: Table[int]

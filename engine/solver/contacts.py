@@ -164,6 +164,8 @@ class ContactSolver(Bundle):
     """The sum of the normal forces on it in the last substep, for each unit of its mass."""
     # These hold nothing between two ticks.
     before: Table[Twist]
+    inverse_masses: Table[Twist]
+    """Of the bodies that have rows."""
     shocks: Table[Shock]
     stirred: Table[int]
     """The last round of reflections that has changed a body's motion."""

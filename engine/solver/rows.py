@@ -2,9 +2,12 @@
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import Bundle, Index, Record, Table
+from carom.engine.solver.contacts import Twist
 
 GROUND = 0
 """The member that stands for everything static or kinematic."""
+
+Triple = tuple[float, float, float]
 
 # What a row does to its speed.
 UNILATERAL = 0  # Keeps it from falling below the target: a contact, a rope or a limit.
@@ -27,19 +30,15 @@ class SolverBody(Record):
 
 
 class Row(Record):
-    """Its speed is `va . (x, y) - vb . (x_b, y_b) + arm_a wa - arm_b wb`."""
+    """Its speed is `of_a . va - of_b . vb`, with the spins as the third coordinates."""
 
     a: Index
     b: Index
     leader: Index
     last_leader: Index
     """For friction: the rows of the contact's normal."""
-    x: float
-    y: float
-    x_b: float
-    y_b: float
-    arm_a: float
-    arm_b: float
+    of_a: Twist
+    of_b: Twist
     mass: float
     """The impulse that changes that speed by 1, if the row is rigid."""
     target: float
@@ -62,24 +61,53 @@ class Row(Record):
     # While it is being solved:
     bound: Index
     """-1 or 1 while its impulse is at the least or the most; else 0."""
+    next: Index
+    """In the line search's list."""
+    entry: Index
+    """Of its two members in the factor."""
     stiffness: float
     speed: float
     change: float
     """That of its speed along Newton's step, or the impulse that the dual solve tries."""
 
 
-class Freedom(Record):
-    """One coordinate of a member, and its row of the island's matrix."""
+class Matrix(Record):
+    """The columns of 3 x 3 numbers."""
 
-    mass: float
-    """0 if it is locked."""
-    change: float
+    x: Twist
+    y: Twist
+    angle: Twist
+
+
+class Node(Record):
+    """A member in Newton's method, and its column of the island's matrix."""
+
+    mass: Twist
+    """0 for a coordinate that is locked."""
+    change: Twist
     """Of its velocity so far."""
-    step: float
+    step: Twist
+    diagonal: Matrix
+    inverse_pivots: Twist
+    y_x: float
+    angle_x: float
+    angle_y: float
+    """D and L of the diagonal block."""
+    rank: Index
+    """Its place in the order of elimination."""
     first: Index
-    """The first column that is not zero."""
-    start: Index
-    """Where column 0 would lie in the factor."""
+    degree: Index
+    """Where its `neighbours` start and how many there are; once it is eliminated, its `entries`."""
+    room: Index
+    mark: Index
+    padding: Twist
+
+
+class Entry(Record):
+    """A block below the diagonal, in the row of a member."""
+
+    block: Matrix
+    member: int
 
 
 class Equation(Record):
@@ -87,8 +115,9 @@ class Equation(Record):
 
     row: Index
     first: Index
+    """The first column that is not zero."""
     start: Index
-    """As in Freedom."""
+    """Where column 0 would lie in the factor."""
     inverse_pivot: float
     value: float
     impulse: float
@@ -101,6 +130,12 @@ class Extent(Record):
     equations: int
     factorised: bool
     """Whether the factor is that of these equations."""
+    is_laid_out: bool
+    """Whether the order and the entries are those of these rows."""
+    neighbours: int
+    entries: int
+    """How much of those tables is in use."""
+    scaled: Matrix
     work: int
 
 
@@ -110,41 +145,55 @@ class Constraints(Bundle):
     extent: Extent
     members: Table[SolverBody]
     rows: Table[Row]
-    freedoms: Table[Freedom]
+    # For Newton's method:
+    nodes: Table[Node]
+    order: Table[Index]
+    neighbours: Table[Index]
+    entries: Table[Entry]
+    # For the dual solve:
     equations: Table[Equation]
     factor: Table[float]
 
 
 @inlined
+def dot(a: Twist, b: Twist) -> float:
+    return a.x * b.x + a.y * b.y + a.angle * b.angle
+
+
+@inlined
 def speed_along(row: Row, a: SolverBody, b: SolverBody) -> float:
     return (
-        (row.x * a.vx - row.x_b * b.vx)
-        + (row.y * a.vy - row.y_b * b.vy)
-        + (row.arm_a * a.spin - row.arm_b * b.spin)
+        (row.of_a.x * a.vx - row.of_b.x * b.vx)
+        + (row.of_a.y * a.vy - row.of_b.y * b.vy)
+        + (row.of_a.angle * a.spin - row.of_b.angle * b.spin)
     )
 
 
 @inlined
 def apply(row: Row, a: SolverBody, b: SolverBody, impulse: float) -> None:
-    a.vx += impulse * a.inverse_mass * row.x
-    a.vy += impulse * a.inverse_mass * row.y
-    a.spin += impulse * a.inverse_moment * row.arm_a
-    b.vx -= impulse * b.inverse_mass * row.x_b
-    b.vy -= impulse * b.inverse_mass * row.y_b
-    b.spin -= impulse * b.inverse_moment * row.arm_b
+    a.vx += impulse * a.inverse_mass * row.of_a.x
+    a.vy += impulse * a.inverse_mass * row.of_a.y
+    a.spin += impulse * a.inverse_moment * row.of_a.angle
+    b.vx -= impulse * b.inverse_mass * row.of_b.x
+    b.vy -= impulse * b.inverse_mass * row.of_b.y
+    b.spin -= impulse * b.inverse_moment * row.of_b.angle
 
 
 @inlined
 def coupling(island: Constraints, p: Row, q: Row) -> float:
     """The speed that a unit impulse along one row gives to another between the same two members."""
     a, b = island.members[p.a], island.members[p.b]
-    linear = a.inverse_mass * (p.x * q.x + p.y * q.y) + b.inverse_mass * (p.x_b * q.x_b + p.y_b * q.y_b)
-    return linear + (a.inverse_moment * p.arm_a * q.arm_a + b.inverse_moment * p.arm_b * q.arm_b)
+    linear = a.inverse_mass * (p.of_a.x * q.of_a.x + p.of_a.y * q.of_a.y) + b.inverse_mass * (
+        p.of_b.x * q.of_b.x + p.of_b.y * q.of_b.y
+    )
+    return linear + (
+        a.inverse_moment * p.of_a.angle * q.of_a.angle + b.inverse_moment * p.of_b.angle * q.of_b.angle
+    )
 
 
 @inlined
 def bound_of(row: Row, impulse: float) -> int:
-    return -1 if impulse <= row.least else 1 if impulse >= row.most else 0
+    return int(impulse >= row.most) * (impulse > row.least) - (impulse <= row.least)
 
 
 @helper

@@ -25,6 +25,8 @@ from carom.engine.solver.blocks import (
 )
 from carom.engine.solver.colouring import list_blocks
 from carom.engine.solver.contacts import FIRST_FIXED_COLOUR, Block, ContactSolver
+from carom.engine.solver.rows import Row
+from carom.engine.solver.soft_rows import solve_rows
 from carom.engine.solver.tolerances import (
     BALL_DAMPING_RATIO,
     BALL_SUBSTEPS_PER_SWING,
@@ -89,7 +91,7 @@ def find_stale(solver: ContactSolver, stale: Table[Index], count: int) -> int:
 
 
 @helper
-def soft_step(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
+def soft_step(solver: ContactSolver, rows: Table[Row], jumps: Table[Index], count: int) -> int:
     """Take the active bodies' velocities and poses through a tick.
 
     It follows `warm_start`. Adds to a list the owners of the contacts whose impulse has jumped, and
@@ -104,11 +106,14 @@ def soft_step(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
             change = v - load(solver.before[body]) if substep else load(solver.kicks[body])
             store(solver.before[body], v)
             store(solver.velocities[body], v + change)
+        left = (tally.substeps - 1 - substep) / tally.substeps
         _solve_softly(solver)
+        solve_rows(solver, rows, left)
         for i in range(tally.bodies):
             pose = solver.poses[solver.active[i]]
             store(pose, load(pose) + h * load(solver.velocities[solver.active[i]]))
         _relax(solver)
+        solve_rows(solver, rows, left)
     return _sum_loads(solver, jumps, count)
 
 
@@ -187,15 +192,16 @@ def _solve_softly(solver: ContactSolver) -> None:
     per_second = 1.0 / solver.tally.substep
     for i in range(solver.tally.blocks):
         block, shelf = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf
-        fixed = shelf >= 2 * FIRST_FIXED_COLOUR
+        # Each contact is as soft in a block with springs as in any other.
+        own_rate, own_share, gain = rate, FIXED_SHARE if shelf >= 2 * FIRST_FIXED_COLOUR else share, 1.0
+        if shelf < 2 * FIRST_FIXED_COLOUR and not shelf & 1:
+            own_rate, own_share, gain = ball_rate, ball_share, OVER_RELAXATION
         if solver.tally.has_springs and bits_of(block.give > 0.0):
-            _solve_sprung(solver, block, shelf & 1 != 0, rate, FIXED_SHARE if fixed else share)
+            _solve_sprung(solver, block, shelf & 1 != 0, own_rate, own_share, gain)
         elif shelf & 1:
-            solve_block(solver, block, True, per_second, rate, FIXED_SHARE if fixed else share, 1.0, False)
-        elif fixed:
-            solve_block(solver, block, False, per_second, rate, FIXED_SHARE, 1.0, False)
+            solve_block(solver, block, True, per_second, own_rate, own_share, 1.0, False)
         else:
-            solve_block(solver, block, False, per_second, ball_rate, ball_share, OVER_RELAXATION, False)
+            solve_block(solver, block, False, per_second, own_rate, own_share, gain, False)
 
 
 @helper
@@ -206,7 +212,7 @@ def _relax(solver: ContactSolver) -> None:
         if solver.tally.has_springs and bits_of(block.give > 0.0):
             two_points = solver.links[solver.order[i]].shelf & 1 != 0
             measure_block(solver, block, two_points)
-            _solve_sprung(solver, block, two_points, 0.0, 1.0)
+            _solve_sprung(solver, block, two_points, 0.0, 1.0, 1.0)
             block.tick_impulse += block.impulse + block.second_impulse if two_points else block.impulse
         elif solver.links[solver.order[i]].shelf & 1:
             measure_block(solver, block, True)
@@ -219,5 +225,7 @@ def _relax(solver: ContactSolver) -> None:
 
 
 @helper
-def _solve_sprung(solver: ContactSolver, block: Block, two_points: bool, rate: float, share: float) -> None:
-    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, rate, share, 1.0, True)
+def _solve_sprung(
+    solver: ContactSolver, block: Block, two_points: bool, rate: float, share: float, gain: float
+) -> None:
+    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, rate, share, gain, True)

@@ -39,33 +39,41 @@ JUMP_THRESHOLDS = 4.0
 
 # Rounds of Gauss-Seidel, which settle a few independent rows, and guess for the rest which are active.
 ITERATIONS = 2
-# And the rounds that have to do where a factor would not fit into so many numbers.
+# And the rounds that have to do where a factor would have more than so many entries.
 FALLBACK_ITERATIONS = 16
-LARGEST_FACTOR = 1 << 21
+MOST_ENTRIES = 1 << 17
 # A row is this many times as stiff as the whole island is heavy. A static contact is stiffer again, so that
 # it wins against a kinematic body or a joint. No row is more than the third figure times as stiff as
 # its own bodies are heavy, or their masses would be lost in its rounding.
 PENALTY = 1e6
 STATIC_PENALTY = 100.0
 MOST_PENALTY = 1e13
-# Where that is too stiff to start with, the first figure takes its place, and grows by the second.
-FIRST_PENALTY = 0.1
+# Where that is too stiff to start with, a row is as stiff as what it bears is heavy, and that grows by this.
 STIFFENING = 30.0
 # The multipliers are updated until no speed is out by this share of the island's, and none would change by
 # the second with friction's new bounds; or this often.
 CONVERGED = 1e-10
 FRICTION_CONVERGED = 1e-6
 MOST_UPDATES = 10
+# Contacts that take this many of Newton's steps to sort out are in flux, as in a heap that flows. The next
+# tick will have others, so these shares are near enough: they are far below the soft step's errors.
+FLOWING_STEPS = 4
+FLOWING = 1e-2
+FRICTION_FLOWING = 0.1
 # Rows that are then still out by this share contradict each other.
 CONTRADICTION = 1e-3
 # Newton's method tries this many full steps, then takes so many in all with a line search of so many.
 FULL_STEPS = 5
 MOST_STEPS = 64
 SEARCH_STEPS = 24
+# The first full step may change so many rows, and one more in every so many.
+FEW_CHANGES = 4
+ROWS_PER_CHANGE = 32
 
 # --- The dual solve ---
 
 # A row counts as redundant if the earlier ones leave it less than this share of its response.
 LEAST_PIVOT = 1e-7
-# With more entries than this in a row of the factor, the direct solve is the cheaper.
+# With more entries than this in a row of the factor, or in all, the direct solve is the cheaper.
 WIDEST_BAND = 48
+LARGEST_FACTOR = 1 << 21

@@ -14,7 +14,7 @@ from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
 from carom.engine.scene.tables import Lender
 from carom.engine.scene.tolerances import NEIGHBOURS_PER_BODY, NEIGHBOURS_PER_PAIR
 from carom.engine.solver.contacts import COLOURS, ContactSolver
-from carom.engine.solver.tolerances import LARGEST_FACTOR
+from carom.engine.solver.tolerances import LARGEST_FACTOR, MOST_ENTRIES
 from carom.engine.timeline.cell_list import grown_cell_list
 from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT
 
@@ -92,7 +92,7 @@ def fitted(old: S, state: State, *, colliders: int = 0, pairs: int = 0, joints: 
         # A body's near pairs are listed here too.
         found=table(Index, max(slots + colliders, pairs) + 1),
         adjoining=grown(old.adjoining, colliders + 1, used=0),
-        ball_marks=table(int, slots),
+        slot_marks=table(int, slots),
         collider_marks=table(int, colliders),
         island=_grown_island(old.island, slots + 1, pairs, joints),
         keys=grown(old.keys, max(slots, pairs) + 1, used=0),
@@ -115,22 +115,28 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
         active=grown(old.active, bodies, used=0),
         **{
             name: grown(getattr(old, name), bodies, used=0)
-            for name in ("poses", "velocities", "kicks", "before", "shocks", "stirred")
+            for name in ("poses", "velocities", "kicks", "before", "inverse_masses", "shocks", "stirred")
         },
     )
 
 
 def _grown_island(old: Island, members: int, pairs: int, joints: int) -> Island:
-    joint_rows = (ROWS_PER_JOINT + 1) * joints
+    joint_rows, entries = (ROWS_PER_JOINT + 1) * joints, min(members * members // 2, MOST_ENTRIES)
     return replace(
         old,
         members=grown(old.members, members),
         loads=grown(old.loads, members, used=0),
-        rows=grown(old.rows, ROWS_PER_PAIR * pairs + joint_rows + 2 * members, used=0),
-        freedoms=grown(old.freedoms, 3 * members, used=0),
+        rows=grown(old.rows, 2 * (ROWS_PER_PAIR * pairs + joint_rows + 2 * members), used=0),
+        nodes=grown(old.nodes, members, used=0),
+        order=grown(old.order, members, used=0),
+        neighbours=grown(old.neighbours, 8 * (entries + members), used=0),
+        entries=grown(old.entries, entries, used=0),
         # The rigid ones are independent, and only a joint's can be soft. One more is tried.
         equations=grown(old.equations, 3 * members + joint_rows + 1, used=0),
         factor=grown(old.factor, min(9 * members * members // 2, LARGEST_FACTOR), used=0),
+        chosen=grown(old.chosen, members, used=0),
+        chosen_places=grown(old.chosen_places, members, used=0),
+        laden=grown(old.laden, members, used=0),
         strikes=grown(old.strikes, EVENTS_PER_IMPACT),
     )
 

@@ -10,10 +10,12 @@ from carom.engine.constraints.bodies import apply_forces, lay_segments, prepare_
 from carom.engine.constraints.hits import absorb_impacts, take_impacts
 from carom.engine.constraints.islands import solve_around
 from carom.engine.constraints.narrow_phase import update_contacts
+from carom.engine.constraints.open_islands import kept_rows, list_active
 from carom.engine.constraints.proximity import guard_nearby, pair_up_neighbours
 from carom.engine.constraints.soft_contacts import load_platforms, note_soft_sinking
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
+from carom.engine.scene.anchoring import find_anchored
 from carom.engine.scene.forces import read_forces
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import is_solved
@@ -45,6 +47,8 @@ def tick(sim: Simulation, end: float) -> None:
         put_islands_to_sleep(sim)
 
     # Who holds what.
+    if clock.rejoined:
+        find_anchored(sim)
     clock.stamp += 1
     prepare_bodies(sim)
     load_platforms(sim, False)
@@ -57,15 +61,17 @@ def tick(sim: Simulation, end: float) -> None:
     load_platforms(sim, False)
     take_impacts(sim)
     clock.stamp += 1
-    seeds = apply_forces(sim)
+    seeds, sim.progress.carried_rows = apply_forces(sim), 0
     sort_keys(sim.keys, seeds)
     for i in range(1, seeds + 1):
         if is_outside(sim, sim.keys[i].item):
             solve_around(sim, sim.keys[i].item)
+    if seeds:
+        list_active(sim)
     load_platforms(sim, True)
     warm_start(sim.solver)
     absorb_impacts(sim)
-    sim.progress.jumps = soft_step(sim.solver, sim.stale, sim.progress.jumps)
+    sim.progress.jumps = soft_step(sim.solver, kept_rows(sim), sim.stale, sim.progress.jumps)
     follow_blows(sim)
 
     # The segments, and which of them the timeline must search.

@@ -150,6 +150,7 @@ def _retire(sim: Simulation, slot: int) -> None:
     forget_neighbours(sim, slot)
     state.version, state.pending, state.listed, state.unplanned = version + 1, pending, listed, unplanned
     state.joint, state.first_joint = joint, first_joint
+    sim.clock.rejoined |= first_joint != 0
     state.path.t0, state.path.span = sim.world.time, math.inf
 
 

@@ -11,6 +11,7 @@ from carom import (
     Capsule,
     Chain,
     Circle,
+    ContactSpring,
     Density,
     ExactSystem,
     Friction,
@@ -22,6 +23,7 @@ from carom import (
     Restitution,
     Rotation,
     Spin,
+    SpringContactSystem,
     Velocity,
     World,
 )
@@ -79,15 +81,17 @@ def test_the_frame_rate_changes_no_bit_of_a_pile():
     assert end(1 / 128) == end(2)
 
 
-@pytest.mark.parametrize("seed", [1, 3, 4])
-def test_a_copy_of_a_bouncing_heap_goes_the_same_way(seed):
+@pytest.mark.parametrize(("seed", "sprung"), [(1, 0), (3, 0), (0, 200)])
+def test_a_copy_of_a_bouncing_heap_goes_the_same_way(seed, sprung):
     """A copy lays its contacts into other blocks, so this fails if one lane has a say in another."""
-    world = World(ExactSystem(), gravity=(300, -900))
+    world = World(SpringContactSystem() if sprung else ExactSystem(), gravity=(300, -900))
     for x, y, width, height in ((200, -20, 440, 40), (-20, 500, 40, 1000), (420, 500, 40, 1000)):
         world.spawn(Position(x, y), Box(width, height))
-    places = np.column_stack(np.divmod(np.arange(800), 20)[::-1]) * 19.0 + 15
+    places = np.column_stack(np.divmod(np.arange(sprung or 800), 20)[::-1]) * 19.0 + 15
     velocities = np.random.default_rng(seed).uniform(-300, 300, places.shape)
-    world.spawn_many({Position: places, Velocity: velocities}, Circle(8), Restitution(0.6))
+    balls = world.spawn_many({Position: places, Velocity: velocities}, Circle(8), Restitution(0.6))
+    for ball in list(balls)[:sprung:4]:
+        ball.set(ContactSpring(2e4, 50))
     for _ in range(6):
         twin = world.copy()
         world.step(0.2)

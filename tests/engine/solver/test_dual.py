@@ -25,9 +25,9 @@ def random_tree(seed):
     members.inverse_mass[1:], members.inverse_moment[1:] = 10 ** random.uniform(-1, 1, (2, LINKS))
     links = np.arange(1, LINKS + 1)
     rows.a, rows.b = np.repeat([links, random.integers(links)], 3, axis=1)
-    rows.x[0::3] = rows.y[1::3] = 1
-    rows.x_b, rows.y_b = rows.x, rows.y
-    rows.arm_a, rows.arm_b, rows.target = random.normal(size=(3, ROWS))
+    rows.of_a.x[0::3] = rows.of_a.y[1::3] = 1
+    rows.of_b = rows.of_a
+    rows.of_a.angle, rows.of_b.angle, rows.target = random.normal(size=(3, ROWS))
     rows.least, rows.most = -np.inf, np.inf
     rows.least[2::3], rows.most[2::3], rows.softness[2::3] = -0.5, 0.5, 0.3
     extent = SimpleNamespace(size=LINKS + 1, count=ROWS, factorised=False, work=0)
@@ -43,8 +43,8 @@ def velocities(island):
 def test_the_impulses_of_a_tree_are_those_of_least_energy(seed):
     island = random_tree(seed)
     members, rows, jacobian = island.members, island.rows, np.zeros((ROWS, LINKS + 1, 3))
-    jacobian[range(ROWS), rows.a] = np.column_stack([rows.x, rows.y, rows.arm_a])
-    jacobian[range(ROWS), rows.b] = -np.column_stack([rows.x, rows.y, rows.arm_b])
+    jacobian[range(ROWS), rows.a] = np.column_stack([rows.of_a.x, rows.of_a.y, rows.of_a.angle])
+    jacobian[range(ROWS), rows.b] = -np.column_stack([rows.of_b.x, rows.of_b.y, rows.of_b.angle])
     jacobian, start = jacobian.reshape(ROWS, -1), velocities(island)
     inverse = np.column_stack([members.inverse_mass, members.inverse_mass, members.inverse_moment]).ravel()
     lower = np.linalg.cholesky(jacobian * inverse @ jacobian.T + np.diag(rows.softness))

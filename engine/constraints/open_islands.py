@@ -1,0 +1,109 @@
+"""An island is open if its members have contacts in the soft step.
+
+The direct solve takes those contacts to act as they last did. Its rows then go on into the soft step,
+where they answer whatever the contacts change.
+"""
+
+from carom.engine.constraints.assembly import held_pairs
+from carom.engine.constraints.bodies import is_substepped, masses_under_drag
+from carom.engine.constraints.tables import Simulation
+from carom.engine.core.kernel import helper, inlined, tail
+from carom.engine.core.records import Table
+from carom.engine.solver.blocks import impulse_on
+from carom.engine.solver.colouring import contact_at
+from carom.engine.solver.contacts import STILL
+from carom.engine.solver.rows import GROUND, Row, speed_along
+from carom.engine.solver.soft_rows import divide_row
+
+
+@helper
+def apply_soft_contacts(sim: Simulation) -> None:
+    """Add their last impulses to the members' velocities, and keep the warm start from doing so again."""
+    solver, substeps = sim.solver, sim.solver.tally.substeps
+    for i in range(1, sim.island.extent.size):
+        member, x, y, torque = sim.island.members[i], 0.0, 0.0, 0.0
+        for place in range(held_pairs(sim, member.owner)):
+            pair = sim.pairs[sim.found[place]]
+            if solver.places[pair.index]:
+                given = impulse_on(contact_at(solver, solver.places[pair.index]), pair.a == member.owner)
+                x, y, torque = x + given[0], y + given[1], torque + given[2]
+        member.vx += substeps * x * member.inverse_mass
+        member.vy += substeps * y * member.inverse_mass
+        member.spin += substeps * torque * member.inverse_moment
+        kick, inverse = solver.kicks[member.owner + 1], solver.inverse_masses[member.owner + 1]
+        inverse.x, inverse.angle = masses_under_drag(sim.states[member.owner], sim.island.task.h)
+        kick.x, kick.y, kick.angle = -x * inverse.x, -y * inverse.x, -torque * inverse.angle
+        # It has no soft contacts of its own. Iterating would only pull a taut chain's joints apart.
+        if sim.states[member.owner].is_anchored:
+            inverse.x = inverse.angle = 0.0
+
+
+@helper
+def spread_velocities(sim: Simulation) -> None:
+    """Have the members reach their solved velocities by equal kicks, as all other bodies do.
+
+    The rows are aimed for a whole tick at those velocities, so each gets a start that makes up for that.
+    """
+    share = 1.0 / sim.solver.tally.substeps
+    start = 0.5 * (1.0 - share) * sim.island.task.h
+    for i in range(1, sim.island.extent.size):
+        member = sim.island.members[i]
+        velocity, kick = sim.solver.velocities[member.owner + 1], sim.solver.kicks[member.owner + 1]
+        kick.x, kick.y = kick.x + share * (member.vx - velocity.x), kick.y + share * (member.vy - velocity.y)
+        kick.angle += share * (member.spin - velocity.angle)
+        pose = sim.solver.poses[member.owner + 1]
+        pose.x, pose.y = pose.x + start * (member.vx - velocity.x), pose.y + start * (member.vy - velocity.y)
+        pose.angle += start * (member.spin - velocity.angle)
+
+
+@inlined
+def kept_rows(sim: Simulation) -> Table[Row]:
+    return tail(sim.island.rows, len(sim.island.rows) - sim.progress.carried_rows)
+
+
+@helper
+def keep_rows(sim: Simulation) -> None:
+    """Copy the solved rows to the end of their table, before those of earlier islands."""
+    sim.progress.carried_rows += sim.island.extent.count
+    rows = kept_rows(sim)
+    for i in range(sim.island.extent.count):
+        rows[i] = sim.island.rows[i]
+        row = rows[i]
+        row.speed = speed_along(row, sim.island.members[row.a], sim.island.members[row.b])
+        row.a, row.b, row.leader, row.last_leader = (
+            _body(sim, row.a),
+            _body(sim, row.b),
+            row.leader - i,
+            row.last_leader - i,
+        )
+        divide_row(sim.solver, row)
+
+
+@inlined
+def _body(sim: Simulation, member: int) -> int:
+    return STILL if member == GROUND else sim.island.members[member].owner + 1
+
+
+@helper
+def correct_poses(sim: Simulation) -> None:
+    """Make the members' corrections at once, so that their soft contacts can resist."""
+    h = sim.island.task.h
+    for i in range(1, sim.island.extent.size):
+        state, pose = (
+            sim.states[sim.island.members[i].owner],
+            sim.solver.poses[sim.island.members[i].owner + 1],
+        )
+        pose.x, pose.y = pose.x + h * state.correction_x, pose.y + h * state.correction_y
+        pose.angle += h * state.correction_spin
+        state.correction_x = state.correction_y = state.correction_spin = 0.0
+
+
+@helper
+def list_active(sim: Simulation) -> None:
+    """List the bodies of the soft step again, now that the direct solve has had its say."""
+    count = 0
+    for i in range(sim.counts.stepped):
+        slot = sim.stepped[i]
+        sim.solver.active[count] = slot + 1
+        count += is_substepped(sim, slot)
+    sim.solver.tally.bodies = count

@@ -1,0 +1,150 @@
+"""Chooses the members of an island of the direct solve.
+
+Those are a body and all that joints and direct contacts tie to it. But a heavy member would crush the soft
+contacts of the light ones under it. So those are taken in too, layer by layer, until there is mass enough to
+spread its burden: a tower down to its foot, but of a large heap only the part round it.
+"""
+
+from carom.engine.constraints.assembly import held_pairs, is_outside
+from carom.engine.constraints.gradation import end_of_run, is_too_heavy
+from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.tolerances import BALL_BEARS, CRATE_BEARS, FORCED_LAYER, MASS_RATIO
+from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.records import NONE
+from carom.engine.scene.body_tables import KINEMATIC
+from carom.engine.scene.contact import insert_in_order
+from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.pairs import follow_joint, follow_link
+from carom.engine.solver.contacts import MOVABLE_COLOURS
+
+
+@helper
+def survey(sim: Simulation, root: int) -> None:
+    """Fill `chosen`, and note whether any of those leans on a body that is left out."""
+    island, task = sim.island, sim.island.task
+    task.heaviest, task.laden, task.burden, linked, passed, borne = 0.0, 0, 0.0, 0, 0, 0.0
+    task.least_layer = 0.0
+    _choose(sim, root)
+    while linked < task.chosen or passed < task.laden:
+        first = linked
+        while linked < task.chosen:
+            _choose_partners(sim, island.chosen[linked].slot)
+            linked += 1
+        for i in range(first, linked):
+            _find_source(sim, island.chosen[i].slot)
+        first, passed, layer = passed, task.laden, 0.0
+        for i in range(first, passed):
+            state = sim.states[island.laden[i]]
+            if not island.chosen[island.chosen_places[island.laden[i]]].is_source:
+                layer += 1.0 / state.inverse_mass
+                borne += (CRATE_BEARS if state.noncircular else BALL_BEARS) / state.inverse_mass
+        if borne < task.burden or layer < max(task.heaviest / MASS_RATIO, task.least_layer):
+            for i in range(first, passed):
+                _pass_burden_on(sim, island.laden[i])
+    for i in range(task.chosen):
+        task.is_open = task.is_open or _leans_outwards(sim, island.chosen[i].slot)
+
+
+@inlined
+def takes_over(sim: Simulation, pair: Pair) -> bool:
+    """Whether the surveyed island solves a member's contact that the soft step has."""
+    is_inside = _place_of(sim, pair.a) != NONE and _place_of(sim, pair.b) != NONE
+    is_fixed = sim.states[pair.b].mode <= KINEMATIC
+    return is_fixed or (is_inside and (not sim.island.task.is_open or is_burdened(sim, pair)))
+
+
+@inlined
+def is_burdened(sim: Simulation, pair: Pair) -> bool:
+    """Whether a burden has reached the dynamic bodies of a member's contact."""
+    return _is_laden(sim, pair.a) and (sim.states[pair.b].mode <= KINEMATIC or _is_laden(sim, pair.b))
+
+
+@inlined
+def _place_of(sim: Simulation, slot: int) -> int:
+    """A body's row of `chosen`, or NONE."""
+    place = sim.island.chosen_places[slot]
+    return place if place < sim.island.task.chosen and sim.island.chosen[place].slot == slot else NONE
+
+
+@inlined
+def _is_laden(sim: Simulation, slot: int) -> bool:
+    place = _place_of(sim, slot)
+    return place != NONE and sim.island.chosen[place].is_laden
+
+
+@helper
+def _choose(sim: Simulation, slot: int) -> None:
+    island, task = sim.island, sim.island.task
+    if is_outside(sim, slot) and _place_of(sim, slot) == NONE:
+        choice = island.chosen[task.chosen]
+        choice.slot, choice.is_laden, choice.is_source = slot, False, False
+        island.chosen_places[slot], task.chosen = task.chosen, task.chosen + 1
+        task.heaviest = max(task.heaviest, 1.0 / sim.states[slot].inverse_mass)
+
+
+@helper
+def _burden(sim: Simulation, slot: int) -> None:
+    island, task = sim.island, sim.island.task
+    _choose(sim, slot)
+    choice = island.chosen[island.chosen_places[slot]]
+    if is_outside(sim, slot) and not choice.is_laden:
+        choice.is_laden, island.laden[task.laden], task.laden = True, slot, task.laden + 1
+
+
+@inlined
+def _choose_partners(sim: Simulation, slot: int) -> None:
+    count, link = 0, sim.states[slot].first_link
+    while link:
+        index, other, link = follow_link(sim, link)
+        if sim.pairs[index].held and not sim.solver.places[index] and _place_of(sim, other) == NONE:
+            count = insert_in_order(sim, sim.found, count, index)
+    for i in range(count):
+        pair = sim.pairs[sim.found[i]]
+        _choose(sim, pair.a + pair.b - slot)
+    link = sim.states[slot].first_joint
+    while link:
+        _, other, link = follow_joint(sim, link)
+        _choose(sim, other)
+
+
+@inlined
+def _find_source(sim: Simulation, slot: int) -> None:
+    """A burden starts at the top of a steep run, at a light body on joints, or at one that is forced."""
+    state, task = sim.states[slot], sim.island.task
+    heavy, light = end_of_run(sim, slot, True), end_of_run(sim, slot, False)
+    if is_too_heavy(sim, heavy, light):
+        task.burden += _add_source(sim, heavy) / sim.states[heavy].inverse_mass
+        _burden(sim, light)
+    if state.first_joint and task.heaviest * state.inverse_mass > MASS_RATIO:
+        task.burden = max(task.burden, task.heaviest)
+        _add_source(sim, slot)
+    if state.is_forced:
+        task.least_layer = max(task.least_layer, FORCED_LAYER / state.inverse_mass)
+        _add_source(sim, slot)
+
+
+@helper
+def _add_source(sim: Simulation, slot: int) -> bool:
+    """False if it is one already, or in another island."""
+    _burden(sim, slot)
+    if _place_of(sim, slot) == NONE or sim.island.chosen[_place_of(sim, slot)].is_source:
+        return False
+    sim.island.chosen[_place_of(sim, slot)].is_source = True
+    return True
+
+
+@inlined
+def _pass_burden_on(sim: Simulation, slot: int) -> None:
+    for i in range(held_pairs(sim, slot)):
+        pair = sim.pairs[sim.found[i]]
+        _burden(sim, pair.a + pair.b - slot)
+
+
+@helper
+def _leans_outwards(sim: Simulation, slot: int) -> bool:
+    link = sim.states[slot].first_link if sim.solver.colours[slot + 1] & MOVABLE_COLOURS else 0
+    while link:
+        index, other, link = follow_link(sim, link)
+        if sim.solver.places[index] and sim.states[other].mode > KINEMATIC and _place_of(sim, other) == NONE:
+            return True
+    return False
