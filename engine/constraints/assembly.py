@@ -20,7 +20,7 @@ def start_island(sim: Simulation, h: float) -> None:
     extent, task = sim.island.extent, sim.island.task
     extent.size, extent.count, task.strikes, task.h = 1, 0, 0, h
     task.jointed = task.breakable = task.walks = task.displaced = task.struck = task.is_open = False
-    task.chosen, extent.factorised, extent.is_laid_out = 0, False, False
+    extent.factorised = extent.is_laid_out = False
 
 
 @helper

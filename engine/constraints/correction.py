@@ -12,7 +12,7 @@ from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.modes import is_bound
 from carom.engine.scene.policy import give_of
-from carom.engine.solver.rows import BILATERAL, BOUNDED, GROUND, speed_along
+from carom.engine.solver.rows import BILATERAL, BOUNDED, GROUND, SolverBody, speed_along
 
 
 @helper
@@ -33,20 +33,28 @@ def correct_positions(sim: Simulation) -> None:
             if island.rows[i].role == FIRST_POINT:
                 step_down(sim, island.rows[i].owner)
     solve_island(sim)
-    # One share for all, since a joint's ends must move together.
-    turn = 0.0
+    # One share for all, since a joint's ends must move together, and with them what they carry.
+    most = 1.0
     for i in range(1, island.extent.size):
-        turn = max(turn, abs(members[i].spin) * island.task.h)
+        most = min(most, CORRECTION_TURN / (abs(members[i].spin) * island.task.h))
+        if island.task.jointed:
+            most = min(most, _allowed_share(sim, members[i]))
     for i in range(1, island.extent.size):
         member, state = members[i], sim.states[members[i].owner]
-        speed = length(member.vx, member.vy) + abs(member.spin) * state.extent
-        share = 1.0 if is_bound(state) else min(2.0 * CORRECTION_SPEED * state.size / speed, 1.0)
-        share = min(share, CORRECTION_TURN / turn)
+        share = min(most, _allowed_share(sim, member))
         state.correction_x, state.correction_y, state.correction_spin = (
             share * member.vx,
             share * member.vy,
             share * member.spin,
         )
+
+
+@helper
+def _allowed_share(sim: Simulation, member: SolverBody) -> float:
+    """Of a member's correction. Only joints and characters are moved at any speed."""
+    state = sim.states[member.owner]
+    speed = length(member.vx, member.vy) + abs(member.spin) * state.extent
+    return 1.0 if is_bound(state) else 2.0 * CORRECTION_SPEED * state.size / speed
 
 
 @helper

@@ -1,4 +1,4 @@
-"""Lets a kinematic body through a hull that it would otherwise press into a wall."""
+"""What becomes of bodies that a kinematic one presses against a wall."""
 
 from carom.engine.constraints.tables import FIRST_POINT, FRICTION, Simulation
 from carom.engine.constraints.tolerances import CRUSHED_DEPTH, OPPOSED
@@ -23,6 +23,19 @@ def give_way_to_walls(sim: Simulation) -> None:
         wall = sim.island.rows[i]
         if wall.is_static and wall.role == FIRST_POINT and sim.states[sim.pairs[wall.owner].a].noncircular:
             _free_against(sim, wall)
+
+
+@helper
+def note_crushed(sim: Simulation) -> None:
+    """Have bodies that a kinematic one has pressed deep into each other parted without gaining speed."""
+    rows, is_pressed = sim.island.rows, False
+    for i in range(sim.island.extent.count):
+        if rows[i].role == FIRST_POINT and rows[i].b == GROUND:
+            is_pressed = is_pressed or sim.states[sim.pairs[rows[i].owner].b].mode == KINEMATIC
+    if is_pressed:
+        for i in range(sim.island.extent.count):
+            if rows[i].role == FIRST_POINT and rows[i].b != GROUND:
+                sim.pairs[rows[i].owner].displaced |= _is_deep(sim, sim.pairs[rows[i].owner])
 
 
 @helper

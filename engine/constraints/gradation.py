@@ -4,40 +4,56 @@ Masses of 900, 30 and 1 on top of each other crush the last as much as 900 would
 """
 
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import GRADE, MASS_RATIO
+from carom.engine.constraints.tolerances import BALL_RUN_RATIO, GRADE, MASS_RATIO
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.records import NONE
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 
 
 @helper
-def end_of_run(sim: Simulation, slot: int, rises: bool) -> int:
-    """Go on to the heaviest neighbour, or to the lightest, for as long as that is a step of GRADE."""
-    while True:
-        best, steepest, link = slot, GRADE, sim.states[slot].first_link
-        while link:
-            index, other, link = follow_link(sim, link)
-            if sim.pairs[index].held and sim.states[other].mode > KINEMATIC:
-                step = _ratio(sim, other, slot) if rises else _ratio(sim, slot, other)
-                if step > steepest or (step == steepest and sim.states[other].id < sim.states[best].id):
-                    best, steepest = other, step
-        if best == slot:
-            return slot
-        slot = best
-
-
-@inlined
-def is_too_heavy(sim: Simulation, heavy: int, light: int) -> bool:
-    return _ratio(sim, heavy, light) > MASS_RATIO
+def steep_run_through(sim: Simulation, slot: int) -> tuple[int, int]:
+    """The heavy and the light end of a run that is too steep for the soft step; NONE without one."""
+    below = _next_in_run(sim, slot, False)
+    heavy, light = _end_of_run(sim, slot, True), below if below == slot else _end_of_run(sim, below, False)
+    if _is_too_steep(sim, heavy, light):
+        return heavy, light
+    return (slot, below) if _ratio(sim, slot, below) > MASS_RATIO else (NONE, NONE)
 
 
 @inlined
 def is_in_steep_run(sim: Simulation, pair: Pair) -> bool:
-    """Whether a contact of two dynamic bodies is a step in a run that is too steep for the soft step."""
+    """Whether a contact of two dynamic bodies is a step in such a run."""
     heavy, light = (pair.a, pair.b) if _ratio(sim, pair.a, pair.b) > 1.0 else (pair.b, pair.a)
     is_step = _ratio(sim, heavy, light) > GRADE
-    return is_step and is_too_heavy(sim, end_of_run(sim, heavy, True), end_of_run(sim, light, False))
+    return is_step and _is_too_steep(sim, _end_of_run(sim, heavy, True), _end_of_run(sim, light, False))
+
+
+@inlined
+def _is_too_steep(sim: Simulation, heavy: int, light: int) -> bool:
+    return _ratio(sim, heavy, light) > (MASS_RATIO if sim.states[light].noncircular else BALL_RUN_RATIO)
+
+
+@helper
+def _end_of_run(sim: Simulation, slot: int, rises: bool) -> int:
+    last, following = slot, _next_in_run(sim, slot, rises)
+    while following != last:
+        last, following = following, _next_in_run(sim, following, rises)
+    return last
+
+
+@helper
+def _next_in_run(sim: Simulation, slot: int, rises: bool) -> int:
+    """The heaviest neighbour, or the lightest, if that is a step of GRADE. Else the body itself."""
+    best, steepest, link = slot, GRADE, sim.states[slot].first_link
+    while link:
+        index, other, link = follow_link(sim, link)
+        if sim.pairs[index].held and sim.states[other].mode > KINEMATIC:
+            step = _ratio(sim, other, slot) if rises else _ratio(sim, slot, other)
+            if step > steepest or (step == steepest and sim.states[other].id < sim.states[best].id):
+                best, steepest = other, step
+    return best
 
 
 @inlined

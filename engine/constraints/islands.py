@@ -10,7 +10,7 @@ from carom.engine.constraints.assembly import (
 from carom.engine.constraints.bodies import evict_in_tick, free_velocity, masses_under_drag
 from carom.engine.constraints.contact_rows import add_contact_rows
 from carom.engine.constraints.correction import correct_positions, note_sinking
-from carom.engine.constraints.crushing import give_way_to_walls
+from carom.engine.constraints.crushing import give_way_to_walls, note_crushed
 from carom.engine.constraints.joint_loads import (
     break_if_overloaded,
     clear_loads,
@@ -24,7 +24,7 @@ from carom.engine.constraints.open_islands import (
     keep_rows,
     spread_velocities,
 )
-from carom.engine.constraints.survey import is_burdened, survey, takes_over
+from carom.engine.constraints.survey import choose_members, is_burdened, takes_over
 from carom.engine.constraints.tables import (
     DAMPER,
     FIRST_POINT,
@@ -53,6 +53,7 @@ def solve_around(sim: Simulation, root: int) -> None:
     island = sim.island
     _gather(sim, root)
     if island.task.displaced:
+        note_crushed(sim)
         give_way_to_walls(sim)
     if island.task.is_open:
         apply_soft_contacts(sim)
@@ -87,8 +88,8 @@ def _gather(sim: Simulation, root: int) -> None:
     """Fill the members and the rows, breadth first, in an order that entity ids decide."""
     island, stamp, visited = sim.island, sim.clock.stamp, 1
     start_island(sim, sim.clock.tick_end - sim.clock.tick_start)
-    if sim.solver.tally.contacts or sim.counts.nearby:
-        survey(sim, root)
+    if sim.solver.tally.contacts or sim.counts.nearby:  # Without any pairs there is nothing to choose.
+        choose_members(sim, root)
     _join(sim, root)
     while visited < island.extent.size:
         slot, visited = island.members[visited].owner, visited + 1

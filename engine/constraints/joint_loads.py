@@ -5,6 +5,7 @@ import math
 from carom.engine.constraints.assembly import add_bent_row, bound_row
 from carom.engine.constraints.joint_ends import next_row
 from carom.engine.constraints.tables import DAMPER, JOINT, Simulation
+from carom.engine.constraints.tolerances import STABLE_SWING
 from carom.engine.core.kernel import helper
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
@@ -59,12 +60,12 @@ def damp_turning(sim: Simulation) -> None:
     """Damp each member's spin just enough to make its geometric stiffness k stable (Andrews, 2017).
 
     Rows are straight for a tick, so k acts as an explicit spring, which grows without end once h^2 k
-    is a few times the moment. Below that nothing is damped.
+    is a few times the moment. Below STABLE_SWING times that, nothing is damped.
     """
     island = sim.island
     for i in range(1, island.extent.size):
         member = island.members[i]
-        excess = island.task.h**2 * island.loads[i].stiffness * member.inverse_moment
+        excess = island.task.h**2 * island.loads[i].stiffness * member.inverse_moment / STABLE_SWING
         if excess > 1.0:
             member.spin, member.inverse_moment = member.spin / excess, member.inverse_moment / excess
 
@@ -74,7 +75,7 @@ def damp_swing(sim: Simulation, index: int, of_a: Triple, of_b: Triple, stiffnes
     """The same across a rod or a rope, whose geometric stiffness is its pull over its length."""
     spec, island, row = sim.joints[index].spec, sim.island, next_row(sim)
     if 0.0 < stiffness < math.inf and add_bent_row(sim, spec.a, spec.b, of_a, of_b):
-        damping = island.task.h**2 * stiffness - 0.5 * row.mass
+        damping = island.task.h**2 * stiffness - STABLE_SWING * row.mass
         bound_row(row, BOUNDED, index, DAMPER, 0.0, spec.strength * island.task.h)
         row.softness = 1.0 / damping
         island.extent.count -= not damping > 0.0

@@ -7,6 +7,7 @@ where they answer whatever the contacts change.
 from carom.engine.constraints.assembly import held_pairs
 from carom.engine.constraints.bodies import is_substepped, masses_under_drag
 from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.tolerances import MOST_CARRIED
 from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.records import Table
 from carom.engine.solver.blocks import impulse_on
@@ -64,6 +65,8 @@ def kept_rows(sim: Simulation) -> Table[Row]:
 @helper
 def keep_rows(sim: Simulation) -> None:
     """Copy the solved rows to the end of their table, before those of earlier islands."""
+    if sim.island.extent.count > MOST_CARRIED:
+        return
     sim.progress.carried_rows += sim.island.extent.count
     rows = kept_rows(sim)
     for i in range(sim.island.extent.count):

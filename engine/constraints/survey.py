@@ -6,9 +6,15 @@ spread its burden: a tower down to its foot, but of a large heap only the part r
 """
 
 from carom.engine.constraints.assembly import held_pairs, is_outside
-from carom.engine.constraints.gradation import end_of_run, is_too_heavy
+from carom.engine.constraints.gradation import steep_run_through
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import BALL_BEARS, CRATE_BEARS, FORCED_LAYER, MASS_RATIO
+from carom.engine.constraints.tolerances import (
+    BALL_BEARS,
+    CRATE_BEARS,
+    FORCED_LAYER,
+    MASS_RATIO,
+    MOST_BREADTH,
+)
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.scene.body_tables import KINEMATIC
@@ -19,30 +25,41 @@ from carom.engine.solver.contacts import MOVABLE_COLOURS
 
 
 @helper
-def survey(sim: Simulation, root: int) -> None:
+def choose_members(sim: Simulation, root: int) -> None:
     """Fill `chosen`, and note whether any of those leans on a body that is left out."""
-    island, task = sim.island, sim.island.task
-    task.heaviest, task.laden, task.burden, linked, passed, borne = 0.0, 0, 0.0, 0, 0, 0.0
-    task.least_layer = 0.0
+    island, survey = sim.island, sim.island.survey
+    survey.heaviest = survey.burden = survey.borne = survey.least_layer = 0.0
+    survey.chosen = survey.laden = survey.sources = survey.breadth = linked = passed = 0
     _choose(sim, root)
-    while linked < task.chosen or passed < task.laden:
+    while linked < survey.chosen or passed < survey.laden:
         first = linked
-        while linked < task.chosen:
+        while linked < survey.chosen:
             _choose_partners(sim, island.chosen[linked].slot)
             linked += 1
         for i in range(first, linked):
             _find_source(sim, island.chosen[i].slot)
-        first, passed, layer = passed, task.laden, 0.0
-        for i in range(first, passed):
-            state = sim.states[island.laden[i]]
-            if not island.chosen[island.chosen_places[island.laden[i]]].is_source:
-                layer += 1.0 / state.inverse_mass
-                borne += (CRATE_BEARS if state.noncircular else BALL_BEARS) / state.inverse_mass
-        if borne < task.burden or layer < max(task.heaviest / MASS_RATIO, task.least_layer):
+        first, passed = passed, survey.laden
+        if not _is_last_layer(sim, first, passed):
             for i in range(first, passed):
                 _pass_burden_on(sim, island.laden[i])
-    for i in range(task.chosen):
-        task.is_open = task.is_open or _leans_outwards(sim, island.chosen[i].slot)
+    for i in range(survey.chosen):
+        island.task.is_open = island.task.is_open or _leans_outwards(sim, island.chosen[i].slot)
+
+
+@inlined
+def _is_last_layer(sim: Simulation, first: int, end: int) -> bool:
+    """Add some rows of `laden` to those that bear the burden, and tell whether that is enough."""
+    island, survey, mass, width = sim.island, sim.island.survey, 0.0, 0
+    for i in range(first, end):
+        state = sim.states[island.laden[i]]
+        if not island.chosen[island.chosen_places[island.laden[i]]].is_source:
+            mass, width = mass + 1.0 / state.inverse_mass, width + 1
+            survey.borne += (CRATE_BEARS if state.noncircular else BALL_BEARS) / state.inverse_mass
+    survey.breadth += width * width
+    is_spread = survey.borne >= survey.burden and mass >= max(
+        survey.heaviest / MASS_RATIO, survey.least_layer
+    )
+    return is_spread or survey.breadth > MOST_BREADTH * survey.sources
 
 
 @inlined
@@ -63,7 +80,7 @@ def is_burdened(sim: Simulation, pair: Pair) -> bool:
 def _place_of(sim: Simulation, slot: int) -> int:
     """A body's row of `chosen`, or NONE."""
     place = sim.island.chosen_places[slot]
-    return place if place < sim.island.task.chosen and sim.island.chosen[place].slot == slot else NONE
+    return place if place < sim.island.survey.chosen and sim.island.chosen[place].slot == slot else NONE
 
 
 @inlined
@@ -74,21 +91,21 @@ def _is_laden(sim: Simulation, slot: int) -> bool:
 
 @helper
 def _choose(sim: Simulation, slot: int) -> None:
-    island, task = sim.island, sim.island.task
+    island, survey = sim.island, sim.island.survey
     if is_outside(sim, slot) and _place_of(sim, slot) == NONE:
-        choice = island.chosen[task.chosen]
+        choice = island.chosen[survey.chosen]
         choice.slot, choice.is_laden, choice.is_source = slot, False, False
-        island.chosen_places[slot], task.chosen = task.chosen, task.chosen + 1
-        task.heaviest = max(task.heaviest, 1.0 / sim.states[slot].inverse_mass)
+        island.chosen_places[slot], survey.chosen = survey.chosen, survey.chosen + 1
+        survey.heaviest = max(survey.heaviest, 1.0 / sim.states[slot].inverse_mass)
 
 
 @helper
 def _burden(sim: Simulation, slot: int) -> None:
-    island, task = sim.island, sim.island.task
+    island, survey = sim.island, sim.island.survey
     _choose(sim, slot)
     choice = island.chosen[island.chosen_places[slot]]
     if is_outside(sim, slot) and not choice.is_laden:
-        choice.is_laden, island.laden[task.laden], task.laden = True, slot, task.laden + 1
+        choice.is_laden, island.laden[survey.laden], survey.laden = True, slot, survey.laden + 1
 
 
 @inlined
@@ -110,16 +127,16 @@ def _choose_partners(sim: Simulation, slot: int) -> None:
 @inlined
 def _find_source(sim: Simulation, slot: int) -> None:
     """A burden starts at the top of a steep run, at a light body on joints, or at one that is forced."""
-    state, task = sim.states[slot], sim.island.task
-    heavy, light = end_of_run(sim, slot, True), end_of_run(sim, slot, False)
-    if is_too_heavy(sim, heavy, light):
-        task.burden += _add_source(sim, heavy) / sim.states[heavy].inverse_mass
+    state, survey = sim.states[slot], sim.island.survey
+    heavy, light = steep_run_through(sim, slot)
+    if heavy != NONE:
+        survey.burden += _add_source(sim, heavy) / sim.states[heavy].inverse_mass
         _burden(sim, light)
-    if state.first_joint and task.heaviest * state.inverse_mass > MASS_RATIO:
-        task.burden = max(task.burden, task.heaviest)
+    if state.first_joint and survey.heaviest * state.inverse_mass > MASS_RATIO:
+        survey.burden = max(survey.burden, survey.heaviest)
         _add_source(sim, slot)
     if state.is_forced:
-        task.least_layer = max(task.least_layer, FORCED_LAYER / state.inverse_mass)
+        survey.least_layer = max(survey.least_layer, FORCED_LAYER / state.inverse_mass)
         _add_source(sim, slot)
 
 
@@ -130,6 +147,7 @@ def _add_source(sim: Simulation, slot: int) -> bool:
     if _place_of(sim, slot) == NONE or sim.island.chosen[_place_of(sim, slot)].is_source:
         return False
     sim.island.chosen[_place_of(sim, slot)].is_source = True
+    sim.island.survey.sources += 1
     return True
 
 

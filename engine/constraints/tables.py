@@ -66,17 +66,27 @@ class Task(Record):
     """Whether some row's position needs correcting."""
     struck: bool
     """Whether it is that of the last impact."""
-    strikes: int
-    chosen: int
-    laden: int
-    heaviest: float
-    """How many bodies the survey has chosen, how many of those bear a burden, and their greatest mass."""
-    burden: float
-    least_layer: float
-    """The mass that those must bear, and that of the last layer if one is forced."""
     is_open: bool
     """Whether a member has a soft contact with a dynamic body outside."""
+    strikes: int
     ends: Ends
+
+
+class Survey(Record):
+    """How far the choice of an island's members has got."""
+
+    chosen: int
+    laden: int
+    sources: int
+    """How many bodies are chosen, how many of those a burden has reached, and at how many one starts."""
+    breadth: int
+    """The sum of the squares of the layers' widths."""
+    heaviest: float
+    burden: float
+    borne: float
+    """The greatest mass, the sum of those that must be borne, and how much of that is."""
+    least_layer: float
+    """The mass that the last layer must have, for the sake of a body that is forced."""
 
 
 class Load(Record):
@@ -109,6 +119,7 @@ class Island(Constraints):
     task: Task
     loads: Table[Load]
     strikes: Table[Strike]
+    survey: Survey
     chosen: Table[Choice]
     chosen_places: Table[Index]
     """For each slot: where it is in `chosen`, if it is."""

@@ -26,8 +26,10 @@ CORRECTION_SPEED = 10.0
 
 # The soft step sags in proportion to the ratio of the masses: at this one, by 1% of a ball of 10 px.
 MASS_RATIO = 32.0
-# Ratios above this from one body to the next are multiplied.
+# Ratios above this from one body to the next are multiplied. A ball cannot rock, so at the light end
+# of such a run it may sag by 8%.
 GRADE = 1.5
+BALL_RUN_RATIO = 256.0
 # The soft step does not start from a force that would speed a pair up by more sizes a second squared. Its
 # spring would be a tenth compressed. Such forces are left by a wedge, and would fire the two apart.
 MOST_INHERITED = 5e4
@@ -37,6 +39,11 @@ CRATE_BEARS = 0.5
 BALL_BEARS = 16.0
 # Round a body that is forced out of something or crushed, it goes on to a layer of this many times its mass.
 FORCED_LAYER = 8.0
+# It stops short once the squares of the layers' widths add up to this for each such body, since the cost
+# grows with those. That is a tower of 1,500, a pyramid of 16 rows, or about 100 bodies of a heap.
+MOST_BREADTH = 1500
+# An island with more rows has no room for their copy, so the soft step moves its members without them.
+MOST_CARRIED = 1 << 16
 
 # --- Joints ---
 
@@ -46,6 +53,9 @@ JOINT_PLAY = 1e-4
 CORRECTION_TURN = 0.1
 # The arc of a joint's point is followed for turns up to this angle a tick. Faster ones lose energy.
 JOINT_TURN = 0.25
+# A pull may swing a light link at up to (its frequency times a tick) squared of this, undamped. With twice as
+# much, a loaded bridge flutters for ever.
+STABLE_SWING = 0.5
 # A spring that swings through more radians a tick than this is made implicit, and so damped.
 SPRING_TURN = 0.25
 # It keeps this share of an implicit step even if it is slower, so that its softness is finite.

@@ -30,7 +30,7 @@ class Pair(Record):
     inside: bool
     """They overlap without pushing: one is a sensor, or the ball is on its way through."""
     displaced: bool
-    """They were put into each other, and are being parted without gaining speed."""
+    """They were put or crushed into each other, and are being parted without gaining speed."""
     burdened: bool
     """The direct solve holds them for the sake of a heavy body's weight."""
     nearby: Index

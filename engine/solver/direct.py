@@ -1,4 +1,4 @@
-"""Solves an island's rows whatever its masses: an augmented Lagrangian with an active set.
+"""Solves an island's rows to rounding, whatever its masses: an augmented Lagrangian with an active set.
 
 Each row acts as a very stiff damper about its last impulse. Newton's method finds the velocities at
 which those balance, the dampers' impulses become the next guess, and each such update gains six digits.
@@ -27,10 +27,7 @@ from carom.engine.solver.tolerances import (
     CONTRADICTION,
     CONVERGED,
     FALLBACK_ITERATIONS,
-    FLOWING,
-    FLOWING_STEPS,
     FRICTION_CONVERGED,
-    FRICTION_FLOWING,
     ITERATIONS,
     MOST_PENALTY,
     MOST_UPDATES,
@@ -60,6 +57,10 @@ def solve(island: Constraints) -> None:
         for _ in range(FALLBACK_ITERATIONS):
             _iterate(island)
         return
+    if _objective(island) > 0.0:  # None are a better guess, as when a wedge has just come loose.
+        for i in range(count):
+            rows[i].impulse = min(max(0.0, rows[i].least), rows[i].most)
+            _bound_friction(island, rows[i])
     restore_velocities(island)
     for i in range(1, island.extent.size):
         member, mass = members[i], island.nodes[i].mass
@@ -74,6 +75,17 @@ def solve(island: Constraints) -> None:
             member.vy + change.y,
             member.spin + change.angle,
         )
+
+
+@helper
+def _objective(island: Constraints) -> float:
+    """What the solution makes least, for the impulses that have been applied. It is 0 without any."""
+    total = 0.0
+    for i in range(island.extent.count):
+        row = island.rows[i]
+        speed = speed_along(row, island.members[row.a], island.members[row.b])
+        total += row.impulse * (0.5 * (row.speed + speed + row.softness * row.impulse) - row.target)
+    return total
 
 
 @inlined
@@ -140,8 +152,6 @@ def _solve_by_newton(island: Constraints, scale: float) -> None:
                 return
         violation, slipping = _update_multipliers(island)
         if violation <= CONVERGED * scale and slipping <= FRICTION_CONVERGED * scale:
-            return
-        if steps >= FLOWING_STEPS and violation <= FLOWING * scale and slipping <= FRICTION_FLOWING * scale:
             return
         if penalty < PENALTY and violation > slipping * CONTRADICTION:
             penalty *= STIFFENING * STIFFENING if steps == before + 1 else STIFFENING

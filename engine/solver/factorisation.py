@@ -5,8 +5,7 @@ An entry is kept as that of L D. Each column of a block lies in one vector.
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import load, store
-from carom.engine.solver.contacts import Twist
-from carom.engine.solver.rows import GROUND, Constraints, Matrix, Node, Row, dot
+from carom.engine.solver.rows import GROUND, Constraints, Jacobian, Matrix, Node, Row, dot
 
 
 @helper
@@ -49,7 +48,7 @@ def _add_row(island: Constraints, row: Row) -> None:
 
 
 @inlined
-def _add_product(block: Matrix, left: Twist, factor: float, right: Twist) -> None:
+def _add_product(block: Matrix, left: Jacobian, factor: float, right: Jacobian) -> None:
     column = factor * load(left)
     store(block.x, load(block.x) + column * right.x)
     store(block.y, load(block.y) + column * right.y)

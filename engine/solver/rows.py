@@ -1,5 +1,9 @@
 """The tables of the direct solve: one island's bodies, and a row for each way in which two are held."""
 
+from typing import Annotated
+
+import numpy as np
+
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import Bundle, Index, Record, Table
 from carom.engine.solver.contacts import Twist
@@ -7,6 +11,7 @@ from carom.engine.solver.contacts import Twist
 GROUND = 0
 """The member that stands for everything static or kinematic."""
 
+Small = Annotated[int, np.int8]
 Triple = tuple[float, float, float]
 
 # What a row does to its speed.
@@ -29,16 +34,25 @@ class SolverBody(Record):
     saved_spin: float
 
 
+class Jacobian(Record):
+    """What a row's speed gains from one member's velocity and spin."""
+
+    x: float
+    y: float
+    angle: float
+
+
 class Row(Record):
-    """Its speed is `of_a . va - of_b . vb`, with the spins as the third coordinates."""
+    """Its speed is `of_a . va - of_b . vb`."""
 
     a: Index
     b: Index
     leader: Index
     last_leader: Index
     """For friction: the rows of the contact's normal."""
-    of_a: Twist
-    of_b: Twist
+    of_a: Jacobian
+    of_b: Jacobian
+    """Each is loaded as four floats, of which the last has no say."""
     mass: float
     """The impulse that changes that speed by 1, if the row is rigid."""
     target: float
@@ -53,13 +67,13 @@ class Row(Record):
     correction: float
     """The speed that mends its position, and that the bodies do not keep."""
     owner: Index
-    role: Index
+    role: Small
     """Whose it is, and which of its rows: the solver does not read these."""
-    kind: Index
+    kind: Small
     is_static: bool
     """Whether it is a contact with something static, and so has the last word."""
     # While it is being solved:
-    bound: Index
+    bound: Small
     """-1 or 1 while its impulse is at the least or the most; else 0."""
     next: Index
     """In the line search's list."""

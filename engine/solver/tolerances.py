@@ -55,11 +55,6 @@ STIFFENING = 30.0
 CONVERGED = 1e-10
 FRICTION_CONVERGED = 1e-6
 MOST_UPDATES = 10
-# Contacts that take this many of Newton's steps to sort out are in flux, as in a heap that flows. The next
-# tick will have others, so these shares are near enough: they are far below the soft step's errors.
-FLOWING_STEPS = 4
-FLOWING = 1e-2
-FRICTION_FLOWING = 0.1
 # Rows that are then still out by this share contradict each other.
 CONTRADICTION = 1e-3
 # Newton's method tries this many full steps, then takes so many in all with a line search of so many.

@@ -54,3 +54,4 @@ def check_tables(world):
     # A pair that nothing holds may be dropped at any time, so it remembers no force.
     free = pairs[live][~pairs["held"][live]]
     assert not (free["force"].any() or free["friction_force"].any() or free["displaced"].any())
+    assert not free["burdened"].any() and not pairs["burdened"][owners].any()

@@ -51,7 +51,11 @@ def test_the_cart_snaps_only_the_frayed_rope_gets_across_and_turns_round(system)
     assert gorge.headline() == ("Ropes", "10 of 11")
     cart = gorge.driver.cart
     assert (cart[Position].x > 2, cart[Velocity].x) == (True, pytest.approx(-bridge.SPEED, rel=0.1))
-    assert {contact.b for contact in gorge.world.contacts(gorge.ball)} == {cart}
+    touched = set()
+    for _ in range(15):  # The boulder still rattles from the turn.
+        gorge.world.step(1 / 60)
+        touched |= {contact.b for contact in gorge.world.contacts(gorge.ball)}
+    assert touched == {cart}
 
 
 def test_a_heavy_load_brings_the_bridge_down():
