@@ -1,4 +1,4 @@
-"""Solves one island directly in a tick: a body that needs it, and all that it is joined to or leans on."""
+"""Solves one island directly in a tick: a body that needs it, and the others that the survey chooses."""
 
 from carom.engine.constraints.assembly import (
     add_member,
@@ -63,10 +63,8 @@ def solve_around(sim: Simulation, root: int) -> None:
     for i in range(1, island.extent.size):
         member, velocity = island.members[i], sim.solver.velocities[island.members[i].owner + 1]
         state = sim.states[member.owner]
-        state.supported, state.is_substepped = (
-            state.supported or island.loads[i].is_pushed,
-            island.task.is_open,
-        )
+        state.supported |= island.loads[i].is_pushed
+        state.is_substepped = island.task.is_open
         if not island.task.is_open:
             velocity.x, velocity.y, velocity.angle = member.vx, member.vy, member.spin
     if island.task.is_open:

@@ -7,7 +7,7 @@ where they answer whatever the contacts change.
 from carom.engine.constraints.assembly import held_pairs
 from carom.engine.constraints.bodies import is_substepped, masses_under_drag
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import MOST_CARRIED
+from carom.engine.constraints.tolerances import MOST_KEPT_ROWS
 from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.records import Table
 from carom.engine.solver.blocks import impulse_on
@@ -59,26 +59,22 @@ def spread_velocities(sim: Simulation) -> None:
 
 @inlined
 def kept_rows(sim: Simulation) -> Table[Row]:
-    return tail(sim.island.rows, len(sim.island.rows) - sim.progress.carried_rows)
+    return tail(sim.island.rows, len(sim.island.rows) - sim.progress.kept_rows)
 
 
 @helper
 def keep_rows(sim: Simulation) -> None:
     """Copy the solved rows to the end of their table, before those of earlier islands."""
-    if sim.island.extent.count > MOST_CARRIED:
+    if sim.island.extent.count > MOST_KEPT_ROWS:
         return
-    sim.progress.carried_rows += sim.island.extent.count
+    sim.progress.kept_rows += sim.island.extent.count
     rows = kept_rows(sim)
     for i in range(sim.island.extent.count):
         rows[i] = sim.island.rows[i]
         row = rows[i]
         row.speed = speed_along(row, sim.island.members[row.a], sim.island.members[row.b])
-        row.a, row.b, row.leader, row.last_leader = (
-            _body(sim, row.a),
-            _body(sim, row.b),
-            row.leader - i,
-            row.last_leader - i,
-        )
+        row.a, row.b = _body(sim, row.a), _body(sim, row.b)
+        row.leader, row.last_leader = row.leader - i, row.last_leader - i
         divide_row(sim.solver, row)
 
 
@@ -92,10 +88,8 @@ def correct_poses(sim: Simulation) -> None:
     """Make the members' corrections at once, so that their soft contacts can resist."""
     h = sim.island.task.h
     for i in range(1, sim.island.extent.size):
-        state, pose = (
-            sim.states[sim.island.members[i].owner],
-            sim.solver.poses[sim.island.members[i].owner + 1],
-        )
+        slot = sim.island.members[i].owner
+        state, pose = sim.states[slot], sim.solver.poses[slot + 1]
         pose.x, pose.y = pose.x + h * state.correction_x, pose.y + h * state.correction_y
         pose.angle += h * state.correction_spin
         state.correction_x = state.correction_y = state.correction_spin = 0.0

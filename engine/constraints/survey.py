@@ -56,9 +56,8 @@ def _is_last_layer(sim: Simulation, first: int, end: int) -> bool:
             mass, width = mass + 1.0 / state.inverse_mass, width + 1
             survey.borne += (CRATE_BEARS if state.noncircular else BALL_BEARS) / state.inverse_mass
     survey.breadth += width * width
-    is_spread = survey.borne >= survey.burden and mass >= max(
-        survey.heaviest / MASS_RATIO, survey.least_layer
-    )
+    least = max(survey.heaviest / MASS_RATIO, survey.least_layer)
+    is_spread = survey.borne >= survey.burden and mass >= least
     return is_spread or survey.breadth > MOST_BREADTH * survey.sources
 
 

@@ -133,7 +133,7 @@ class Progress(Record):
     touches: int
     jumps: int
     """How many pairs `stale` lists whose impulse has jumped."""
-    carried_rows: int
+    kept_rows: int
     """How many rows, at the end of the island's table, go on into the soft step."""
     hits: int
     hits_logged: int

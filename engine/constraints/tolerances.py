@@ -43,7 +43,7 @@ FORCED_LAYER = 8.0
 # grows with those. That is a tower of 1,500, a pyramid of 16 rows, or about 100 bodies of a heap.
 MOST_BREADTH = 1500
 # An island with more rows has no room for their copy, so the soft step moves its members without them.
-MOST_CARRIED = 1 << 16
+MOST_KEPT_ROWS = 1 << 16
 
 # --- Joints ---
 

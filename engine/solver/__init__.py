@@ -2,5 +2,5 @@
 
 Two methods solve the one problem, to leave the least kinetic energy that the constraints allow.
 `soft_step.py` iterates over any number of contacts, four at a time. `direct.py` factorises one island,
-for what iterating is slow to settle: joints, and heavy bodies on light ones.
+for what iterating is slow to settle: joints, and heavy bodies on light ones. `soft_rows.py` joins the two.
 """

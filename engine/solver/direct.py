@@ -70,11 +70,8 @@ def solve(island: Constraints) -> None:
     _solve_by_newton(island, scale)
     for i in range(1, island.extent.size):
         member, change = members[i], island.nodes[i].change
-        member.vx, member.vy, member.spin = (
-            member.vx + change.x,
-            member.vy + change.y,
-            member.spin + change.angle,
-        )
+        member.vx, member.vy = member.vx + change.x, member.vy + change.y
+        member.spin += change.angle
 
 
 @helper

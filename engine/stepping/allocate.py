@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from carom.engine.constraints.tables import ROWS_PER_PAIR, Island, Simulation
-from carom.engine.constraints.tolerances import MOST_CARRIED
+from carom.engine.constraints.tolerances import MOST_KEPT_ROWS
 from carom.engine.core.lanes import WIDTH
 from carom.engine.core.records import Index, element_of, fields_of, grown, is_bundle, is_table, table
 from carom.engine.ecs.state import State
@@ -128,7 +128,7 @@ def _grown_island(old: Island, members: int, pairs: int, joints: int) -> Island:
         old,
         members=grown(old.members, members),
         loads=grown(old.loads, members, used=0),
-        rows=grown(old.rows, rows + min(rows, MOST_CARRIED), used=0),
+        rows=grown(old.rows, rows + min(rows, MOST_KEPT_ROWS), used=0),
         nodes=grown(old.nodes, members, used=0),
         order=grown(old.order, members, used=0),
         neighbours=grown(old.neighbours, 8 * (entries + members), used=0),

@@ -61,7 +61,7 @@ def tick(sim: Simulation, end: float) -> None:
     load_platforms(sim, False)
     take_impacts(sim)
     clock.stamp += 1
-    seeds, sim.progress.carried_rows = apply_forces(sim), 0
+    seeds, sim.progress.kept_rows = apply_forces(sim), 0
     sort_keys(sim.keys, seeds)
     for i in range(1, seeds + 1):
         if is_outside(sim, sim.keys[i].item):
