@@ -23,6 +23,9 @@ LABELS = {
     "tumbler 300": "300 crates in a drum",
     "bouncy tumbler 300": "The same, bouncy",
     "20 chains of 50 links": "20 chains of 50 links",
+    "60 loose chains of 5 links": "60 loose chains, rocked",
+    "rocked 1000 balls with boulders": "1,000 balls with boulders",
+    "rocked 300 uneven crates": "300 crates of masses 1 to 200",
 }
 
 
@@ -32,12 +35,12 @@ def draw(results: dict[str, dict[str, float]]) -> None:
     for peer, shift in (("Pymunk", -0.2), ("Box2D", 0.2)):
         ratios = np.array([results[name][peer] / results[name]["Exact"] for name in LABELS])
         axes.barh(rows + shift, ratios - 1, 0.4, left=1, label=f"against {peer}")
-    axes.set(xscale="log", xlim=(0.2, 16), xlabel="ExactSystem is so many times as fast")
-    axes.set_xticks(ticks := [0.25, 0.5, 1, 2, 4, 8, 16], map(str, ticks))
+    axes.set(xscale="log", xlim=(0.005, 16), xlabel="ExactSystem is so many times as fast")
+    axes.set_xticks(ticks := [0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 8, 16], map(str, ticks))
     axes.set_xticks([], minor=True)
     axes.set_yticks(rows, LABELS.values())
     axes.invert_yaxis()
     axes.axvline(1, color="black", linewidth=1)
     axes.grid(axis="x", alpha=0.3)
-    axes.legend(loc="lower right", frameon=False)
+    axes.legend(loc="upper left", frameon=False)
     figure.savefig(PICTURE, dpi=90)

@@ -293,12 +293,17 @@ def _solve_again(sim: Simulation) -> None:
 
 @helper
 def _is_wedged(sim: Simulation) -> bool:
-    island = sim.island
+    """Whether a point that was struck still closes in. That may be any, if the first pair got no impulse."""
+    island, given = sim.island, 0.0
+    for place in range(island.strikes[0].first, island.strikes[0].last + 1):
+        given += island.rows[place].impulse
     for i in range(island.task.strikes):
         for place in range(island.strikes[i].first, island.strikes[i].last + 1):
             row = island.rows[place]
             closing = row.target - speed_along(row, island.members[row.a], island.members[row.b])
-            if row.impulse > 0.0 and closing > WEDGED * island.strikes[i].speed:
+            if (row.impulse > 0.0 or (i == 0 and given == 0.0)) and closing > WEDGED * island.strikes[
+                i
+            ].speed:
                 return True
     return False
 

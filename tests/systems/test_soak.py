@@ -55,6 +55,7 @@ def test_a_capsule_on_a_weak_spring_does_not_sink_through_a_thin_floor(length):
         pytest.param("exact", 20057, id="a capped ball that cannot outrun a turning body"),
         pytest.param("euler", 6661, id="an elastic ball crushed in a corner"),
         pytest.param("euler", 7539, id="rebounds that cannot part a hinged body from a kinematic one"),
+        pytest.param("euler", 9329, id="an impact through a joint to a body that is buried"),
         pytest.param("spring", 74, id="a spring without a point to act at"),
         pytest.param("spring", 190, id="a sunken ball between a wall and a kinematic body"),
         pytest.param("spring", 228, id="a corner sunk beside a seam"),
