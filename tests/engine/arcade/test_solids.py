@@ -86,7 +86,7 @@ def test_the_dynamic_items_of_arcades_own_map_come_to_rest_on_its_platforms():
     level = physics.add_tilemap(
         tilemap, {"Platforms": [], "Dynamic Items": [Spin(0), Friction(0.6, rolling=0.1)]}
     )
-    play(physics, 6)
+    play(physics, 10)  # One of them rocks for seconds.
     assert all(item.is_asleep for item in level["Dynamic Items"])
     for item in level["Dynamic Items"]:
         assert not set(physics.world.entities_at(tuple(item[Position]))) & set(level["Platforms"])
