@@ -301,9 +301,8 @@ def _is_wedged(sim: Simulation) -> bool:
         for place in range(island.strikes[i].first, island.strikes[i].last + 1):
             row = island.rows[place]
             closing = row.target - speed_along(row, island.members[row.a], island.members[row.b])
-            if (row.impulse > 0.0 or (i == 0 and given == 0.0)) and closing > WEDGED * island.strikes[
-                i
-            ].speed:
+            was_struck = row.impulse > 0.0 or (i == 0 and given == 0.0)
+            if was_struck and closing > WEDGED * island.strikes[i].speed:
                 return True
     return False
 

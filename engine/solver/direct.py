@@ -18,6 +18,7 @@ from carom.engine.solver.rows import (
     Constraints,
     Row,
     apply,
+    bound_friction,
     bound_of,
     restore_velocities,
     save_velocities,
@@ -60,7 +61,7 @@ def solve(island: Constraints) -> None:
     if _objective(island) > 0.0:  # None are a better guess, as when a wedge has just come loose.
         for i in range(count):
             rows[i].impulse = min(max(0.0, rows[i].least), rows[i].most)
-            _bound_friction(island, rows[i])
+            bound_friction(rows, rows[i], 0)
     restore_velocities(island)
     for i in range(1, island.extent.size):
         member, mass = members[i], island.nodes[i].mass
@@ -98,16 +99,6 @@ def _warm_start(island: Constraints) -> None:
         apply(row, island.members[row.a], island.members[row.b], row.impulse)
 
 
-@inlined
-def _bound_friction(island: Constraints, row: Row) -> None:
-    if row.friction > 0.0:
-        pressure = island.rows[row.leader].impulse
-        row.most = row.friction * (
-            pressure + island.rows[row.last_leader].impulse if row.last_leader > row.leader else pressure
-        )
-        row.least = -row.most
-
-
 @helper
 def _iterate(island: Constraints) -> float:
     """A round of projected Gauss-Seidel. Returns the greatest weighted speed that it had to mend."""
@@ -115,7 +106,7 @@ def _iterate(island: Constraints) -> float:
     for i in range(island.extent.count):
         row = island.rows[i]
         a, b = island.members[row.a], island.members[row.b]
-        _bound_friction(island, row)
+        bound_friction(island.rows, row, 0)
         residual = row.target - row.softness * row.impulse - speed_along(row, a, b)
         total = min(
             max(row.impulse + residual * row.mass / (1.0 + row.mass * row.softness), row.least), row.most
@@ -208,7 +199,7 @@ def _update_multipliers(island: Constraints) -> tuple[float, float]:
         row.impulse = impulse
         if row.friction > 0.0:
             most = row.most
-            _bound_friction(island, row)
+            bound_friction(island.rows, row, 0)
             if row.bound or abs(impulse) > row.most:
                 slipping = max(slipping, abs(row.most - most) / _weight(row))
     return violation, slipping

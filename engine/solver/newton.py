@@ -9,6 +9,7 @@ from carom.engine.solver.rows import (
     Row,
     bound_of,
     dot,
+    speed_between,
 )
 from carom.engine.solver.tolerances import (
     CONVERGED,
@@ -72,10 +73,7 @@ def _find_step(island: Constraints) -> None:
     substitute(island)
     for i in range(island.extent.count):
         row = island.rows[i]
-        a, b, p, q = nodes[row.a].step, nodes[row.b].step, row.of_a, row.of_b
-        row.change = (
-            (p.x * a.x - q.x * b.x) + (p.y * a.y - q.y * b.y) + (p.angle * a.angle - q.angle * b.angle)
-        )
+        row.change = speed_between(row, nodes[row.a].step, nodes[row.b].step)
     island.extent.work += island.extent.count
 
 

@@ -175,12 +175,30 @@ def dot(a: Twist, b: Twist) -> float:
 
 
 @inlined
+def _speed_at(row: Row, a: Triple, b: Triple) -> float:
+    p, q = row.of_a, row.of_b
+    return (p.x * a[0] - q.x * b[0]) + (p.y * a[1] - q.y * b[1]) + (p.angle * a[2] - q.angle * b[2])
+
+
+@inlined
 def speed_along(row: Row, a: SolverBody, b: SolverBody) -> float:
-    return (
-        (row.of_a.x * a.vx - row.of_b.x * b.vx)
-        + (row.of_a.y * a.vy - row.of_b.y * b.vy)
-        + (row.of_a.angle * a.spin - row.of_b.angle * b.spin)
-    )
+    return _speed_at(row, (a.vx, a.vy, a.spin), (b.vx, b.vy, b.spin))
+
+
+@inlined
+def speed_between(row: Row, a: Twist, b: Twist) -> float:
+    """As `speed_along`, for two velocities or changes of them."""
+    return _speed_at(row, (a.x, a.y, a.angle), (b.x, b.y, b.angle))
+
+
+@inlined
+def bound_friction(rows: Table[Row], row: Row, origin: int) -> None:
+    """Bound a row of friction by the impulses of its leaders, which count from the row `origin`."""
+    if row.friction > 0.0:
+        pressure = rows[origin + row.leader].impulse
+        if row.last_leader > row.leader:
+            pressure += rows[origin + row.last_leader].impulse
+        row.least, row.most = -row.friction * pressure, row.friction * pressure
 
 
 @inlined

@@ -3,10 +3,10 @@
 Their bodies are the soft step's, their impulses a substep's, and their leaders count from their own places.
 """
 
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper
 from carom.engine.core.records import Table
-from carom.engine.solver.contacts import ContactSolver, Twist
-from carom.engine.solver.rows import Row
+from carom.engine.solver.contacts import ContactSolver
+from carom.engine.solver.rows import Row, bound_friction, speed_between
 
 
 @helper
@@ -15,7 +15,7 @@ def divide_row(solver: ContactSolver, row: Row) -> None:
     a, b, count = solver.inverse_masses[row.a], solver.inverse_masses[row.b], solver.tally.substeps
     row.impulse, row.least, row.most = row.impulse / count, row.least / count, row.most / count
     row.softness *= count
-    row.change = row.speed - _speed_along(row, solver.velocities[row.a], solver.velocities[row.b])
+    row.change = row.speed - speed_between(row, solver.velocities[row.a], solver.velocities[row.b])
     response = a.x * (row.of_a.x**2 + row.of_a.y**2) + b.x * (row.of_b.x**2 + row.of_b.y**2)
     response += a.angle * row.of_a.angle**2 + b.angle * row.of_b.angle**2
     row.mass = 1.0 / (response + row.softness) if response > 0.0 else 0.0
@@ -27,12 +27,8 @@ def solve_rows(solver: ContactSolver, rows: Table[Row], left: float) -> None:
     for i in range(len(rows)):
         row = rows[i]
         a, b = solver.velocities[row.a], solver.velocities[row.b]
-        if row.friction > 0.0:
-            load = rows[i + row.leader].impulse
-            if row.last_leader > row.leader:
-                load += rows[i + row.last_leader].impulse
-            row.least, row.most = -row.friction * load, row.friction * load
-        speed = _speed_along(row, a, b) + left * row.change
+        bound_friction(rows, row, i)
+        speed = speed_between(row, a, b) + left * row.change
         total = row.impulse + row.mass * (row.target - row.softness * row.impulse - speed)
         total = min(max(total, row.least), row.most)
         change, row.impulse = total - row.impulse, total
@@ -41,12 +37,3 @@ def solve_rows(solver: ContactSolver, rows: Table[Row], left: float) -> None:
         b.x, b.y = b.x - change * (of_b.x * row.of_b.x), b.y - change * (of_b.x * row.of_b.y)
         a.angle += change * (of_a.angle * row.of_a.angle)
         b.angle -= change * (of_b.angle * row.of_b.angle)
-
-
-@inlined
-def _speed_along(row: Row, a: Twist, b: Twist) -> float:
-    return (
-        (row.of_a.x * a.x - row.of_b.x * b.x)
-        + (row.of_a.y * a.y - row.of_b.y * b.y)
-        + (row.of_a.angle * a.angle - row.of_b.angle * b.angle)
-    )
