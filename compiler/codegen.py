@@ -17,6 +17,13 @@ _ALLOWED = (
     *("assume", "lifetime", "experimental.noalias"),
 )
 
+# Hot loops choose between numbers with `&` and `x if c else y` where no branch could be predicted. These
+# keep LLVM from making branches of them again.
+_OPTIONS = "-x86-cmov-converter=false", "-jump-is-expensive"
+
+for _option in _OPTIONS:
+    llvm.set_option("", _option)
+
 
 def optimise(parts: Iterable[Path], target: Target) -> bytes:
     """Link files of bitcode, and optimise them for a processor."""

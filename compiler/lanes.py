@@ -133,7 +133,18 @@ def _store(context: Any, builder: Any, declared: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
+def _lanes_of(builder: Any, *floats: Any) -> Any:
+    lanes = VECTOR(ir.Undefined)
+    for lane, value in enumerate(floats):
+        lanes = builder.insert_element(lanes, value, _INT(lane))
+    return lanes
+
+
 STAND_INS = {
+    "lanes_of": _function(LANES, [types.float64] * WIDTH, _lanes_of),
+    "first_lane": _function(
+        types.int64, [types.int64], lambda builder, bits: builder.cttz(bits, cgutils.true_bit)
+    ),
     "load": intrinsic(lambda floats: signature(LANES, floats), _load),
     "store": intrinsic(lambda floats, _: signature(types.none, floats, LANES), _store),
     "where": _function(LANES, [MASK, LANES, LANES], ir.IRBuilder.select),

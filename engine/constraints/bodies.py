@@ -194,7 +194,7 @@ def _move_resident(sim: Simulation, slot: int, h: float, per_second: float) -> b
     if bits_of((end < load(resident.low)) | (end > load(resident.high))):
         state.has_bounds = False
         ask_for_event(sim, slot)
-    elif sim.places[slot]:
+    elif sim.queue.places[slot]:
         ask_for_event(sim, slot)
     return True
 
@@ -234,7 +234,7 @@ def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> Non
     if not (state.walks or sim.colliders[state.first_collider].next):
         lay_disc(state, sim.discs[slot])
     state.has_bounds = keeps_bounds(sim, slot)
-    if (is_member and state.first_link) or state.swept or sim.places[slot] or not state.has_bounds:
+    if (is_member and state.first_link) or state.swept or sim.queue.places[slot] or not state.has_bounds:
         ask_for_event(sim, slot)
     if in_contact and state.has_disc and not (is_member or state.swept):
         admit(sim, slot)

@@ -13,6 +13,8 @@ import numpy as np
 from carom.engine.core.records import Record, Table
 
 WIDTH = 4
+ALL_LANES = (1 << WIDTH) - 1
+"""As `bits_of` gives them."""
 
 _COMPILED_ONLY = "lanes exist in compiled code alone"
 
@@ -64,6 +66,10 @@ def copy_lane(target: Lane[R], source: Lane[R]) -> None:
     raise TypeError(_COMPILED_ONLY)
 
 
+def lanes_of(first: float, second: float, third: float, fourth: float) -> Lanes:
+    raise TypeError(_COMPILED_ONLY)
+
+
 def load(floats: Record | Table[float]) -> Lanes:
     """The first four floats of a record or a table."""
     raise TypeError(_COMPILED_ONLY)
@@ -87,6 +93,11 @@ def smaller(a: Lanes, b: Lanes | float) -> Lanes:
 
 def bits_of(mask: Mask) -> int:
     """A bit for each lane, the lowest for lane 0."""
+    raise TypeError(_COMPILED_ONLY)
+
+
+def first_lane(bits: int) -> int:
+    """The lowest of such bits that is set."""
     raise TypeError(_COMPILED_ONLY)
 
 

@@ -11,10 +11,12 @@ from dataclasses import replace
 import numpy as np
 
 from carom.engine.core.kernel import helper, inlined, kernel
+from carom.engine.core.lanes import ALL_LANES, bits_of, lanes_of, load
 from carom.engine.core.records import NONE, Bundle, Index, Record, Table, grown, table
 
 _LEVELS = 256
 _UNIT_LEVEL = 112  # The level of cells of size 1; shapes range from 2^-100 to 2^100.
+_VISITS = 64
 _LAST_CELL = 2.0**40  # Cells further out than this are one, so that their numbers stay whole.
 
 
@@ -33,7 +35,7 @@ class Proxy(Record):
     next_on_level: Index
     previous_on_level: Index
     aloof: bool
-    """A search for such a proxy does not find others like it. They lie on levels of their own."""
+    """`search_ordinary` does not find it. Such proxies lie on levels of their own."""
 
 
 class Level(Record):
@@ -49,14 +51,22 @@ class Level(Record):
     """The next level in use. The list starts and ends at level 0, which holds nothing."""
 
 
+class Visit(Record):
+    """An entry that a search has yet to look at, and the cell in whose bucket it lies."""
+
+    cell: int
+    index: int
+
+
 class Grid(Bundle):
     entries: Table[Proxy]
     buckets: Table[Index]
     levels: Table[Level]
+    visits: Table[Visit]
 
 
 def empty_grid() -> Grid:
-    return Grid(table(Proxy, 0), table(Index, 0), table(Level, 2 * _LEVELS))
+    return Grid(table(Proxy, 0), table(Index, 0), table(Level, 2 * _LEVELS), table(Visit, _VISITS))
 
 
 def grown_grid(grid: Grid, capacity: int) -> Grid:
@@ -76,10 +86,11 @@ def fill_buckets(grid: Grid) -> None:
             _enter_bucket(grid, index)
 
 
-@helper
+@inlined
 def overlap(a: Proxy, b: Proxy) -> bool:
     """Whether two proxies touch, and their layers meet."""
-    touch = (a.left <= b.right) & (b.left <= a.right) & (a.bottom <= b.top) & (b.bottom <= a.top)
+    signs, limits = lanes_of(1.0, 1.0, -1.0, -1.0), lanes_of(b.right, b.top, -b.left, -b.bottom)
+    touch = bits_of(load(a) * signs <= limits) == ALL_LANES
     return touch & (a.member & b.mask != 0) & (b.member & a.mask != 0)
 
 
@@ -143,48 +154,61 @@ def search(grid: Grid, bounds: Proxy, found: Table[Index], count: int) -> int:
 
     The row after the last may be written too.
     """
-    number = grid.levels[0].next
-    while number:
-        level = grid.levels[number]
-        if level.members & bounds.mask and not (bounds.aloof and number >= _LEVELS):
-            left, right = (
-                cell_number(bounds.left - level.largest, level.scale),
-                cell_number(bounds.right, level.scale),
-            )
-            bottom, top = (
-                cell_number(bounds.bottom - level.largest, level.scale),
-                cell_number(bounds.top, level.scale),
-            )
-            if float(right - left + 1) * float(top - bottom + 1) >= level.count:
-                count = _search_level(grid, level, bounds, found, count)
-            else:
-                for j in range(bottom, top + 1):
-                    for i in range(left, right + 1):
-                        count = _search_cell(grid, _cell(number, i, j), bounds, found, count)
-        number = level.next
-    return count
+    return _search(grid, bounds, found, count, 2 * _LEVELS) if grid.levels[0].next else count
 
 
 @helper
+def search_ordinary(grid: Grid, bounds: Proxy, found: Table[Index], count: int) -> int:
+    """Likewise, without those that are aloof."""
+    return _search(grid, bounds, found, count, _LEVELS) if grid.levels[0].next else count
+
+
+@helper
+def _search(grid: Grid, bounds: Proxy, found: Table[Index], count: int, levels: int) -> int:
+    number, listed = grid.levels[0].next + 0, 0
+    while number:
+        level = grid.levels[number]
+        if level.members & bounds.mask and number < levels:
+            left = cell_number(bounds.left - level.largest, level.scale)
+            bottom = cell_number(bounds.bottom - level.largest, level.scale)
+            right, top = cell_number(bounds.right, level.scale), cell_number(bounds.top, level.scale)
+            if float(right - left + 1) * float(top - bottom + 1) >= level.count:
+                count = _search_level(grid, level, bounds, found, count)
+            else:
+                # One loop over all the cells, and no branch on what they hold: few could be predicted.
+                cell, i = _cell(number, left, bottom), left
+                for _ in range((right - left + 1) * (top - bottom + 1)):
+                    visit, first = grid.visits[listed], grid.buckets[cell & (len(grid.buckets) - 1)]
+                    visit.cell, visit.index, listed = cell, first, listed + (first != NONE)
+                    cell += _cell(0, left - right, 1) if i == right else 1
+                    i = left if i == right else i + 1
+                    if listed == _VISITS:
+                        count, listed = _visit(grid, listed, bounds, found, count), 0
+        number = level.next
+    return _visit(grid, listed, bounds, found, count)
+
+
+@inlined
 def _search_level(grid: Grid, level: Level, bounds: Proxy, found: Table[Index], count: int) -> int:
     index = level.first
     while index != NONE:
-        entry = grid.entries[index]
-        if overlap(entry, bounds):
-            found[count] = index
-            count += 1
-        index = entry.next_on_level
+        found[count] = index
+        count, index = count + overlap(grid.entries[index], bounds), grid.entries[index].next_on_level
     return count
 
 
 @inlined
-def _search_cell(grid: Grid, cell: int, bounds: Proxy, found: Table[Index], count: int) -> int:
-    index = grid.buckets[cell & (len(grid.buckets) - 1)]
-    while index != NONE:
-        entry = grid.entries[index]
-        found[count] = index
-        count += (entry.cell == cell) & overlap(entry, bounds)
-        index = entry.next
+def _visit(grid: Grid, listed: int, bounds: Proxy, found: Table[Index], count: int) -> int:
+    """Go down the listed buckets side by side."""
+    while listed:
+        kept = 0
+        for i in range(listed):
+            cell, index = grid.visits[i].cell, grid.visits[i].index
+            entry, found[count] = grid.entries[index], index
+            count += (entry.cell == cell) & overlap(entry, bounds)
+            grid.visits[kept].cell, grid.visits[kept].index = cell, entry.next
+            kept += entry.next != NONE
+        listed = kept
     return count
 
 

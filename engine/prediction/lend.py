@@ -16,7 +16,7 @@ from carom.engine.scene.ordering import sort_keys
 from carom.engine.scene.pairs import add_pair, follow_joint, follow_link
 from carom.engine.scene.residents import clear_solver_rows
 from carom.engine.solver.colouring import clear_contacts, colour_at, contact_at
-from carom.engine.timeline.tables import NO_EVENT
+from carom.engine.timeline.queue import NO_EVENT
 
 # What becomes of the other dynamic bodies.
 FROZEN, ABSENT, MOVING = 0, 1, 2
@@ -33,7 +33,7 @@ def lend(sim: Simulation, real: Simulation, subject: int, others: int, ignored: 
     for i in range(len(ignored)):
         loans[ignored[i]].stamp, loans[ignored[i]].copy = sim.loans.stamp, NONE
     if subject == NONE:
-        sim.states[0], sim.events[0].kind = sim.blank, NO_EVENT
+        sim.states[0], sim.queue.events[0].kind = sim.blank, NO_EVENT
         sim.loans.slots_made = 1
     elif not _lend_mover(sim, real, subject):
         return False
@@ -94,7 +94,7 @@ def _clear(sim: Simulation, real: Simulation, others: int) -> None:
     clock = sim.clock
     for slot in range(sim.loans.slots_made):
         remove(sim.ball_grid, slot)
-        sim.places[slot] = 0
+        sim.queue.places[slot] = 0
         clear_solver_rows(sim, slot)
     for index in range(1, sim.counts.colliders_made + 1):
         remove(sim.collider_grid, index)
@@ -114,7 +114,7 @@ def _clear(sim: Simulation, real: Simulation, others: int) -> None:
         0,
         NONE,
     )
-    sim.loans.slots_made = sim.counts.moving = sim.counts.kinematic = sim.agenda.queue_length = 0
+    sim.loans.slots_made = sim.counts.moving = sim.counts.kinematic = sim.queue.size.length = 0
     sim.counts.pending = sim.counts.stepped = sim.counts.unplanned = sim.counts.noncircular = 0
     clear_contacts(sim.solver)
     sim.solver.tally.substep, sim.solver.tally.substeps = (
@@ -144,7 +144,7 @@ def _lend_mover(sim: Simulation, real: Simulation, slot: int) -> bool:
         sim.compounds[copy] = real.compounds[slot]
         sim.counts.noncircular += 1
         sim.counts.characters += state.walks
-    sim.events[copy].kind = NO_EVENT
+    sim.queue.events[copy].kind = NO_EVENT
     join_moving(sim, copy)
     ask_for_event(sim, copy)
     if state.mode == STEPPED:

@@ -34,6 +34,7 @@ _OF_THE_TABLES = [
     "listed",
     "unplanned",
     "has_bounds",
+    "casts",
     "has_disc",
     "reach",
     "lost_support",

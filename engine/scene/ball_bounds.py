@@ -6,10 +6,10 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
-from carom.engine.geometry.grid import Proxy, insert, overlap, remove, search
+from carom.engine.geometry.grid import Proxy, insert, overlap, remove, search, search_ordinary
 from carom.engine.motion.path import elapsed, follow, most_pull
 from carom.engine.motion.roots import time_to_close
-from carom.engine.scene.body_tables import STEPPED, BodyState
+from carom.engine.scene.body_tables import FLYING, STEPPED, BodyState
 from carom.engine.scene.borrowing import borrow_near
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.neighbours import clearance, forget_neighbours, list_neighbour, need_no_pair
@@ -20,12 +20,12 @@ from carom.engine.scene.tolerances import (
     BOUNDS_SPREAD,
     CELLS_LOOK,
     CELLS_REACH,
-    CELLS_SPREAD,
     FEW_NEIGHBOURS,
     LEAST_REACH,
     LONG_LOOK,
     MANY_NEIGHBOURS,
     SHORT_LOOK,
+    WIDE_SPREAD,
 )
 
 
@@ -111,7 +111,8 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float) -> bool:
         scene.bodies[slot].mask,
         cell > 0.0,
     )
-    spread = CELLS_SPREAD if bounds.aloof else BOUNDS_SPREAD
+    may_cast = state.mode == FLYING and speed * LONG_LOOK > least and not (cell or scene.loans.borrows)
+    spread = WIDE_SPREAD if bounds.aloof or (may_cast and state.casts) else BOUNDS_SPREAD
     while True:
         ahead = min(reach / speed, SHORT_LOOK if reach == least else longest)
         margin = clearance(state) + max(BOUNDS_MARGIN * state.radius, spread * speed * ahead)
@@ -120,8 +121,14 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float) -> bool:
         bounds.bottom, bounds.top = y + min(vy * ahead, 0.0) - margin, y + max(vy * ahead, 0.0) + margin
         if scene.loans.borrows and not borrow_near(scene, bounds):
             return False
-        balls = search(scene.ball_grid, bounds, scene.found, 0)
-        count = search(scene.collider_grid, bounds, scene.found, balls)
+        if bounds.aloof:
+            balls = search_ordinary(scene.ball_grid, bounds, scene.found, 0)
+        else:
+            balls = search(scene.ball_grid, bounds, scene.found, 0)
+        is_alone = may_cast and (balls == 0 or (balls == 1 and scene.found[0] == slot))
+        casts = is_alone and search_ordinary(scene.collider_grid, bounds, scene.found, balls) == balls
+        balls = 0 if casts else balls
+        count = 0 if casts else search(scene.collider_grid, bounds, scene.found, balls)
         clock.work += 1 + count
         crowded = count > MANY_NEIGHBOURS or (bounds.aloof and _any_dynamic(scene, balls, count))
         if not crowded or reach == least:
@@ -131,7 +138,7 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float) -> bool:
     if scene.counts.pairs_wanted >= len(scene.pairs):
         return False
     state.reach = 4.0 * reach if count == 0 else reach if count <= FEW_NEIGHBOURS else reach / 4.0
-    state.has_bounds = True
+    state.has_bounds, state.casts = True, casts
     remove(scene.ball_grid, slot)
     scene.ball_grid.entries[slot] = bounds
     insert(scene.ball_grid, slot)
@@ -152,13 +159,13 @@ def _any_dynamic(scene: Scene, balls: int, count: int) -> bool:
 
 @helper
 def _crowd_out(scene: Scene, balls: int) -> None:
-    """If many balls are in `found`, have those of the cell list among them take smaller bounds."""
+    """If many balls are in `found`, have those among them that took wide bounds take smaller ones."""
     if balls <= MANY_NEIGHBOURS:
         return
     for place in range(balls):
         slot = scene.found[place]
         bounds, state = scene.ball_grid.entries[slot], scene.states[slot]
-        if bounds.aloof and bounds.right - bounds.left > 4.0 * LEAST_REACH * state.radius:
+        if (bounds.aloof or state.casts) and bounds.right - bounds.left > 4.0 * LEAST_REACH * state.radius:
             state.reach, state.has_bounds = 0.0, False
             ask_for_event(scene, slot)
 

@@ -63,6 +63,8 @@ class BodyState(Record, whole_lines=True):
     """It is in Scene.stepped."""
     has_bounds: bool
     """Its fat bounds and its pairs are up to date."""
+    casts: bool
+    """A ball that was alone in its bounds: of the static colliders, only those on its path are paired."""
     has_disc: bool
     """Some of its neighbours may have no pair with it: see Disc."""
     struck: bool

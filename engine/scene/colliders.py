@@ -15,7 +15,7 @@ from carom.engine.geometry.convex import (
     reach_of,
     unlink_collider,
 )
-from carom.engine.geometry.grid import insert, remove, search
+from carom.engine.geometry.grid import insert, remove, search, search_ordinary
 from carom.engine.motion.path import elapsed, pose_at, state_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.modes import ask_for_event, wake, wake_joined
@@ -70,6 +70,7 @@ def attach_collider(scene: Scene, index: int, slot: int) -> None:
     link_collider(scene.colliders, index, owner.first_collider)
     owner.first_collider = index
     entry.member, entry.mask = scene.bodies[collider.entity].member, scene.bodies[collider.entity].mask
+    entry.aloof = not collider.moves
     if not collider.moves:
         entry.left, entry.bottom, entry.right, entry.top = bounds_of(collider, 0.0)
         insert(scene.collider_grid, index)
@@ -110,7 +111,7 @@ def find_collider(scene: Scene, slot: int, part: int, guess: int, near: int) -> 
         state, bounds = scene.states[near], scene.scratch.bounds
         (x, y, _), reach = pose_at(state.path, scene.world.time), 2.0 * reach_of_body(state)
         bounds.left, bounds.right, bounds.bottom, bounds.top = x - reach, x + reach, y - reach, y + reach
-        bounds.member, bounds.mask, bounds.aloof = -1, -1, False
+        bounds.member, bounds.mask = -1, -1
         for i in range(search(scene.collider_grid, bounds, scene.found, 0)):
             if scene.colliders[scene.found[i]].slot == slot and scene.colliders[scene.found[i]].part == part:
                 return scene.found[i]
@@ -171,7 +172,11 @@ def _alert_bodies(scene: Scene, index: int) -> None:
     """Have the dynamic bodies near a collider look for their pairs and events again."""
     bounds = scene.collider_grid.entries[index]
     balls = search(scene.ball_grid, bounds, scene.found, 0)
-    count = search(scene.collider_grid, bounds, scene.found, balls) if scene.counts.noncircular else balls
+    count = (
+        search_ordinary(scene.collider_grid, bounds, scene.found, balls)
+        if scene.counts.noncircular
+        else balls
+    )
     scene.clock.work += 1 + count
     for near in range(count):
         slot = scene.found[near] if near < balls else scene.colliders[scene.found[near]].slot

@@ -72,7 +72,7 @@ def _is_covered_afar(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny
     """Likewise by the broad phase. A prediction may not have borrowed what lies there."""
     bounds, lender, ours = scene.scratch.bounds, scene.lender, scene.bodies[scene.colliders[pair.own].entity]
     bounds.left, bounds.right, bounds.bottom, bounds.top = x - weld, x + weld, y - weld, y + weld
-    bounds.member, bounds.mask, bounds.aloof = ours.member, ours.mask, False
+    bounds.member, bounds.mask = ours.member, ours.mask
     for i in range(search(scene.collider_grid, bounds, scene.adjoining, 0)):
         index = scene.adjoining[i]
         collider, owner = scene.colliders[index], scene.states[scene.colliders[index].slot]

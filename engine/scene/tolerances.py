@@ -79,10 +79,11 @@ MANY_NEIGHBOURS = 12
 KINEMATIC_LOOK = 0.05
 # The least margin all round, in radii.
 BOUNDS_MARGIN = 0.25
-# And the margin as a share of the way ahead. A ball of the cell list is soon knocked off its way.
+# And the margin as a share of the way ahead. It is wide for a ball whose bounds cost few pairs: one that
+# casts its path, or one of the cell list.
 BOUNDS_SPREAD = 1 / 6
-CELLS_SPREAD = 0.5
-# It has few pairs, so its bounds may last this many seconds, and reach this many cells.
+WIDE_SPREAD = 0.5
+# That has so few pairs, so its bounds may last this many seconds, and reach this many cells.
 CELLS_LOOK = 4.0
 CELLS_REACH = 6.0
 # A disc is wider than its segment needs by this share of the body's size, so a light blow leaves it alone.

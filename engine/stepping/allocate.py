@@ -17,6 +17,7 @@ from carom.engine.scene.tolerances import NEIGHBOURS_PER_BODY, NEIGHBOURS_PER_PA
 from carom.engine.solver.contacts import COLOURS, ContactSolver
 from carom.engine.solver.tolerances import LARGEST_FACTOR, MOST_ENTRIES
 from carom.engine.timeline.cell_list import grown_cell_list
+from carom.engine.timeline.queue import grown_queue
 from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT
 
 S = TypeVar("S", bound=Simulation)
@@ -74,9 +75,7 @@ def fitted(old: S, state: State, *, colliders: int = 0, pairs: int = 0, joints: 
         colliders=grown(old.colliders, colliders),
         collider_grid=grown_grid(old.collider_grid, colliders),
         pairs=grown(old.pairs, pairs),
-        events=grown(old.events, slots),
-        queue=grown(old.queue, slots + 1),
-        places=grown(old.places, slots),
+        queue=grown_queue(old.queue, slots),
         moving=grown(old.moving, slots),
         pending=grown(old.pending, slots),
         stepped=grown(old.stepped, slots),

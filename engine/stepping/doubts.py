@@ -150,7 +150,7 @@ def _near_colliders(sim: Simulation, slot: int, other: int) -> int:
         catch_up(sim, slot)
         (x, y, _, _), reach = motion_now(state, sim.world.time), 2.0 * reach_of_body(state)
         bounds.left, bounds.right, bounds.bottom, bounds.top = x - reach, x + reach, y - reach, y + reach
-        bounds.member, bounds.mask, bounds.aloof = -1, -1, False
+        bounds.member, bounds.mask = -1, -1
         for i in range(search(sim.collider_grid, bounds, sim.found, 0)):
             sim.found[count] = sim.found[i]
             count += sim.colliders[sim.found[i]].slot == other

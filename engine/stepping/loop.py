@@ -20,8 +20,9 @@ from carom.engine.stepping.policy import (
 )
 from carom.engine.stepping.reads import publish
 from carom.engine.stepping.tick import tick
+from carom.engine.timeline.queue import CROSSES
 from carom.engine.timeline.schedule import next_event
-from carom.engine.timeline.tables import CROSSES, DONE, FULL
+from carom.engine.timeline.tables import DONE, FULL
 
 
 @nogil_kernel
@@ -61,7 +62,7 @@ def _handle_event(sim: Simulation, slot: int) -> None:
         resolve_impact(sim, sim.agenda.pair)
     elif sim.states[slot].mode == KINEMATIC:
         arrive(sim, slot)
-    elif sim.events[slot].kind == CROSSES:
+    elif sim.queue.events[slot].kind == CROSSES:
         cross_boundary(sim, slot)
     else:
         continue_path(sim, slot)

@@ -26,7 +26,7 @@ from carom.engine.scene.pairs import add_pair, follow_link, is_idle
 from carom.engine.scene.residents import clear_solver_rows
 from carom.engine.solver.colouring import clear_contacts, colour_at, contact_at
 from carom.engine.solver.contacts import Block
-from carom.engine.timeline.tables import NO_EVENT
+from carom.engine.timeline.queue import NO_EVENT
 
 
 class KeptClock(Record):
@@ -152,7 +152,8 @@ def clear(sim: Simulation, others: Table[Index]) -> None:
     counts.pending = counts.stepped = counts.unplanned = counts.nearby = counts.neighbours = counts.blows = 0
     counts.pairs = counts.pairs_made = counts.free_pair = counts.pairs_wanted = counts.breaks = 0
     counts.joints = counts.joints_made = counts.free_joint = 0
-    sim.agenda.queue_length = sim.progress.hits = sim.progress.hits_logged = window.count = window.impacts = 0
+    sim.queue.size.length = sim.cells.impacts.size.length = window.count = 0
+    sim.progress.hits = sim.progress.hits_logged = 0
     window.end, sim.clock.watched, sim.island.task.struck = 0.0, False, False
 
 
@@ -165,8 +166,8 @@ def _clear_slot(sim: Simulation, slot: int) -> None:
             sim.states[other].first_link = 0
     drop_colliders(sim, slot)
     remove(sim.ball_grid, slot)
-    sim.states[slot], sim.events[slot].kind = sim.blank, NO_EVENT
-    sim.places[slot] = sim.cells.places[slot] = 0
+    sim.states[slot], sim.queue.events[slot].kind = sim.blank, NO_EVENT
+    sim.queue.places[slot] = sim.cells.places[slot] = 0
     clear_solver_rows(sim, slot)
 
 

@@ -51,7 +51,7 @@ def cross_boundary(sim: Simulation, slot: int) -> None:
     A body that both sides push towards it would cross ever more often. Once it cannot get clear for a tick,
     the solver takes it, and it hovers there.
     """
-    state, event = sim.states[slot], sim.events[slot]
+    state, event = sim.states[slot], sim.queue.events[slot]
     ax, ay, is_brief = state.forces.ax, state.forces.ay, event.delay < 2.0 * TICK
     _restart(sim, slot, event.delay)
     feel_places(sim, slot)

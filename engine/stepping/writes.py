@@ -54,8 +54,7 @@ from carom.engine.stepping.doubts import forget_touches_of
 from carom.engine.stepping.kinematic import read_motion, start_kinematic
 from carom.engine.stepping.policy import start_free
 from carom.engine.timeline.cell_impacts import leave_cell_list
-from carom.engine.timeline.queue import requeue
-from carom.engine.timeline.tables import NO_EVENT
+from carom.engine.timeline.queue import NO_EVENT, requeue
 
 
 @kernel
@@ -135,8 +134,8 @@ def _retire(sim: Simulation, slot: int) -> None:
     drop_colliders(sim, slot)
     if state.mode != STATIC:
         remove(sim.ball_grid, slot)
-        sim.events[slot].kind = NO_EVENT
-        requeue(sim, slot)
+        sim.queue.events[slot].kind = NO_EVENT
+        requeue(sim.queue, slot)
         sim.counts.kinematic -= state.mode == KINEMATIC
         sim.counts.noncircular -= state.noncircular
         sim.counts.characters -= state.walks

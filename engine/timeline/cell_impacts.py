@@ -19,10 +19,10 @@ from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import add_pair, find_pair
 from carom.engine.scene.tolerances import SLOP
-from carom.engine.timeline.cell_list import Batch, CellImpact, CellList, Member
+from carom.engine.timeline.cell_list import Batch, CellList, Member
 from carom.engine.timeline.impacts import time_of_ball_impact
-from carom.engine.timeline.queue import end_of_instant
-from carom.engine.timeline.tables import IMPACT, Event, Timeline
+from carom.engine.timeline.queue import IMPACT, Event, drop_first, end_of_instant, enqueue
+from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT
 
 
@@ -94,7 +94,7 @@ def find_impacts(timeline: Timeline, place: int, skipped: int) -> bool:
                 listed, close = listed + 1, close + (lanes != 0)
             first, end = 0, end - window.mask - 1
     timeline.clock.work += 1 + close
-    if window.impacts + WIDTH * close >= len(cells.impacts):
+    if window.impacts_made + WIDTH * close > len(cells.impacts.events):
         return False
     if close:
         for i in range(listed):
@@ -137,62 +137,31 @@ def _queue_impact(timeline: Timeline, ours: Member, theirs: Member) -> None:
     delay = time_of_ball_impact(timeline, a, b, POINT, False, 0.0, horizon)
     time = timeline.agenda.ball_search.start + delay
     if time <= horizon:
-        new = cells.impacts[0]
+        new = cells.impacts.events[cells.window.impacts_made]
         new.time, new.delay, new.first_id, new.second_id = max(time, timeline.world.time), delay, a.id, b.id
-        new.first_version, new.second_version = a.version, b.version
-        cells.window.impacts += 1
-        _rise(cells, cells.window.impacts)
+        new.kind, new.version = IMPACT, a.version + b.version
+        enqueue(cells.impacts, cells.window.impacts_made)
+        cells.window.impacts_made += 1
 
 
 @inlined
-def _is_earlier(a: CellImpact, b: CellImpact) -> bool:
-    if a.time != b.time:
-        return a.time < b.time
-    return a.first_id < b.first_id or (a.first_id == b.first_id and a.second_id < b.second_id)
-
-
-@inlined
-def _rise(cells: CellList, place: int) -> None:
-    """Put the impact of row 0 into a hole in the heap, or above it."""
-    heap = cells.impacts
-    while place > 1 and _is_earlier(heap[0], heap[place >> 1]):
-        heap[place] = heap[place >> 1]
-        place >>= 1
-    heap[place] = heap[0]
-
-
-@helper
-def goes_before(impact: CellImpact, event: Event) -> bool:
-    """As `comes_before`, at equal times."""
-    lower_ids = (
-        impact.second_id < event.second_id
-        if impact.first_id == event.first_id
-        else impact.first_id < event.first_id
-    )
-    return event.kind == IMPACT and lower_ids
+def first_impact(cells: CellList) -> Event:
+    return cells.impacts.events[cells.impacts.heap[1].row]
 
 
 @helper
 def take_impact(timeline: Timeline) -> int:
     """Take the first impact from the heap, and return a pair for it; 0 if it is void. There must be room."""
-    cells, heap = timeline.cells, timeline.cells.impacts
-    impact, index = heap[1], 0
+    impact, index = first_impact(timeline.cells), 0
     a, b = impact.first_id & SLOT_MASK, impact.second_id & SLOT_MASK
     if _holds(timeline, impact):
         index = find_pair(timeline, a, POINT, b, POINT) or add_pair(timeline, a, POINT, b, POINT)
         timeline.agenda.delay = impact.delay
-    heap[0] = heap[cells.window.impacts]
-    cells.window.impacts -= 1
-    place, length = 1, cells.window.impacts
-    while 2 * place <= length:
-        child = 2 * place
-        child += _is_earlier(heap[min(child + 1, length)], heap[child])
-        heap[place] = heap[child]
-        place = child
-    _rise(cells, place)
-    for slot in (heap[1].first_id & SLOT_MASK, heap[1].second_id & SLOT_MASK):
+    drop_first(timeline.cells.impacts)
+    following = first_impact(timeline.cells)
+    for slot in (following.first_id & SLOT_MASK, following.second_id & SLOT_MASK):
         prefetch(timeline.states[slot], 8)
-        prefetch(timeline.events[slot], 1)
+        prefetch(timeline.queue.events[slot], 1)
         prefetch(timeline.bodies[slot], 4)
         prefetch(timeline.ball_grid.entries[slot], 1)
     # A pair that remembers something has its own events.
@@ -203,23 +172,24 @@ def take_impact(timeline: Timeline) -> int:
 @helper
 def pair_up_ties(timeline: Timeline, pair: Pair) -> None:
     """Make pairs for the impacts that a pair's two have with members in this instant. There must be room."""
-    heap, limit = timeline.cells.impacts, end_of_instant(timeline.world.time)
+    impacts, limit = timeline.cells.impacts, end_of_instant(timeline.world.time)
     place, room = 1, EVENTS_PER_IMPACT - 1
     while place and room:
-        if place <= timeline.cells.window.impacts and heap[place].time <= limit:
-            a, b = heap[place].first_id & SLOT_MASK, heap[place].second_id & SLOT_MASK
+        if place <= impacts.size.length and impacts.heap[place].time <= limit:
+            impact = impacts.events[impacts.heap[place].row]
+            a, b = impact.first_id & SLOT_MASK, impact.second_id & SLOT_MASK
             is_ours = a == pair.a or a == pair.b or b == pair.a or b == pair.b
-            if is_ours and _holds(timeline, heap[place]) and not find_pair(timeline, a, POINT, b, POINT):
+            if is_ours and _holds(timeline, impact) and not find_pair(timeline, a, POINT, b, POINT):
                 add_pair(timeline, a, POINT, b, POINT)
                 room -= 1
-            place *= 2
+            place = 4 * place - 2
         else:
-            while place & 1:
-                place >>= 1
-            place += place != 0
+            while place > 1 and place & 3 == 1:  # The last of four children.
+                place = place + 2 >> 2
+            place = place + 1 if place > 1 else 0
 
 
 @inlined
-def _holds(timeline: Timeline, impact: CellImpact) -> bool:
+def _holds(timeline: Timeline, impact: Event) -> bool:
     a, b = timeline.states[impact.first_id & SLOT_MASK], timeline.states[impact.second_id & SLOT_MASK]
-    return a.version == impact.first_version and b.version == impact.second_version
+    return a.version + b.version == impact.version

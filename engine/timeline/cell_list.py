@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from carom.engine.core.lanes import WIDTH
 from carom.engine.core.records import Bundle, Index, Record, Table, grown
+from carom.engine.timeline.queue import Queue, grown_queue
 
 _MEETINGS_PER_ROW = 4
 
@@ -53,17 +54,6 @@ class Batch(Record):
     """A bit for each that counts."""
 
 
-class CellImpact(Record):
-    """An Event between two of the cell list. It is void if either's version has changed."""
-
-    time: float
-    delay: float
-    first_id: int
-    second_id: int
-    first_version: int
-    second_version: int
-
-
 class Window(Record):
     """The time for which the cell list has been sorted into cells, and how."""
 
@@ -71,7 +61,7 @@ class Window(Record):
     end: float
     """Without a cell list: the time before which none is formed."""
     count: int
-    impacts: int
+    impacts_made: int
     layers: int
     radius: float
     """The layers of its members, and about their size."""
@@ -96,8 +86,8 @@ class CellList(Bundle):
     """The first member of each cell."""
     places: Table[Index]
     """The member of each slot of the timeline, or 0."""
-    impacts: Table[CellImpact]
-    """A binary heap from row 1. Row 0 is the one being added."""
+    impacts: Queue
+    """Each impact that is found in a window gets the next row."""
     # Scratch space.
     candidates: Table[Candidate]
     batches: Table[Batch]
@@ -111,7 +101,7 @@ def grown_cell_list(cells: CellList, slots: int) -> CellList:
         courses=Courses(**columns),
         starts=grown(cells.starts, 4 * slots + 2),
         places=grown(cells.places, slots),
-        impacts=grown(cells.impacts, _MEETINGS_PER_ROW * slots),
+        impacts=grown_queue(cells.impacts, _MEETINGS_PER_ROW * slots),
         candidates=grown(cells.candidates, slots, used=0),
         batches=grown(cells.batches, 2 * slots + 8, used=0),
     )

@@ -46,7 +46,8 @@ def start_window(timeline: Timeline) -> None:
     count, seconds = _list_candidates(timeline), 0.0
     if count >= CELLS_LEAST and len(cells.starts) > _LEAST_CELLS + 1:
         seconds = _choose_length(cells, count)
-    window.start, window.end, window.impacts, timeline.counts.flights_started = now, now + seconds, 0, 0
+    window.start, window.end, timeline.counts.flights_started = now, now + seconds, 0
+    window.impacts_made = cells.impacts.size.length = 0
     timeline.clock.work += timeline.counts.moving
     _count_into_cells(timeline, count)
     if window.count == 0:

@@ -9,7 +9,8 @@ from carom.engine.scene.ball_bounds import chord_until
 from carom.engine.scene.body_tables import ASLEEP, KINEMATIC
 from carom.engine.scene.place_tables import FLUID
 from carom.engine.scene.zones import find_zones, locate, pad_for
-from carom.engine.timeline.tables import CROSSES, LEAVES_BOUNDS, Event, Timeline
+from carom.engine.timeline.queue import CROSSES, LEAVES_BOUNDS, Event
+from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import ZONE_LOOK
 
 

@@ -17,8 +17,8 @@ from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.thresholds import restitution_threshold, waits_for_tick
 from carom.engine.scene.tolerances import OVERLAP, SENSOR_SKIN, SLOP, WELD
 from carom.engine.solver.colouring import contact_at
-from carom.engine.timeline.queue import comes_before, end_of_instant
-from carom.engine.timeline.tables import IMPACT, NO_EVENT, SEPARATES, Event, Timeline
+from carom.engine.timeline.queue import IMPACT, NO_EVENT, SEPARATES, Event, comes_before, end_of_instant
+from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import BITE, CLEAR, START_DEPTH, UNSOLVED_DEPTH
 
 

@@ -1,9 +1,70 @@
-"""The one event queue: a four-way heap that holds each body once, by its next event."""
+"""A queue of events: a four-way heap, in which the event of a row can be changed or taken out."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
 
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.records import Bundle, Index, Record, Table, grown
 from carom.engine.core.tolerances import GAP_ROUNDING
-from carom.engine.timeline.tables import NO_EVENT, Event, QueueEntry, Timeline
 from carom.engine.timeline.tolerances import INSTANT
+
+# The kinds of event. At equal times they happen in this order.
+NO_EVENT = 0
+LEAVES_BOUNDS = 1
+PATH_ENDS = 2
+CROSSES = 3  # The boundary of a zone.
+SEPARATES = 4
+IMPACT = 5
+
+
+class Event(Record):
+    """The next thing to happen to a body, or an impact within the cell list."""
+
+    time: float
+    delay: float
+    """For IMPACT, the seconds from the start of the search: `time` without the clock's rounding.
+
+    For CROSSES, likewise from the start of the path.
+    """
+    first_id: int
+    second_id: int
+    version: int
+    """That of the other's path, or in the cell list the sum of both. Once it changes, the event is void."""
+    part: int
+    other: Index
+    own: Index
+    collider: Index
+    kind: Annotated[int, np.int8]
+    tied: bool
+    """Whether the body has another impact in about the same instant."""
+
+
+class Entry(Record):
+    """A place in the heap. It repeats the event's time, so that ordering seldom leaves this small table."""
+
+    time: float
+    row: int
+
+
+class Size(Record):
+    length: int
+
+
+class Queue(Bundle):
+    size: Size
+    events: Table[Event]
+    heap: Table[Entry]
+    """From place 1 on."""
+    places: Table[Index]
+    """Each row's place in the heap; 0 if it is not queued."""
+
+
+def grown_queue(old: Queue, rows: int) -> Queue:
+    return replace(
+        old, events=grown(old.events, rows), heap=grown(old.heap, rows + 1), places=grown(old.places, rows)
+    )
 
 
 @helper
@@ -27,56 +88,92 @@ def end_of_instant(time: float) -> float:
 
 
 @helper
-def requeue(timeline: Timeline, slot: int) -> None:
-    """Put a body where its event belongs, or take it out if it has none."""
-    event, place = timeline.events[slot], timeline.places[slot]
+def requeue(queue: Queue, row: int) -> None:
+    """Put a row where its event belongs, or take it out if it has none."""
+    event, place = queue.events[row], queue.places[row]
     if event.kind != NO_EVENT:
-        if place == 0:
-            timeline.agenda.queue_length += 1
-        _sift(timeline, slot, event.time, place or timeline.agenda.queue_length)
+        if place:
+            _sink(queue, row, event.time, _rise(queue, row, event.time, place))
+        else:
+            enqueue(queue, row)
     elif place:
-        timeline.places[slot] = 0
-        last = timeline.queue[timeline.agenda.queue_length]
-        timeline.agenda.queue_length -= 1
-        if last.slot != slot:
-            _sift(timeline, last.slot, last.time, place)
+        queue.places[row] = 0
+        last = queue.heap[queue.size.length]
+        queue.size.length -= 1
+        if last.row != row:
+            _sink(queue, last.row, last.time, _rise(queue, last.row, last.time, place))
 
 
 @inlined
-def runner_up(timeline: Timeline) -> int:
-    """The body whose event is likely to come after the first."""
-    queue, best = timeline.queue, min(2, timeline.agenda.queue_length)
-    for place in range(3, min(5, timeline.agenda.queue_length) + 1):
-        best = place if queue[place].time < queue[best].time else best
-    return queue[best].slot
+def enqueue(queue: Queue, row: int) -> None:
+    queue.size.length += 1
+    time = queue.events[row].time
+    _put(queue, row, time, _rise(queue, row, time, queue.size.length))
 
 
 @inlined
-def _is_earlier(timeline: Timeline, slot: int, time: float, entry: QueueEntry) -> bool:
+def drop_first(queue: Queue) -> None:
+    last, queue.places[queue.heap[1].row] = queue.heap[queue.size.length], 0
+    queue.size.length -= 1
+    if queue.size.length:
+        _sink(queue, last.row, last.time, 1)
+
+
+@inlined
+def runner_up(queue: Queue) -> int:
+    """The row whose event comes after the first; that itself if there is no other."""
+    return queue.heap[_first_child(queue, 1) if queue.size.length > 1 else 1].row
+
+
+@inlined
+def _is_earlier(queue: Queue, row: int, time: float, entry: Entry) -> bool:
     if time != entry.time:
         return time < entry.time
-    return comes_before(timeline.events[slot], timeline.events[entry.slot])
+    return comes_before(queue.events[row], queue.events[entry.row])
+
+
+@inlined
+def _first_child(queue: Queue, place: int) -> int:
+    """Of a place that has any. Without ties it is found without a branch."""
+    heap, child = queue.heap, 4 * place - 2
+    if child + 3 <= queue.size.length:
+        a, b, c, d = heap[child].time, heap[child + 1].time, heap[child + 2].time, heap[child + 3].time
+        if (a != b) & (c != d) & (min(a, b) != min(c, d)):
+            left, right = child + (b < a), child + 2 + (d < c)
+            return right if min(c, d) < min(a, b) else left
+    return _first_in_order(queue, child)
 
 
 @helper
-def _sift(timeline: Timeline, slot: int, time: float, place: int) -> None:
-    queue, length = timeline.queue, timeline.agenda.queue_length
-    while place > 1 and _is_earlier(timeline, slot, time, queue[place + 2 >> 2]):
-        place = _move(timeline, place + 2 >> 2, place)
-    while 4 * place - 2 <= length:
-        child = 4 * place - 2
-        for rival in range(4 * place - 1, min(4 * place + 1, length) + 1):
-            child = (
-                rival if _is_earlier(timeline, queue[rival].slot, queue[rival].time, queue[child]) else child
-            )
-        if _is_earlier(timeline, slot, time, queue[child]):
+def _first_in_order(queue: Queue, start: int) -> int:
+    heap, first = queue.heap, start
+    for rival in range(start + 1, min(start + 3, queue.size.length) + 1):
+        first = rival if _is_earlier(queue, heap[rival].row, heap[rival].time, heap[first]) else first
+    return first
+
+
+@inlined
+def _rise(queue: Queue, row: int, time: float, place: int) -> int:
+    """Move a hole up until an event may go into it, and return its place."""
+    while place > 1 and _is_earlier(queue, row, time, queue.heap[place + 2 >> 2]):
+        parent = queue.heap[place + 2 >> 2]
+        _put(queue, parent.row, parent.time, place)
+        place = place + 2 >> 2
+    return place
+
+
+@helper
+def _sink(queue: Queue, row: int, time: float, place: int) -> None:
+    """Move a hole down until an event belongs there, and put it in."""
+    while 4 * place - 2 <= queue.size.length:
+        child = _first_child(queue, place)
+        if _is_earlier(queue, row, time, queue.heap[child]):
             break
-        place = _move(timeline, child, place)
-    queue[place].slot, queue[place].time, timeline.places[slot] = slot, time, place
+        _put(queue, queue.heap[child].row, queue.heap[child].time, place)
+        place = child
+    _put(queue, row, time, place)
 
 
-@helper
-def _move(timeline: Timeline, source: int, target: int) -> int:
-    timeline.queue[target] = timeline.queue[source]
-    timeline.places[timeline.queue[target].slot] = target
-    return source
+@inlined
+def _put(queue: Queue, row: int, time: float, place: int) -> None:
+    queue.heap[place].row, queue.heap[place].time, queue.places[row] = row, time, place

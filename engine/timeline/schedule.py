@@ -7,7 +7,7 @@ from carom.engine.core.records import NONE
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.ball_bounds import chord_until, misses, renew_ball_bounds, time_in_bounds
-from carom.engine.scene.body_tables import ASLEEP, KINEMATIC, OPEN, STATIC, STEPPED
+from carom.engine.scene.body_tables import ASLEEP, FLYING, KINEMATIC, OPEN, STATIC, STEPPED
 from carom.engine.scene.collider_bounds import renew_collider_bounds, time_in_collider_bounds
 from carom.engine.scene.colliders import renew_kinematic_bounds
 from carom.engine.scene.contact import search_start
@@ -15,26 +15,27 @@ from carom.engine.scene.crossing import leave, try_to_enter
 from carom.engine.scene.modes import ask_for_event, bring_to, wake
 from carom.engine.scene.neighbours import follow_disc
 from carom.engine.scene.pair_tables import Pair
-from carom.engine.scene.pairs import drop_pair, find_pair, follow_link
+from carom.engine.scene.pairs import drop_pair, find_pair, follow_link, is_idle
 from carom.engine.scene.report import has_room_for_events
 from carom.engine.scene.residents import catch_up, read_residence
-from carom.engine.timeline.cell_impacts import follow_member, goes_before, take_impact
+from carom.engine.scene.tolerances import LONG_LOOK
+from carom.engine.timeline.casting import cast_path
+from carom.engine.timeline.cell_impacts import first_impact, follow_member, take_impact
 from carom.engine.timeline.cell_windows import start_window, window_is_due
 from carom.engine.timeline.crossings import schedule_crossing
 from carom.engine.timeline.impacts import schedule_pair
-from carom.engine.timeline.queue import end_of_instant, requeue, runner_up
-from carom.engine.timeline.tables import (
+from carom.engine.timeline.queue import (
     CROSSES,
-    DONE,
-    FULL,
     LEAVES_BOUNDS,
     NO_EVENT,
     PATH_ENDS,
     SEPARATES,
-    SPENT,
-    WATCHED,
-    Timeline,
+    comes_before,
+    end_of_instant,
+    requeue,
+    runner_up,
 )
+from carom.engine.timeline.tables import DONE, FULL, SPENT, WATCHED, Timeline
 from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT, WORK_PER_CALL
 
 
@@ -45,7 +46,8 @@ def next_event(timeline: Timeline, until: float) -> tuple[int, int]:
     That is the impact of `agenda.pair`, a crossing or the end of a path. Without one the body is NONE, and
     the status is DONE if `until` was reached.
     """
-    clock, agenda, window = timeline.clock, timeline.agenda, timeline.cells.window
+    clock, agenda, queue, cells = timeline.clock, timeline.agenda, timeline.queue, timeline.cells
+    window, impacts = cells.window, cells.impacts.size
     while True:
         if clock.watched:
             clock.watched = False
@@ -57,26 +59,26 @@ def next_event(timeline: Timeline, until: float) -> tuple[int, int]:
         if clock.work > WORK_PER_CALL:
             return NONE, SPENT
         clock.work += 1
-        slot = timeline.queue[1].slot
-        time, event = timeline.queue[1].time if agenda.queue_length else math.inf, timeline.events[slot]
-        first = timeline.cells.impacts[1]
-        cell_time = first.time if window.impacts else window.end if window.count else math.inf
+        slot, time = queue.heap[1].row, queue.heap[1].time if queue.size.length else math.inf
+        first = cells.impacts.heap[1]
+        cell_time = first.time if impacts.length else window.end if window.count else math.inf
         if min(time, cell_time) > until:
             timeline.world.time = until
             return NONE, DONE
         timeline.world.time, agenda.pair = min(time, cell_time), 0
-        if window.impacts:
+        if impacts.length:
             timeline.counts.pairs_wanted = timeline.counts.pairs + EVENTS_PER_IMPACT
             if timeline.counts.pairs_wanted >= len(timeline.pairs):
                 return NONE, FULL
-        if cell_time < time or (cell_time == time and window.impacts and goes_before(first, event)):
+        is_tied = cell_time == time and impacts.length > 0
+        if cell_time < time or (is_tied and comes_before(first_impact(cells), queue.events[slot])):
             agenda.pair, agenda.tied = (
-                take_impact(timeline) if window.impacts else 0,
+                take_impact(timeline) if impacts.length else 0,
                 time <= end_of_instant(cell_time),
             )
         elif _take_event(timeline, slot):
             return slot, DONE
-        agenda.tied |= window.impacts > 0 and first.time <= end_of_instant(timeline.world.time)
+        agenda.tied |= impacts.length > 0 and first.time <= end_of_instant(timeline.world.time)
         if agenda.pair and not try_to_enter(timeline, timeline.pairs[agenda.pair]):
             return timeline.pairs[agenda.pair].a, DONE
 
@@ -84,10 +86,10 @@ def next_event(timeline: Timeline, until: float) -> tuple[int, int]:
 @inlined
 def _take_event(timeline: Timeline, slot: int) -> bool:
     """Deal with the first event of the queue as far as no system has a say. True if it ends a path."""
-    event, following = timeline.events[slot], runner_up(timeline)
+    event, following = timeline.queue.events[slot], runner_up(timeline.queue)
     ask_for_event(timeline, slot)
     prefetch(timeline.states[following], 8)
-    prefetch(timeline.events[following], 1)
+    prefetch(timeline.queue.events[following], 1)
     prefetch(timeline.bodies[following], 4)
     prefetch(timeline.ball_grid.entries[following], 2)
     if event.kind == LEAVES_BOUNDS:
@@ -102,7 +104,7 @@ def _take_event(timeline: Timeline, slot: int) -> bool:
         else:
             timeline.agenda.pair, timeline.agenda.delay = index, event.delay
             timeline.agenda.tied = event.tied or (
-                following != slot and timeline.events[following].time <= end_of_instant(event.time)
+                following != slot and timeline.queue.events[following].time <= end_of_instant(event.time)
             )
     return event.kind == PATH_ENDS
 
@@ -150,13 +152,15 @@ def _find_event(timeline: Timeline, slot: int) -> bool:
         follow_disc(timeline, slot)
     if state.radius > 0.0:
         bounds = timeline.ball_grid.entries[slot]
-        stay = time_in_bounds(state, bounds, now) if state.has_bounds else -1.0
+        holds = state.has_bounds and (state.mode == FLYING or not state.casts)
+        stay = time_in_bounds(state, bounds, now) if holds else -1.0
         if stay < 0.0:
             if not renew_ball_bounds(
                 timeline, slot, timeline.cells.window.cell if timeline.cells.places[slot] else 0.0
             ):
                 return False
             stay = time_in_bounds(state, bounds, now)
+        stay = min(stay, 2.0 * LONG_LOOK) if state.casts else stay
     elif state.noncircular:
         stay = time_in_collider_bounds(timeline, slot) if state.has_bounds else -1.0
         if stay < 0.0:
@@ -165,7 +169,7 @@ def _find_event(timeline: Timeline, slot: int) -> bool:
             stay = time_in_collider_bounds(timeline, slot)
     if state.has_disc and timeline.residence[slot]:
         read_residence(timeline, slot)
-    event = timeline.events[slot]
+    event = timeline.queue.events[slot]
     event.time = max(state.path.t0 + state.path.span, now)
     event.kind = NO_EVENT if state.finish == OPEN else PATH_ENDS
     event.first_id, event.second_id, event.part, event.tied = state.id, 0, 0, False
@@ -174,14 +178,22 @@ def _find_event(timeline: Timeline, slot: int) -> bool:
         event.time, event.kind = leaves, LEAVES_BOUNDS
     if len(timeline.environment.zones) and KINEMATIC < state.mode != STEPPED:
         schedule_crossing(timeline, event, slot)
+    if state.casts and not cast_path(timeline, event, slot):
+        return False
     link = 0 if state.mode == KINEMATIC else state.first_link
     x = y = dx = dy = reach = math.nan
-    if link and state.radius > 0.0 and event.time < math.inf:
+    if link and state.radius > 0.0 and event.time < math.inf and not state.casts:
         x, y, dx, dy, reach = chord_until(state, now, event.time)
     while link:
         index, other, link = follow_link(timeline, link)
         pair = timeline.pairs[index]
         timeline.clock.work += 1
+        if state.casts and timeline.collider_grid.entries[pair.collider].aloof:
+            if timeline.collider_marks[pair.collider] == timeline.clock.stamp:
+                continue
+            if is_idle(pair):
+                drop_pair(timeline, index)
+                continue
         if pair.held:
             is_soft = timeline.solver.places[index] and not (state.swept or timeline.states[other].swept)
             if (is_soft or pair.collider == POINT) and not (state.struck or timeline.states[other].struck):
@@ -199,8 +211,8 @@ def _find_event(timeline: Timeline, slot: int) -> bool:
             schedule_pair(timeline, event, pair, other)
     timeline.clock.work += 1 + timeline.agenda.ball_search.looks + timeline.agenda.advancement.looks
     timeline.agenda.ball_search.looks = timeline.agenda.advancement.looks = 0
-    if event.kind != NO_EVENT or timeline.places[slot]:
-        requeue(timeline, slot)
+    if event.kind != NO_EVENT or timeline.queue.places[slot]:
+        requeue(timeline.queue, slot)
     return True
 
 
