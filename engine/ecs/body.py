@@ -102,6 +102,15 @@ class Body(Record, whole_lines=True):
     vy: float
     angle: float
     spin: float
+    # All that an impact reads lies in this one more cache line.
+    restitution: float
+    friction: float
+    rolling: float
+    surface_speed: float
+    stiffness: float
+    damping: float
+    member: int
+    mask: int
     lift_x: float
     lift_y: float
     """From a centre that has sunk into a soft wall to a point on the side it came from; else 0."""
@@ -121,14 +130,6 @@ class Body(Record, whole_lines=True):
     dry_drag: float
     angular_drag: float
     dry_angular_drag: float
-    restitution: float
-    friction: float
-    rolling: float
-    surface_speed: float
-    stiffness: float
-    damping: float
-    member: int
-    mask: int
     arrival: float
     """The world time at which `move_to` reaches the goal below; 0 if it is not under way."""
     goal_x: float

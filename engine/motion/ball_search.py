@@ -90,6 +90,20 @@ def straight_impact(ours: Path, theirs: Path, start: float, reach: float) -> flo
 @helper
 def look(search: BallSearch, ours: Path, theirs: Path, collider: Collider, s: float) -> None:
     """Fill in how things stand `s` seconds after the start."""
+    # The usual case gets a copy of its own, from which the compiler leaves out drag and turning.
+    if ours.k == 0.0 and theirs.k == 0.0 and not collider.moves:
+        _look(search, ours, theirs, collider, s)
+    else:
+        _look_in_general(search, ours, theirs, collider, s)
+
+
+@helper
+def _look_in_general(search: BallSearch, ours: Path, theirs: Path, collider: Collider, s: float) -> None:
+    _look(search, ours, theirs, collider, s)
+
+
+@inlined
+def _look(search: BallSearch, ours: Path, theirs: Path, collider: Collider, s: float) -> None:
     search.looks += 1
     our_x, our_y, our_vx, our_vy = follow(ours, (search.start - ours.t0) + s)
     their_s = (search.start - theirs.t0) + s

@@ -24,7 +24,7 @@ def time_to_close(gap: float, rate: float, accel: float) -> float:
     return (rate + math.sqrt(discriminant)) / -accel
 
 
-@helper
+@inlined
 def least_acceleration(first: float, first_k: float, second: float, second_k: float) -> float:
     """A lower bound, for all later times, on the sum of two accelerations that fade at their rates k."""
     if first_k == second_k:

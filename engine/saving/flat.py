@@ -23,7 +23,8 @@ CONTACT = np.dtype([(name, _BLOCK[name].base) for name in _BLOCK.names])
 class Flat:
     """Some fields of a record as two arrays, of floats and of whole numbers, with a row for each record.
 
-    A field within a field has a dotted name, and naming the outer one takes in all that it has.
+    A field within a field has a dotted name, and naming the outer one takes in all that it has. The columns
+    are in the order of the names, whatever the layout.
     """
 
     def __init__(
@@ -31,7 +32,7 @@ class Flat:
     ) -> None:
         self.dtype = dtype
         leaves = [each for each in _leaves(dtype, "", 0) if not only or _is_among(each[0], only)]
-        leaves = [each for each in leaves if not _is_among(each[0], [*but, "padding"])]
+        leaves = sorted(each for each in leaves if not _is_among(each[0], [*but, "padding"]))
         self._places = {
             kind: np.array([offset // kind.itemsize for _, own, offset in leaves if own == kind], np.intp)
             for kind in (_FLOAT, *_WHOLE)

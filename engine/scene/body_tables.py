@@ -35,7 +35,7 @@ STOPS_ROLLING = 5
 class BodyState(Record, whole_lines=True):
     """How the entity in a slot moves. A static one has no inverse mass, and its path stays at the origin."""
 
-    # What every frame reads comes first, then what a tick reads, so that each fills few cache lines.
+    # What every frame reads comes first, then what an impact and a tick read, to fill few cache lines.
     path: Path
     correction_x: float
     correction_y: float
@@ -53,6 +53,10 @@ class BodyState(Record, whole_lines=True):
     id: int
     radius: float
     """That of a ball; else 0."""
+    passed: float
+    """When it last entered or left something solid. Searches start no earlier."""
+    layers: int
+    """Those that its pairs were made for: see Body."""
     size: float
     """The length that a dynamic body's tolerances are shares of: a radius, or half a thickness."""
     meets_own_layers: bool
@@ -98,34 +102,43 @@ class BodyState(Record, whole_lines=True):
     first_joint: Index
     """The first of its joints, likewise."""
     jam: Index
-    plain_ticks: Index
-    """For how many ticks a closed-form path would have served."""
     lag_x: float
     lag_y: float
     """The acceleration that a straight segment stands in for. Its velocity is that of mid-tick."""
-    placed: float
-    """When a write last put it in a new place. For a static entity that is the start of its path."""
     sunk: float
     """How deep the rigid solver has it in static colliders. No impact happens short of that."""
-    collapse_since: float
     inverse_mass: float
     inverse_moment: float
     extent: float
     """How far its colliders reach from its centre."""
+    placed: float
+    """When a write last put it in a new place. For a static entity that is the start of its path."""
     stamp: int
-    collapse: float
-    """The shares of energy that its impacts have taken since `collapse_since`, all on one spot."""
     lift_x: float
     lift_y: float
     """As in Body. Static colliders are measured from the lifted centre."""
+    collapse_since: float
+    collapse: float
+    """The shares of energy that its impacts have taken since `collapse_since`, all on one spot."""
+    collapse_x: float
+    collapse_y: float
+    last_partner: int
+    """The key of what it last met."""
+    before_vx: float
+    before_vy: float
+    before_spin: float
+    """Its velocity before its last impact."""
     finish: Index
     solver_index: Index
     """Its place in the island that was gathered at `stamp`."""
+    plain_ticks: Index
+    """For how many ticks a closed-form path would have served."""
+    first_collider: Index
     forces: Forces
     caps: Caps
-    passed: float
     sensed: float
-    """When it last entered or left something solid, and anything at all. Searches start no earlier."""
+    """As `passed`, for anything at all."""
+    medium: Medium
     friction: float
     rolling: float
     """Those that its contacts were made with. The friction is negative if it has none."""
@@ -135,15 +148,8 @@ class BodyState(Record, whole_lines=True):
     """Its place in Scene.moving."""
     reach: float
     """How far ahead its last bounds reached."""
-    collapse_x: float
-    collapse_y: float
-    last_partner: int
     floor: int
-    """Keys of what it last met, and of what it last lay down on."""
-    before_vx: float
-    before_vy: float
-    before_spin: float
-    """Its velocity before its last impact."""
+    """The key of what it last lay down on."""
     carried_x: float
     carried_y: float
     carrier: Index
@@ -154,11 +160,9 @@ class BodyState(Record, whole_lines=True):
     sleep_angle: float
     """The sleep timer: since when it has stayed near this pose."""
     form: int
-    layers: int
     given_radius: float
     outline: Index
-    """What its pairs and colliders were made for: see Body."""
-    first_collider: Index
+    """What its pairs and colliders were made for, likewise."""
     joint: Index
     """For the entity of a joint: that joint."""
     origin: Index
@@ -174,7 +178,6 @@ class BodyState(Record, whole_lines=True):
     kick_y: float
     spin_kick: float
     """Under dry drag: by how much its contacts and joints changed its motion in the last tick."""
-    medium: Medium
 
 
 class Compound(Record):

@@ -2,7 +2,7 @@
 
 import math
 
-from carom.engine.core.kernel import helper, inlined, prefetch
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.tolerances import NEGLIGIBLE
 from carom.engine.core.vectors import length
@@ -173,11 +173,9 @@ def list_as_stepped(scene: Scene, slot: int) -> None:
 
 
 @inlined
-def look_ahead(scene: Scene, place: int) -> int:
-    """In a pass over `moving`: start to load the path of a body some places on, and return its slot."""
-    slot = scene.moving[min(place + 12, scene.counts.moving - 1)]
-    prefetch(scene.states[slot], 3)
-    return slot
+def slot_ahead(scene: Scene, place: int) -> int:
+    """In a pass over `moving`: the slot some places on, whose rows are to be prefetched."""
+    return scene.moving[min(place + 12, scene.counts.moving - 1)]
 
 
 @helper

@@ -63,6 +63,11 @@ class Source(Record):
 class Medium(Record):
     """What places did to a body when it last felt them, beyond what its Forces have."""
 
+    is_pulled: bool
+    is_stepped: bool
+    """Only the solver can move it: it is at a fluid, is a source, or is pulled by one that can move."""
+    is_driven: bool
+    """Such a fluid or source is on the move, so it must not sleep."""
     steady_x: float
     steady_y: float
     pull_x: float
@@ -74,11 +79,6 @@ class Medium(Record):
     gravity_y: float
     has_gravity: bool
     """The gravity that says which way is down, and whether a place has a say in it."""
-    is_pulled: bool
-    is_stepped: bool
-    """Only the solver can move it: it is at a fluid, is a source, or is pulled by one that can move."""
-    is_driven: bool
-    """Such a fluid or source is on the move, so it must not sleep."""
 
 
 class Sampling(Record):

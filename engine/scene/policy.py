@@ -23,6 +23,12 @@ def body_velocity(scene: Scene, state: BodyState, vx: float, vy: float) -> tuple
     return uncorrected(state, vx, vy)
 
 
+@virtual
+def arc_lead(scene: Scene) -> float:
+    """By how many seconds the velocity of an arc without drag is ahead of its body's."""
+    return 0.0
+
+
 @inlined
 def uncorrected(state: BodyState, vx: float, vy: float) -> tuple[float, float]:
     return vx - state.correction_x, vy - state.correction_y

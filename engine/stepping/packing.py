@@ -152,7 +152,7 @@ def clear(sim: Simulation, others: Table[Index]) -> None:
     counts.pending = counts.stepped = counts.unplanned = counts.nearby = counts.neighbours = counts.blows = 0
     counts.pairs = counts.pairs_made = counts.free_pair = counts.pairs_wanted = counts.breaks = 0
     counts.joints = counts.joints_made = counts.free_joint = 0
-    sim.queue.size.length = sim.cells.impacts.size.length = window.count = 0
+    sim.queue.size.length = sim.cells.impacts.size.length = window.count = window.suspects = 0
     sim.progress.hits = sim.progress.hits_logged = 0
     window.end, sim.clock.watched, sim.island.task.struck = 0.0, False, False
 

@@ -1,21 +1,23 @@
 """Brings a simulation's motion and contacts out to the world."""
 
+import math
+
 from carom.engine.character.senses import publish_footing
 from carom.engine.constraints.tables import Simulation
-from carom.engine.core.kernel import helper, kernel, prefetch
+from carom.engine.core.kernel import helper, inlined, kernel, prefetch
 from carom.engine.core.records import NONE, Table
-from carom.engine.ecs.body import HAS_MAX_SPEED
+from carom.engine.ecs.body import HAS_CHARACTER, HAS_CIRCLE, HAS_MAX_SPEED, HAS_PARTS, HAS_SHAPE
 from carom.engine.ecs.log import ContactRow
 from carom.engine.motion.caps import capped
-from carom.engine.motion.path import elapsed, state_at
+from carom.engine.motion.path import elapsed, follow, state_at, turn_at
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import depth_of, update_manifold, where_they_touch
 from carom.engine.scene.identity import ids_of
 from carom.engine.scene.mass import centre_offset
-from carom.engine.scene.modes import look_ahead
+from carom.engine.scene.modes import slot_ahead
 from carom.engine.scene.nearby import read_forces_into
 from carom.engine.scene.pairs import follow_link
-from carom.engine.scene.policy import body_velocity
+from carom.engine.scene.policy import arc_lead, body_velocity
 from carom.engine.scene.residents import catch_up
 from carom.engine.stepping.policy import contact_force
 
@@ -24,24 +26,38 @@ from carom.engine.stepping.policy import contact_force
 def publish(sim: Simulation) -> None:
     """Write where every body is now to the world's columns."""
     now = sim.clock.published = sim.world.time
+    lead, most = arc_lead(sim), sim.world.max_speed**2
     for i in range(sim.counts.moving):
-        slot = sim.moving[i]
-        prefetch(sim.bodies[look_ahead(sim, i)], 1)
-        body, state = sim.bodies[slot], sim.states[slot]
-        catch_up(sim, slot)
-        body.x, body.y, vx, vy, body.angle, body.spin = state_at(state.path, elapsed(state.path, now))
-        if state.noncircular:
-            dx, dy = centre_offset(sim, slot, body.angle)
-            body.x, body.y = body.x - dx, body.y - dy
-            if state.walks:
-                publish_footing(sim, slot)
-        body.spin -= state.correction_spin
-        body.vx, body.vy = vx, vy = body_velocity(sim, state, vx, vy)
-        # Within a numerical step a path's velocity may stray a little beyond those at its ends.
-        if state.mode > KINEMATIC and (
-            body.has & HAS_MAX_SPEED or vx * vx + vy * vy > sim.world.max_speed**2
-        ):
-            body.vx, body.vy = capped(state.caps, vx, vy)
+        slot, later = sim.moving[i], slot_ahead(sim, i)
+        prefetch(sim.bodies[later], 1)
+        prefetch(sim.states[later], 2)
+        body, path = sim.bodies[slot], sim.states[slot].path
+        # A ball on an endless parabola needs only its path. Memory sets the pace here.
+        is_ball = body.has & (HAS_SHAPE | HAS_PARTS | HAS_CHARACTER | HAS_MAX_SPEED) == HAS_CIRCLE
+        if is_ball and not sim.residence[slot] and path.span == math.inf and path.k + path.spin_k == 0.0:
+            body.x, body.y, vx, vy = follow(path, now - path.t0)
+            body.angle, body.spin = turn_at(path, now - path.t0)
+            body.vx, body.vy = vx - lead * path.ax, vy - lead * path.ay
+            if body.vx**2 + body.vy**2 <= most:
+                continue
+        _publish_body(sim, slot, now)
+
+
+@inlined
+def _publish_body(sim: Simulation, slot: int, now: float) -> None:
+    body, state = sim.bodies[slot], sim.states[slot]
+    catch_up(sim, slot)
+    body.x, body.y, vx, vy, body.angle, body.spin = state_at(state.path, elapsed(state.path, now))
+    if state.noncircular:
+        dx, dy = centre_offset(sim, slot, body.angle)
+        body.x, body.y = body.x - dx, body.y - dy
+        if state.walks:
+            publish_footing(sim, slot)
+    body.spin -= state.correction_spin
+    body.vx, body.vy = vx, vy = body_velocity(sim, state, vx, vy)
+    # Within a numerical step a path's velocity may stray a little beyond those at its ends.
+    if state.mode > KINEMATIC and (body.has & HAS_MAX_SPEED or vx * vx + vy * vy > sim.world.max_speed**2):
+        body.vx, body.vy = capped(state.caps, vx, vy)
 
 
 @kernel

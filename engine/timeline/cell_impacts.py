@@ -8,8 +8,8 @@ the cells around it. With all else they have pairs as usual. Who is in the cell 
 import math
 
 from carom.engine.core.kernel import helper, inlined, prefetch, tail
-from carom.engine.core.lanes import WIDTH, bits_of, larger, load, smaller
-from carom.engine.core.tolerances import GAP_ROUNDING
+from carom.engine.core.lanes import WIDTH, bits_of, first_lane, larger, load, smaller
+from carom.engine.core.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING
 from carom.engine.ecs.body import SLOT_MASK
 from carom.engine.geometry.convex import POINT
 from carom.engine.geometry.grid import cell_number
@@ -19,7 +19,7 @@ from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import add_pair, find_pair
 from carom.engine.scene.tolerances import SLOP
-from carom.engine.timeline.cell_list import Batch, CellList, Member
+from carom.engine.timeline.cell_list import BATCH, CellList, Courses
 from carom.engine.timeline.impacts import time_of_ball_impact
 from carom.engine.timeline.queue import IMPACT, Event, drop_first, end_of_instant, enqueue
 from carom.engine.timeline.tables import Timeline
@@ -38,6 +38,7 @@ def leave_cell_list(timeline: Timeline, slot: int) -> None:
     """Have a member make pairs with the others again."""
     cells = timeline.cells
     cells.courses.x[cells.places[slot]] = math.nan  # Which passes no test.
+    cells.members[cells.places[slot]].version += 1
     cells.places[slot], timeline.states[slot].has_bounds = 0, False
     ask_for_event(timeline, slot)
 
@@ -70,78 +71,111 @@ def follow_member(timeline: Timeline, slot: int) -> None:
 
 @helper
 def find_impacts(timeline: Timeline, place: int, skipped: int) -> bool:
-    """Queue a member's impacts with those after the place `skipped`. False if they do not fit."""
+    """List the impacts that a member may have with those after the place `skipped`. False without room.
+
+    `time_suspects` must follow. Meanwhile their bodies' states are on their way from memory.
+    """
     cells, window, courses = timeline.cells, timeline.cells.window, timeline.cells.courses
     gone, left = timeline.world.time - window.start, window.end - timeline.world.time
     vx, vy, far = courses.vx[place], courses.vy[place], courses.reach[place] + window.roam
     x, y, dx, dy = courses.x[place] + vx * gone, courses.y[place] + vy * gone, vx * left, vy * left
     low = cell_number(x + min(dx, 0.0) - far, window.scale)
     width = cell_number(x + max(dx, 0.0) + far, window.scale) + 1 - low
-    listed = close = 0
-    for j in range(
+    bottom, top = (
         cell_number(y + min(dy, 0.0) - far, window.scale),
-        cell_number(y + max(dy, 0.0) + far, window.scale) + 1,
-    ):
-        if listed + window.count + 2 > len(cells.batches):
-            return False
+        cell_number(y + max(dy, 0.0) + far, window.scale),
+    )
+    listed = close = 0  # The second has a bit for each batch of which any comes close.
+    for j in range(bottom, top + 1):
         first = low + j * window.stride & window.mask
         end = first + width
         while end > 0:  # Twice, if the row wraps round the table.
             start, stop = max(cells.starts[first], skipped + 1), cells.starts[min(end, window.mask + 1)]
-            for other in range(start, stop, WIDTH):
-                lanes = _come_close(cells, place, other, gone, left) & (1 << min(stop - other, WIDTH)) - 1
-                cells.batches[listed].first, cells.batches[listed].lanes = other, lanes
-                listed, close = listed + 1, close + (lanes != 0)
+            while start < stop:
+                if listed == len(cells.batches):
+                    return False
+                bits = _come_close(courses, place, start, gone, left)
+                bits |= _come_close(courses, place, start + WIDTH, gone, left) << WIDTH
+                bits &= (1 << min(stop - start, BATCH)) - 1
+                bits &= ~(1 << place - start if 0 <= place - start < BATCH else 0)
+                cells.batches[listed].first, cells.batches[listed].close = start, bits
+                listed, close, start = listed + 1, close | (bits != 0) << listed, start + BATCH
             first, end = 0, end - window.mask - 1
-    timeline.clock.work += 1 + close
-    if window.impacts_made + WIDTH * close > len(cells.impacts.events):
-        return False
-    if close:
-        for i in range(listed):
-            if cells.batches[i].lanes:
-                _queue_batch(timeline, cells.members[place], cells.batches[i])
+    timeline.clock.work += 1
+    while close:
+        batch, close = cells.batches[first_lane(close)], close & close - 1
+        if window.impacts + window.suspects + BATCH > len(cells.impacts.events):
+            return False
+        while batch.close:
+            _suspect(timeline, place, batch.first + first_lane(batch.close))
+            batch.close &= batch.close - 1
     return True
 
 
 @inlined
-def _queue_batch(timeline: Timeline, ours: Member, batch: Batch) -> None:
-    for lane in range(WIDTH):
-        if batch.lanes >> lane & 1:
-            _queue_impact(timeline, ours, timeline.cells.members[batch.first + lane])
+def _come_close(courses: Courses, place: int, first: int, gone: float, left: float) -> int:
+    """A bit for each of four other courses that comes within reach of one, in the rest of the window.
+
+    The squared distance less the squared reach is `clear - 2 closing s + squared s^2`. It is least at
+    `s = way / squared`, and is tested times `squared`, which spares a division.
+    """
+    ux = courses.vx[place] - load(tail(courses.vx, first))
+    uy = courses.vy[place] - load(tail(courses.vy, first))
+    px = courses.x[place] - load(tail(courses.x, first)) + ux * gone
+    py = courses.y[place] - load(tail(courses.y, first)) + uy * gone
+    reach, squared = courses.reach[place] + load(tail(courses.reach, first)), ux * ux + uy * uy
+    clear, closing = (1.0 - DIRECTION_ROUNDING) * (px * px + py * py) - reach * reach, -(px * ux + py * uy)
+    way = smaller(larger(closing, 0.0), squared * left)
+    return bits_of((clear < 0.0) | (squared * clear < way * (closing + closing - way)))
 
 
 @inlined
-def _come_close(cells: CellList, place: int, first: int, gone: float, left: float) -> int:
-    """A bit for each of four other courses that comes within reach of one, in the rest of the window."""
-    courses = cells.courses
-    ux, uy = (
-        courses.vx[place] - load(tail(courses.vx, first)),
-        courses.vy[place] - load(tail(courses.vy, first)),
+def _suspect(timeline: Timeline, place: int, other: int) -> None:
+    cells, window = timeline.cells, timeline.cells.window
+    ours, theirs, suspect = (
+        cells.members[place],
+        cells.members[other],
+        cells.impacts.events[window.impacts + window.suspects],
     )
-    px = courses.x[place] - load(tail(courses.x, first)) + ux * gone
-    py = courses.y[place] - load(tail(courses.y, first)) + uy * gone
-    s = smaller(larger(-(px * ux + py * uy) / (ux * ux + uy * uy), 0.0), left)
-    x, y, reach = px + s * ux, py + s * uy, courses.reach[place] + load(tail(courses.reach, first))
-    own_lane = 1 << place - first if 0 <= place - first < WIDTH else 0
-    return bits_of(x * x + y * y < reach * reach) & ~own_lane
+    suspect.own, suspect.collider, suspect.version = place, other, ours.version + theirs.version
+    window.suspects += 1
+    prefetch(timeline.states[ours.slot], 3)
+    prefetch(timeline.states[theirs.slot], 3)
 
 
 @helper
-def _queue_impact(timeline: Timeline, ours: Member, theirs: Member) -> None:
-    a, b, cells = timeline.states[ours.slot], timeline.states[theirs.slot], timeline.cells
-    if b.version != theirs.version:  # It will look for itself.
-        return
-    if b.id < a.id:
-        a, b = b, a
-    horizon = min(cells.window.end, a.path.t0 + a.path.span, b.path.t0 + b.path.span)
-    delay = time_of_ball_impact(timeline, a, b, POINT, False, 0.0, horizon)
-    time = timeline.agenda.ball_search.start + delay
-    if time <= horizon:
-        new = cells.impacts.events[cells.window.impacts_made]
-        new.time, new.delay, new.first_id, new.second_id = max(time, timeline.world.time), delay, a.id, b.id
-        new.kind, new.version = IMPACT, a.version + b.version
-        enqueue(cells.impacts, cells.window.impacts_made)
-        cells.window.impacts_made += 1
+def time_suspects(timeline: Timeline) -> None:
+    """Queue those that are impacts within the window."""
+    cells, window = timeline.cells, timeline.cells.window
+    for row in range(window.impacts, window.impacts + window.suspects):
+        suspect, new = cells.impacts.events[row], cells.impacts.events[window.impacts]
+        a, b = (
+            timeline.states[cells.members[suspect.own].slot],
+            timeline.states[cells.members[suspect.collider].slot],
+        )
+        if a.version + b.version != suspect.version:  # The one with the new path looks for itself.
+            continue
+        a, b = a if a.id < b.id else b, b if a.id < b.id else a
+        horizon = min(window.end, a.path.t0 + a.path.span, b.path.t0 + b.path.span)
+        delay = time_of_ball_impact(timeline, a, b, POINT, False, 0.0, horizon)
+        time = timeline.agenda.ball_search.start + delay
+        if time <= horizon:
+            new.time, new.delay, new.first_id, new.second_id = (
+                max(time, timeline.world.time),
+                delay,
+                a.id,
+                b.id,
+            )
+            new.kind, new.own, new.collider, new.version = (
+                IMPACT,
+                suspect.own,
+                suspect.collider,
+                suspect.version,
+            )
+            enqueue(cells.impacts, window.impacts)
+            window.impacts += 1
+    timeline.clock.work += window.suspects
+    window.suspects = 0
 
 
 @inlined
@@ -152,21 +186,28 @@ def first_impact(cells: CellList) -> Event:
 @helper
 def take_impact(timeline: Timeline) -> int:
     """Take the first impact from the heap, and return a pair for it; 0 if it is void. There must be room."""
-    impact, index = first_impact(timeline.cells), 0
+    cells, impact, index = timeline.cells, first_impact(timeline.cells), 0
     a, b = impact.first_id & SLOT_MASK, impact.second_id & SLOT_MASK
-    if _holds(timeline, impact):
+    drop_first(cells.impacts)
+    while cells.impacts.size.length and not _holds(cells, first_impact(cells)):
+        drop_first(cells.impacts)
+    following = first_impact(cells)
+    prefetch_body(timeline, following.first_id & SLOT_MASK)
+    prefetch_body(timeline, following.second_id & SLOT_MASK)
+    if _holds(cells, impact):
         index = find_pair(timeline, a, POINT, b, POINT) or add_pair(timeline, a, POINT, b, POINT)
         timeline.agenda.delay = impact.delay
-    drop_first(timeline.cells.impacts)
-    following = first_impact(timeline.cells)
-    for slot in (following.first_id & SLOT_MASK, following.second_id & SLOT_MASK):
-        prefetch(timeline.states[slot], 8)
-        prefetch(timeline.queue.events[slot], 1)
-        prefetch(timeline.bodies[slot], 4)
-        prefetch(timeline.ball_grid.entries[slot], 1)
     # A pair that remembers something has its own events.
     pair = timeline.pairs[index]
     return 0 if index and (pair.touching or pair.reported or pair.inside) else index
+
+
+@inlined
+def prefetch_body(timeline: Timeline, slot: int) -> None:
+    """Start to load all that an impact reads of a ball."""
+    prefetch(timeline.states[slot], 9)
+    prefetch(timeline.bodies[slot], 2)
+    prefetch(timeline.accounts[slot], 1)
 
 
 @helper
@@ -179,7 +220,7 @@ def pair_up_ties(timeline: Timeline, pair: Pair) -> None:
             impact = impacts.events[impacts.heap[place].row]
             a, b = impact.first_id & SLOT_MASK, impact.second_id & SLOT_MASK
             is_ours = a == pair.a or a == pair.b or b == pair.a or b == pair.b
-            if is_ours and _holds(timeline, impact) and not find_pair(timeline, a, POINT, b, POINT):
+            if is_ours and _holds(timeline.cells, impact) and not find_pair(timeline, a, POINT, b, POINT):
                 add_pair(timeline, a, POINT, b, POINT)
                 room -= 1
             place = 4 * place - 2
@@ -190,6 +231,5 @@ def pair_up_ties(timeline: Timeline, pair: Pair) -> None:
 
 
 @inlined
-def _holds(timeline: Timeline, impact: Event) -> bool:
-    a, b = timeline.states[impact.first_id & SLOT_MASK], timeline.states[impact.second_id & SLOT_MASK]
-    return a.version + b.version == impact.version
+def _holds(cells: CellList, impact: Event) -> bool:
+    return cells.members[impact.own].version + cells.members[impact.collider].version == impact.version

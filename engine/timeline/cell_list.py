@@ -6,6 +6,9 @@ from carom.engine.core.lanes import WIDTH
 from carom.engine.core.records import Bundle, Index, Record, Table, grown
 from carom.engine.timeline.queue import Queue, grown_queue
 
+BATCH = 2 * WIDTH
+_MOST_BATCHES = 63
+"""Round one member, so that a whole number has a bit for each."""
 _MEETINGS_PER_ROW = 4
 
 
@@ -30,8 +33,10 @@ class Member(Record):
     home_y: float
     """The point by which it was sorted into its cell."""
     version: int
-    """That of the path for which its course is."""
-    slot: int
+    """That of the path for which its course is. It also rises as the ball leaves."""
+    slot: Index
+    is_sheltered: bool
+    """Its fat bounds hold all that it can reach in this window."""
 
 
 class Courses(Bundle):
@@ -47,11 +52,11 @@ class Courses(Bundle):
 
 
 class Batch(Record):
-    """Four members in a row."""
+    """Up to BATCH members in a row."""
 
-    first: Index
-    lanes: Index
-    """A bit for each that counts."""
+    first: int
+    close: int
+    """A bit for each that comes close."""
 
 
 class Window(Record):
@@ -61,7 +66,9 @@ class Window(Record):
     end: float
     """Without a cell list: the time before which none is formed."""
     count: int
-    impacts_made: int
+    impacts: int
+    suspects: int
+    """How many rows of the queue have been given to impacts, and how many more await their times."""
     layers: int
     radius: float
     """The layers of its members, and about their size."""
@@ -87,14 +94,14 @@ class CellList(Bundle):
     places: Table[Index]
     """The member of each slot of the timeline, or 0."""
     impacts: Queue
-    """Each impact that is found in a window gets the next row."""
+    """An event's `own` and `collider` are its two members."""
     # Scratch space.
     candidates: Table[Candidate]
     batches: Table[Batch]
 
 
 def grown_cell_list(cells: CellList, slots: int) -> CellList:
-    columns = {name: grown(column, slots + 1 + WIDTH) for name, column in cells.courses.by_name().items()}
+    columns = {name: grown(column, slots + 1 + BATCH) for name, column in cells.courses.by_name().items()}
     return replace(
         cells,
         members=grown(cells.members, slots + 1),
@@ -103,5 +110,5 @@ def grown_cell_list(cells: CellList, slots: int) -> CellList:
         places=grown(cells.places, slots),
         impacts=grown_queue(cells.impacts, _MEETINGS_PER_ROW * slots),
         candidates=grown(cells.candidates, slots, used=0),
-        batches=grown(cells.batches, 2 * slots + 8, used=0),
+        batches=grown(cells.batches, _MOST_BATCHES),
     )

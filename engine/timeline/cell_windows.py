@@ -2,13 +2,19 @@
 
 import math
 
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper, inlined, prefetch
 from carom.engine.core.records import NONE
 from carom.engine.geometry.grid import cell_number
 from carom.engine.motion.path import elapsed, follow, most_pull
 from carom.engine.scene.body_tables import FLYING
-from carom.engine.scene.modes import ask_for_event, look_ahead
-from carom.engine.timeline.cell_impacts import find_impacts, leave_cell_list, set_course, straying
+from carom.engine.scene.modes import ask_for_event, slot_ahead
+from carom.engine.timeline.cell_impacts import (
+    find_impacts,
+    leave_cell_list,
+    set_course,
+    straying,
+    time_suspects,
+)
 from carom.engine.timeline.cell_list import Candidate, CellList, Window
 from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import (
@@ -21,6 +27,7 @@ from carom.engine.timeline.tolerances import (
     CELLS_SHORTEST,
     CELLS_SIZES,
     CELLS_SPEEDS,
+    CELLS_SUSPECTS,
     CELLS_TRAVEL,
 )
 
@@ -47,7 +54,7 @@ def start_window(timeline: Timeline) -> None:
     if count >= CELLS_LEAST and len(cells.starts) > _LEAST_CELLS + 1:
         seconds = _choose_length(cells, count)
     window.start, window.end, timeline.counts.flights_started = now, now + seconds, 0
-    window.impacts_made = cells.impacts.size.length = 0
+    window.impacts = window.suspects = cells.impacts.size.length = 0
     timeline.clock.work += timeline.counts.moving
     _count_into_cells(timeline, count)
     if window.count == 0:
@@ -57,6 +64,8 @@ def start_window(timeline: Timeline) -> None:
     for place in range(1, window.count + 1):
         if not find_impacts(timeline, place, place):
             leave_cell_list(timeline, cells.members[place].slot)
+        if window.suspects > CELLS_SUSPECTS:
+            time_suspects(timeline)
 
 
 @helper
@@ -84,7 +93,7 @@ def _list_candidates(timeline: Timeline) -> int:
     cells, count, largest = timeline.cells, 0, 0.0
     for i in range(timeline.counts.moving):
         slot = timeline.moving[i]
-        look_ahead(timeline, i)
+        prefetch(timeline.states[slot_ahead(timeline, i)], 3)
         if _is_alike(timeline, slot):
             state, ball = timeline.states[slot], cells.candidates[count]
             path = state.path
@@ -174,7 +183,18 @@ def _sort(timeline: Timeline, count: int) -> None:
         member = cells.members[place]
         member.home_x, member.home_y, member.version, member.slot = ball.x, ball.y, ball.version, ball.slot
         set_course(cells, place, ball.x, ball.y, ball.vx, ball.vy, _reach(window, ball))
+        bounds, room = timeline.ball_grid.entries[ball.slot], window.roam + ball.radius
+        member.is_sheltered = (
+            min(ball.x - bounds.left, bounds.right - ball.x, ball.y - bounds.bottom, bounds.top - ball.y)
+            > room
+        )
         if cells.places[ball.slot] == 0:
             timeline.states[ball.slot].has_bounds = False
+            ask_for_event(timeline, ball.slot)
+        elif (
+            (not member.is_sheltered)
+            & (timeline.queue.places[ball.slot] == 0)
+            & (_pace(ball) + ball.pull > 0.0)
+        ):
             ask_for_event(timeline, ball.slot)
         cells.places[ball.slot] = place

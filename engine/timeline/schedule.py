@@ -20,7 +20,13 @@ from carom.engine.scene.report import has_room_for_events
 from carom.engine.scene.residents import catch_up, read_residence
 from carom.engine.scene.tolerances import LONG_LOOK
 from carom.engine.timeline.casting import cast_path
-from carom.engine.timeline.cell_impacts import first_impact, follow_member, take_impact
+from carom.engine.timeline.cell_impacts import (
+    first_impact,
+    follow_member,
+    prefetch_body,
+    take_impact,
+    time_suspects,
+)
 from carom.engine.timeline.cell_windows import start_window, window_is_due
 from carom.engine.timeline.crossings import schedule_crossing
 from carom.engine.timeline.impacts import schedule_pair
@@ -88,9 +94,8 @@ def _take_event(timeline: Timeline, slot: int) -> bool:
     """Deal with the first event of the queue as far as no system has a say. True if it ends a path."""
     event, following = timeline.queue.events[slot], runner_up(timeline.queue)
     ask_for_event(timeline, slot)
-    prefetch(timeline.states[following], 8)
+    prefetch_body(timeline, following)
     prefetch(timeline.queue.events[following], 1)
-    prefetch(timeline.bodies[following], 4)
     prefetch(timeline.ball_grid.entries[following], 2)
     if event.kind == LEAVES_BOUNDS:
         timeline.states[slot].has_bounds = False
@@ -118,12 +123,34 @@ def _find_pending_events(timeline: Timeline) -> bool:
         if timeline.cells.places[slot]:
             follow_member(timeline, slot)
         timeline.states[slot].pending = False
+        if timeline.cells.places[slot] and _has_no_event(timeline, slot):
+            continue
         catch_up(timeline, slot)
         if timeline.states[slot].mode != STATIC and not (
             _trace(timeline, slot) and _find_event(timeline, slot)
         ):
             ask_for_event(timeline, slot)
             return False
+    if timeline.cells.window.suspects:
+        time_suspects(timeline)
+    return True
+
+
+@inlined
+def _has_no_event(timeline: Timeline, slot: int) -> bool:
+    """Whether a member of the cell list can meet only others until the window ends, and so is not queued."""
+    state, member = timeline.states[slot], timeline.cells.members[timeline.cells.places[slot]]
+    link = state.first_link
+    while link:
+        index, other, link = follow_link(timeline, link)
+        if timeline.cells.places[other] and is_idle(timeline.pairs[index]):
+            drop_pair(timeline, index)
+    member.is_sheltered &= state.has_bounds
+    if not (member.is_sheltered & (state.first_link | state.finish | len(timeline.environment.zones) == 0)):
+        return False
+    if timeline.queue.places[slot]:
+        timeline.queue.events[slot].kind = NO_EVENT
+        requeue(timeline.queue, slot)
     return True
 
 
@@ -199,9 +226,6 @@ def _find_event(timeline: Timeline, slot: int) -> bool:
             if (is_soft or pair.collider == POINT) and not (state.struck or timeline.states[other].struck):
                 continue
         elif not (pair.touching or pair.reported or pair.inside or pair.blow):
-            if pair.collider == POINT and timeline.cells.places[slot] and timeline.cells.places[other]:
-                drop_pair(timeline, index)
-                continue
             is_still = pair.collider != POINT and not timeline.colliders[pair.collider].moves
             if is_still and misses(timeline.collider_grid.entries[pair.collider], x, y, dx, dy, reach):
                 continue

@@ -34,6 +34,8 @@ CELLS_SPEEDS = 3.5
 CELLS_TRAVEL = 0.75
 # Those speeds are taken from so many balls.
 CELLS_SAMPLE = 256
+# As a window starts, possible impacts are timed once so many have been listed.
+CELLS_SUSPECTS = 24
 # The bounds on a window's seconds, and the pause after a cell list has proved not to be worthwhile.
 CELLS_SHORTEST = 1e-4
 CELLS_LONGEST = 1.0

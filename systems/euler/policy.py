@@ -14,7 +14,14 @@ from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, BodyState
 from carom.engine.scene.contact import in_reach, update_manifold
 from carom.engine.scene.forces import feel_places
 from carom.engine.scene.modes import bring_to_now, enter_flight, enter_solver, needs_solver
-from carom.engine.scene.policy import adapt_arc, body_velocity, catch_up_tick, tick_length, uncorrected
+from carom.engine.scene.policy import (
+    adapt_arc,
+    arc_lead,
+    body_velocity,
+    catch_up_tick,
+    tick_length,
+    uncorrected,
+)
 from carom.engine.scene.residents import catch_up
 from carom.engine.scene.sleep import stays_put
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
@@ -72,6 +79,11 @@ def _velocity_of_substep(sim: EulerSimulation, state: BodyState, vx: float, vy: 
     if state.mode == FLYING:
         return step_velocity(state.forces, state.path, vx, vy, sim.clock.period)
     return uncorrected(state, vx, vy)
+
+
+@overrides(arc_lead)
+def _half_substep(sim: EulerSimulation) -> float:
+    return 0.5 * sim.clock.period
 
 
 @overrides(start_free)
