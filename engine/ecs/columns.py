@@ -18,6 +18,8 @@ C = TypeVar("C")
 
 Slots = int | NDArray[np.intp]
 
+_FLOAT = np.dtype(float)
+
 
 class Columns(Generic[C]):
     """One array a field, with a row for every slot, and a mark on the slots that have it."""
@@ -58,7 +60,9 @@ class Columns(Generic[C]):
         if self.is_pair and self.kind in FIELDS:
             # A Body has y right after x, so one pass over the rows fetches both.
             start = bodies.dtype.fields[FIELDS[self.kind][0]][1]
-            self._points = np.ndarray(len(bodies), complex, bytes_of(bodies).data, start, bodies.strides)
+            self._points = np.ndarray(
+                (len(bodies), 1), complex, bytes_of(bodies).data, start, (*bodies.strides, 16)
+            )
 
     def has(self, slot: int) -> bool:
         return bool(self.mark_cells[slot] & self.bit)
@@ -77,8 +81,7 @@ class Columns(Generic[C]):
         """A copy of the fields `x` and `y` in these slots, as an (n, 2) array."""
         if self._points is None:
             return np.column_stack([self.fields["x"][slots], self.fields["y"][slots]])
-        points: Any = self._points[slots].copy() if isinstance(slots, slice) else self._points[slots]
-        return np.ndarray((len(points), 2), float, points)
+        return (self._points[slots].copy() if isinstance(slots, slice) else self._points[slots]).view(_FLOAT)
 
     def write(self, slots: Slots, values: Mapping[str, Any]) -> None:
         """Store checked values, which for many slots come from `carom.engine.ecs.bulk`."""

@@ -13,26 +13,26 @@ class Journal:
     def __init__(self, capacity: int) -> None:
         self._slots: Table[int] = table(Index, 0)
         self._noted: Table[bool] = table(bool, 0)
-        self._length = 0
+        self.length = 0
         self.grow(capacity)
 
     def __len__(self) -> int:
-        return self._length
+        return self.length
 
     def slots(self) -> NDArray[np.int32]:
-        return self._slots[: self._length]
+        return self._slots[: self.length]
 
     def note(self, slots: Slots) -> None:
-        length = self._length
+        length = self.length
         if isinstance(slots, int):
             if not self._noted_cells[slots]:
                 self._slot_cells[length] = slots
-                self._length += 1
+                self.length += 1
                 self._noted_cells[slots] = True
         else:
             slots = slots[~self._noted[slots]]
             self._slots[length : length + len(slots)] = slots
-            self._length += len(slots)
+            self.length += len(slots)
             self._noted[slots] = True
 
     def mute(self, slots: Slots, muted: bool) -> None:
@@ -40,11 +40,11 @@ class Journal:
         self._noted[slots] = muted
 
     def clear(self) -> None:
-        if self._length == 1:
+        if self.length == 1:
             self._noted_cells[self._slot_cells[0]] = False
-        elif self._length:
+        elif self.length:
             self._noted[self.slots()] = False
-        self._length = 0
+        self.length = 0
 
     def grow(self, capacity: int) -> None:
         self._slots, self._noted = grown(self._slots, capacity), grown(self._noted, capacity)

@@ -135,15 +135,11 @@ class Query:
         bool for each entity, a query of those that are marked, to write or despawn only them.
         """
         slots = self._slots()
-        if isinstance(key, _WHOLE_NUMBERS):
-            return Entity(self._state, self._state.store.ids.item(slots[key]))
-        if isinstance(key, np.ndarray):
-            if key.dtype != bool or key.shape != slots.shape:
-                raise ValueError(
-                    f"to choose among {len(slots)} entities give as many bools, "
-                    f"not an array of {key.dtype} with the shape {key.shape}"
-                )
-            return Query(self._state, among=self._state.store.ids[slots[key]])
+        if not isinstance(key, type):
+            if isinstance(key, _WHOLE_NUMBERS):
+                return Entity(self._state, self._state.store.ids.item(slots[key]))
+            if isinstance(key, np.ndarray):
+                return self._marked(slots, key)
         columns = self._state.store.columns(key)
         if key not in self._shared and not self._all_have(columns):
             raise KeyError(f"not every entity here has {key.__name__}: name it in the query")
@@ -207,6 +203,14 @@ class Query:
         if len(slots := self._slots()):
             self._state.store.despawn(slots)
 
+    def _marked(self, slots: NDArray[np.intp], marks: NDArray[Any]) -> Query:
+        if marks.dtype != bool or marks.shape != slots.shape:
+            raise ValueError(
+                f"to choose among {len(slots)} entities give as many bools, "
+                f"not an array of {marks.dtype} with the shape {marks.shape}"
+            )
+        return Query(self._state, among=self._state.store.ids[slots[marks]])
+
     def _all_have(self, columns: Columns[Any]) -> bool:
         slots = self._slots()
         shared = self._shared  # A new selection brings a new set, so read it before the next test.
@@ -257,5 +261,5 @@ def query_of(state: State, having: Sequence[type[Any]], without: Any) -> Query:
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.setflags(write=False)
+    array.setflags(False)  # Which is `write`. By name it takes twice as long.
     return array

@@ -36,7 +36,7 @@ from carom.engine.ecs.log import (
 from carom.engine.ecs.pages import Contents, Pager, Replaced, whole_contents
 from carom.engine.ecs.store import Store
 
-_FIRST_LOG_CAPACITY = 64
+_FIRST_LOG_CAPACITY = 256
 _MOST_SPARES = 2
 _NO_EVENTS = np.frombuffer(b"", EventRow.dtype)
 
@@ -419,10 +419,6 @@ class State:
         self.before_break(self.breaks[-1])
         self.store.despawn(slot)
 
-    def take_breaks(self) -> list[BreakRow]:
-        breaks, self.breaks = self.breaks, []
-        return breaks
-
     def logged(self) -> NDArray[Any]:
         """The undelivered events."""
         return self.log[: self._logged[0]]
@@ -448,8 +444,8 @@ class State:
         if not self._logged[0]:
             return _NO_EVENTS
         self.end_doubts()
-        rows = self.logged()
-        rows = np.frombuffer(rows.tobytes(), EventRow.dtype)  # Numpy would copy field by field.
+        # Numpy would copy field by field.
+        rows = np.frombuffer(self.logged().tobytes(), EventRow.dtype)
         self._logged[0] = self._doubts[0] = 0
         if len(rows) > MAX_EVENTS // 8:  # A rare long step must not hold on to its memory.
             self.log = table(EventRow, _FIRST_LOG_CAPACITY)

@@ -366,7 +366,7 @@ class Store:
         return self._journal.slots()
 
     def has_changes(self) -> bool:
-        return len(self._journal) > 0
+        return self._journal.length > 0
 
     def forget_changes(self) -> None:
         self._journal.clear()

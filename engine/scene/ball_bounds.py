@@ -19,6 +19,7 @@ from carom.engine.scene.tolerances import (
     BOUNDS_MARGIN,
     BOUNDS_SPREAD,
     CELLS_LOOK,
+    CELLS_NEAR,
     CELLS_REACH,
     FEW_NEIGHBOURS,
     LEAST_REACH,
@@ -130,7 +131,9 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float) -> bool:
         balls = 0 if casts else balls
         count = 0 if casts else search(scene.collider_grid, bounds, scene.found, balls)
         clock.work += 1 + count
-        crowded = count > MANY_NEIGHBOURS or (bounds.aloof and _any_dynamic(scene, balls, count))
+        crowded = count > MANY_NEIGHBOURS or (
+            bounds.aloof and count > 0 and (reach > CELLS_NEAR * cell or _any_dynamic(scene, balls, count))
+        )
         if not crowded or reach == least:
             break
         reach = max(reach / 4.0, least)

@@ -6,6 +6,7 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.tolerances import NEGLIGIBLE
 from carom.engine.core.vectors import length
+from carom.engine.ecs.body import HAS_MAX_SPEED
 from carom.engine.motion.caps import capped
 from carom.engine.motion.forces import plan_flight
 from carom.engine.motion.orbits import plan_orbit
@@ -54,7 +55,7 @@ def ask_for_event(scene: Scene, slot: int) -> None:
 def path_changed(scene: Scene, slot: int) -> None:
     """Void all events that counted on a body's old path."""
     scene.states[slot].version += 1
-    scene.residence[slot] = 0
+    scene.residence[slot], scene.on_parabola[slot] = 0, False
     ask_for_event(scene, slot)
 
 
@@ -141,6 +142,12 @@ def enter_flight(scene: Scene, slot: int) -> None:
         end_orbit(state, is_kepler)
     scene.counts.flights_started += state.meets_own_layers
     path_changed(scene, slot)
+    path = state.path
+    is_plain = is_arc and not (
+        state.noncircular or state.medium.is_pulled or scene.bodies[slot].has & HAS_MAX_SPEED
+    )
+    rates = path.k + path.spin_k + abs(path.spin_a) + abs(path.bend_x) + abs(path.bend_y)
+    scene.on_parabola[slot] = is_plain and rates == 0.0
 
 
 @helper

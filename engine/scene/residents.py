@@ -47,6 +47,7 @@ def evict(scene: Scene, slot: int) -> None:
 def clear_solver_rows(scene: Scene, slot: int) -> None:
     """For a slot whose body has gone: no disc, no residence and no load."""
     scene.discs[slot].radius, scene.residence[slot], scene.solver.loads[slot + 1] = 0.0, 0, 0.0
+    scene.on_parabola[slot] = False
 
 
 @helper

@@ -141,7 +141,11 @@ class Scene(Bundle):
     residents: Table[Resident]
     accounts: Table[Account]
     residence: Table[Index]
-    """These six have a row for each slot."""
+    on_parabola: Table[bool]
+    """Whether it is a ball in free flight, without drag or a cap of its own, that turns steadily.
+
+    It may be False for such a ball. These seven have a row for each slot.
+    """
     blank: BodyState
     blank_compound: Compound
     colliders: Table[Collider]

@@ -1,7 +1,7 @@
 """Whether a pair rebounds: its restitution, and the speed below which it only leans."""
 
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.scene.body_tables import CARRIED, CRUSHED, FREE, JAMMED, KINEMATIC, BodyState
+from carom.engine.scene.body_tables import CARRIED, CRUSHED, FLYING, FREE, JAMMED, KINEMATIC, BodyState
 from carom.engine.scene.contact import pressing, reduced_mass
 from carom.engine.scene.identity import entities_of
 from carom.engine.scene.materials import pair_restitution
@@ -20,8 +20,10 @@ def restitution_threshold(scene: Scene, pair: Pair) -> float:
     a heap, where both are pressed from all sides, a rebound would be taken away as quickly.
     """
     a, b, h = scene.states[pair.a], scene.states[pair.b], tick_length(scene)
-    ours, theirs = scene.solver.loads[pair.a + 1], scene.solver.loads[pair.b + 1]
-    speed = max(pressing(pair, a, b), min(ours, theirs) if b.mode > KINEMATIC else ours * a.in_heap) * h
+    load = 0.0 if a.mode == FLYING else scene.solver.loads[pair.a + 1]
+    if load > 0.0:
+        load = min(load, scene.solver.loads[pair.b + 1]) if b.mode > KINEMATIC else load * a.in_heap
+    speed = max(pressing(pair, a, b), load) * h
     if pair.force > 0.0:
         speed = max(speed, min(pair.force * h / reduced_mass(a, b), SLOP * smaller_size(a, b) / h))
     return speed

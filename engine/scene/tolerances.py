@@ -85,7 +85,9 @@ BOUNDS_SPREAD = 1 / 6
 WIDE_SPREAD = 0.5
 # That has so few pairs, so its bounds may last this many seconds, and reach this many cells.
 CELLS_LOOK = 4.0
-CELLS_REACH = 6.0
+CELLS_REACH = 8.0
+# Or this many, if they hold anything.
+CELLS_NEAR = 2.5
 # A disc is wider than its segment needs by this share of the body's size, so a light blow leaves it alone.
 DISC_MARGIN = 0.03
 # The list of neighbours has room for the lesser of these. Any more become pairs.

@@ -68,6 +68,7 @@ def fitted(old: S, state: State, *, colliders: int = 0, pairs: int = 0, joints: 
         discs=grown(old.discs, slots),
         residents=grown(old.residents, slots, used=0),
         residence=grown(old.residence, slots, used=0),
+        on_parabola=grown(old.on_parabola, slots),
         joints=grown(old.joints, joints),
         breaks=grown(old.breaks, joints),
         ball_grid=grown_grid(old.ball_grid, slots),

@@ -48,6 +48,7 @@ class Pipeline:
         """What added systems and handlers had applied for the next step, as the last one ended."""
         self.is_prediction = False
         self._added: list[_Added] = []
+        self._time = state.cells["time"]
         # Held weakly, so that a copy which is dropped is freed at once.
         pipeline = weakref.proxy(self)
         state.run_handlers = lambda: pipeline._hand_over()
@@ -82,7 +83,8 @@ class Pipeline:
         try:
             if lock.stepping:
                 raise RuntimeError("World.step was called during a step of the same world")
-            end = state.time + dt
+            start = self._time[0]
+            end = start + dt
             if end > MAX_TIME:
                 raise ValueError(
                     f"a world's time runs to at most {MAX_TIME:g} seconds, but dt={dt} leads to {end}"
@@ -90,8 +92,8 @@ class Pipeline:
             try:
                 lock.stepping = True
                 state.begin_step()
-                self._move(world, dt)
-                state.time = end
+                self._move(world, dt, start)
+                self._time[0] = end
                 state.end_doubts()
                 self._hand_over()
                 if self._added:
@@ -101,16 +103,16 @@ class Pipeline:
                 lock.stepping = False
                 self.forces_left = keep_forces(state)
                 state.store.mark_seen()
-            events = Events(state, state.take_events(), state.take_breaks(), False)
+            events, state.breaks = Events(state, state.take_events(), state.breaks, False), []
             self.handlers.rewind()
             return events
         finally:
             lock.release()
 
-    def _move(self, world: World, dt: float) -> None:
+    def _move(self, world: World, dt: float, start: float) -> None:
         """Run the systems up to the motion. If one fails before time has moved, no force is spent."""
         state = self.state
-        start, waiting = state.time, keep_forces(state)
+        waiting = keep_forces(state)
         try:
             if self._added:
                 self._run_added(world, dt, after=False)

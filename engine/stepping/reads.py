@@ -1,15 +1,13 @@
 """Brings a simulation's motion and contacts out to the world."""
 
-import math
-
 from carom.engine.character.senses import publish_footing
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper, inlined, kernel, prefetch
 from carom.engine.core.records import NONE, Table
-from carom.engine.ecs.body import HAS_CHARACTER, HAS_CIRCLE, HAS_MAX_SPEED, HAS_PARTS, HAS_SHAPE
+from carom.engine.ecs.body import HAS_MAX_SPEED
 from carom.engine.ecs.log import ContactRow
 from carom.engine.motion.caps import capped
-from carom.engine.motion.path import elapsed, follow, state_at, turn_at
+from carom.engine.motion.path import elapsed, follow_parabola, state_at
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import depth_of, update_manifold, where_they_touch
 from carom.engine.scene.identity import ids_of
@@ -32,11 +30,11 @@ def publish(sim: Simulation) -> None:
         prefetch(sim.bodies[later], 1)
         prefetch(sim.states[later], 2)
         body, path = sim.bodies[slot], sim.states[slot].path
-        # A ball on an endless parabola needs only its path. Memory sets the pace here.
-        is_ball = body.has & (HAS_SHAPE | HAS_PARTS | HAS_CHARACTER | HAS_MAX_SPEED) == HAS_CIRCLE
-        if is_ball and not sim.residence[slot] and path.span == math.inf and path.k + path.spin_k == 0.0:
-            body.x, body.y, vx, vy = follow(path, now - path.t0)
-            body.angle, body.spin = turn_at(path, now - path.t0)
+        # Memory sets the pace here, and such a ball needs no more than its path.
+        if sim.on_parabola[slot]:
+            s = elapsed(path, now)
+            body.x, body.y, vx, vy = follow_parabola(path, s)
+            body.angle, body.spin = path.angle + path.spin * s, path.spin
             body.vx, body.vy = vx - lead * path.ax, vy - lead * path.ay
             if body.vx**2 + body.vy**2 <= most:
                 continue

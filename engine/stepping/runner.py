@@ -112,7 +112,7 @@ class Runner(Workspace):
     def serves(self, settings: object) -> bool:
         """Whether this runner is for these settings, and nothing else has moved the world's time."""
         same = settings is self.settings or settings == self.settings
-        return same and self._cells["published"][0] == self.state.time
+        return same and self._cells["published"][0] == self._time[0]
 
     def count(self, name: str) -> int:
         """A field of the scene's `clock`, `counts` or `loans`."""
@@ -122,7 +122,7 @@ class Runner(Workspace):
     def step(self, dt: float) -> None:
         """Deliver the writes, and advance the world's time by `dt`, stopping for handlers on the way."""
         state = self.state
-        start = state.time
+        start = self._time[0]
         work, status = 0, WATCHED
         while status != DONE:
             if status == WATCHED:
@@ -308,6 +308,7 @@ class Runner(Workspace):
     def move_to(self, state: State) -> bool:
         # In a cycle, the copies that a game drops in every frame would wait long for the collector.
         self.state: State = weakref.proxy(state)
+        self._time = state.cells["time"]
         if self.scratch is not None and self.scratch_state is not None:
             # The collector may have cleared their weak references too.
             self.scratch_state.store.forget_readers()

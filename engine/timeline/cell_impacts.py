@@ -9,7 +9,7 @@ import math
 
 from carom.engine.core.kernel import helper, inlined, prefetch, tail
 from carom.engine.core.lanes import WIDTH, bits_of, first_lane, larger, load, smaller
-from carom.engine.core.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING
+from carom.engine.core.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING, NEGLIGIBLE
 from carom.engine.ecs.body import SLOT_MASK
 from carom.engine.geometry.convex import POINT
 from carom.engine.geometry.grid import cell_number
@@ -19,7 +19,7 @@ from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import add_pair, find_pair
 from carom.engine.scene.tolerances import SLOP
-from carom.engine.timeline.cell_list import BATCH, CellList, Courses
+from carom.engine.timeline.cell_list import BATCH, CellList, Courses, Member
 from carom.engine.timeline.impacts import time_of_ball_impact
 from carom.engine.timeline.queue import IMPACT, Event, drop_first, end_of_instant, enqueue
 from carom.engine.timeline.tables import Timeline
@@ -50,6 +50,13 @@ def set_course(cells: CellList, place: int, x: float, y: float, vx: float, vy: f
     courses.reach[place] = reach
 
 
+@inlined
+def note_shelter(timeline: Timeline, member: Member, radius: float) -> None:
+    bounds, x, y = timeline.ball_grid.entries[member.slot], member.home_x, member.home_y
+    room = min(x - bounds.left, bounds.right - x, y - bounds.bottom, bounds.top - y)
+    member.is_sheltered = room > timeline.cells.window.roam + radius
+
+
 @helper
 def follow_member(timeline: Timeline, slot: int) -> None:
     """Find the impacts of a member's path, if that is new, or put it out if it no longer fits in."""
@@ -65,14 +72,17 @@ def follow_member(timeline: Timeline, slot: int) -> None:
     member.version = state.version
     dx, dy = x - member.home_x, y - member.home_y
     furthest = max(abs(dx), abs(dy), abs(dx + vx * left), abs(dy + vy * left))
-    if not (state.mode == FLYING and furthest + reach <= window.roam and find_impacts(timeline, place, 0)):
+    if not (
+        state.mode == FLYING and furthest + reach <= window.roam and find_impacts(timeline, place, False)
+    ):
         leave_cell_list(timeline, slot)
 
 
 @helper
-def find_impacts(timeline: Timeline, place: int, skipped: int) -> bool:
-    """List the impacts that a member may have with those after the place `skipped`. False without room.
+def find_impacts(timeline: Timeline, place: int, is_new: bool) -> bool:
+    """List the impacts that a member may have with others. False without room.
 
+    In a window that `is_new` all members look, so each leaves out those before it, by row and by place.
     `time_suspects` must follow. Meanwhile their bodies' states are on their way from memory.
     """
     cells, window, courses = timeline.cells, timeline.cells.window, timeline.cells.courses
@@ -85,8 +95,13 @@ def find_impacts(timeline: Timeline, place: int, skipped: int) -> bool:
         cell_number(y + min(dy, 0.0) - far, window.scale),
         cell_number(y + max(dy, 0.0) + far, window.scale),
     )
-    listed = close = 0  # The second has a bit for each batch of which any comes close.
-    for j in range(bottom, top + 1):
+    home = cell_number(y, window.scale)
+    skipped, listed, close = (
+        place * is_new,
+        0,
+        0,
+    )  # The last has a bit for each batch of which any comes close.
+    for j in range(home if is_new else bottom, top + 1):
         first = low + j * window.stride & window.mask
         end = first + width
         while end > 0:  # Twice, if the row wraps round the table.
@@ -94,13 +109,14 @@ def find_impacts(timeline: Timeline, place: int, skipped: int) -> bool:
             while start < stop:
                 if listed == len(cells.batches):
                     return False
-                bits = _come_close(courses, place, start, gone, left)
-                bits |= _come_close(courses, place, start + WIDTH, gone, left) << WIDTH
+                bits = _come_close(courses, place, start, gone, window.end - window.start)
+                bits |= _come_close(courses, place, start + WIDTH, gone, window.end - window.start) << WIDTH
                 bits &= (1 << min(stop - start, BATCH)) - 1
                 bits &= ~(1 << place - start if 0 <= place - start < BATCH else 0)
                 cells.batches[listed].first, cells.batches[listed].close = start, bits
                 listed, close, start = listed + 1, close | (bits != 0) << listed, start + BATCH
             first, end = 0, end - window.mask - 1
+        skipped = 0
     timeline.clock.work += 1
     while close:
         batch, close = cells.batches[first_lane(close)], close & close - 1
@@ -113,20 +129,21 @@ def find_impacts(timeline: Timeline, place: int, skipped: int) -> bool:
 
 
 @inlined
-def _come_close(courses: Courses, place: int, first: int, gone: float, left: float) -> int:
-    """A bit for each of four other courses that comes within reach of one, in the rest of the window.
+def _come_close(courses: Courses, place: int, first: int, since: float, until: float) -> int:
+    """A bit for each of four other courses that comes within reach of one, between two times of the window.
 
     The squared distance less the squared reach is `clear - 2 closing s + squared s^2`. It is least at
     `s = way / squared`, and is tested times `squared`, which spares a division.
     """
-    ux = courses.vx[place] - load(tail(courses.vx, first))
-    uy = courses.vy[place] - load(tail(courses.vy, first))
-    px = courses.x[place] - load(tail(courses.x, first)) + ux * gone
-    py = courses.y[place] - load(tail(courses.y, first)) + uy * gone
-    reach, squared = courses.reach[place] + load(tail(courses.reach, first)), ux * ux + uy * uy
-    clear, closing = (1.0 - DIRECTION_ROUNDING) * (px * px + py * py) - reach * reach, -(px * ux + py * uy)
-    way = smaller(larger(closing, 0.0), squared * left)
-    return bits_of((clear < 0.0) | (squared * clear < way * (closing + closing - way)))
+    x, y = load(tail(courses.x, first)) - courses.x[place], load(tail(courses.y, first)) - courses.y[place]
+    vx, vy = (
+        courses.vx[place] - load(tail(courses.vx, first)),
+        courses.vy[place] - load(tail(courses.vy, first)),
+    )
+    reach, squared = courses.reach[place] + load(tail(courses.reach, first)), vx * vx + NEGLIGIBLE + vy * vy
+    clear, closing = (1.0 - DIRECTION_ROUNDING) * (x * x + y * y) - reach * reach, x * vx + y * vy
+    way = smaller(larger(closing, squared * since), squared * until)
+    return bits_of(squared * clear < way * (closing + closing - way))
 
 
 @inlined

@@ -11,6 +11,7 @@ from carom.engine.scene.modes import ask_for_event, slot_ahead
 from carom.engine.timeline.cell_impacts import (
     find_impacts,
     leave_cell_list,
+    note_shelter,
     set_course,
     straying,
     time_suspects,
@@ -62,7 +63,7 @@ def start_window(timeline: Timeline) -> None:
         return
     _sort(timeline, count)
     for place in range(1, window.count + 1):
-        if not find_impacts(timeline, place, place):
+        if not find_impacts(timeline, place, True):
             leave_cell_list(timeline, cells.members[place].slot)
         if window.suspects > CELLS_SUSPECTS:
             time_suspects(timeline)
@@ -183,18 +184,9 @@ def _sort(timeline: Timeline, count: int) -> None:
         member = cells.members[place]
         member.home_x, member.home_y, member.version, member.slot = ball.x, ball.y, ball.version, ball.slot
         set_course(cells, place, ball.x, ball.y, ball.vx, ball.vy, _reach(window, ball))
-        bounds, room = timeline.ball_grid.entries[ball.slot], window.roam + ball.radius
-        member.is_sheltered = (
-            min(ball.x - bounds.left, bounds.right - ball.x, ball.y - bounds.bottom, bounds.top - ball.y)
-            > room
-        )
-        if cells.places[ball.slot] == 0:
+        note_shelter(timeline, member, ball.radius)
+        is_exposed = (not member.is_sheltered) & (timeline.queue.places[ball.slot] == 0)
+        if (cells.places[ball.slot] == 0) | (is_exposed & (_pace(ball) + ball.pull > 0.0)):
             timeline.states[ball.slot].has_bounds = False
-            ask_for_event(timeline, ball.slot)
-        elif (
-            (not member.is_sheltered)
-            & (timeline.queue.places[ball.slot] == 0)
-            & (_pace(ball) + ball.pull > 0.0)
-        ):
             ask_for_event(timeline, ball.slot)
         cells.places[ball.slot] = place

@@ -23,6 +23,7 @@ from carom.engine.timeline.casting import cast_path
 from carom.engine.timeline.cell_impacts import (
     first_impact,
     follow_member,
+    note_shelter,
     prefetch_body,
     take_impact,
     time_suspects,
@@ -94,6 +95,7 @@ def _take_event(timeline: Timeline, slot: int) -> bool:
     """Deal with the first event of the queue as far as no system has a say. True if it ends a path."""
     event, following = timeline.queue.events[slot], runner_up(timeline.queue)
     ask_for_event(timeline, slot)
+    timeline.agenda.following = following
     prefetch_body(timeline, following)
     prefetch(timeline.queue.events[following], 1)
     prefetch(timeline.ball_grid.entries[following], 2)
@@ -120,6 +122,11 @@ def _find_pending_events(timeline: Timeline) -> bool:
     while timeline.counts.pending and clock.work <= WORK_PER_CALL:
         timeline.counts.pending -= 1
         slot = timeline.pending[timeline.counts.pending]
+        if timeline.counts.pending >= 2:
+            later = timeline.pending[timeline.counts.pending - 2]
+            prefetch(timeline.states[later], 9)
+            prefetch(timeline.ball_grid.entries[later], 2)
+            prefetch(timeline.queue.events[later], 1)
         if timeline.cells.places[slot]:
             follow_member(timeline, slot)
         timeline.states[slot].pending = False
@@ -145,8 +152,11 @@ def _has_no_event(timeline: Timeline, slot: int) -> bool:
         index, other, link = follow_link(timeline, link)
         if timeline.cells.places[other] and is_idle(timeline.pairs[index]):
             drop_pair(timeline, index)
-    member.is_sheltered &= state.has_bounds
-    if not (member.is_sheltered & (state.first_link | state.finish | len(timeline.environment.zones) == 0)):
+    if not state.has_bounds:
+        if not renew_ball_bounds(timeline, slot, timeline.cells.window.cell):
+            return False
+        note_shelter(timeline, member, state.radius)
+    if not member.is_sheltered or state.first_link or state.finish != OPEN or len(timeline.environment.zones):
         return False
     if timeline.queue.places[slot]:
         timeline.queue.events[slot].kind = NO_EVENT
@@ -182,10 +192,10 @@ def _find_event(timeline: Timeline, slot: int) -> bool:
         holds = state.has_bounds and (state.mode == FLYING or not state.casts)
         stay = time_in_bounds(state, bounds, now) if holds else -1.0
         if stay < 0.0:
-            if not renew_ball_bounds(
-                timeline, slot, timeline.cells.window.cell if timeline.cells.places[slot] else 0.0
-            ):
+            place = timeline.cells.places[slot]
+            if not renew_ball_bounds(timeline, slot, timeline.cells.window.cell if place else 0.0):
                 return False
+            timeline.cells.members[place].is_sheltered = False
             stay = time_in_bounds(state, bounds, now)
         stay = min(stay, 2.0 * LONG_LOOK) if state.casts else stay
     elif state.noncircular:
@@ -205,8 +215,11 @@ def _find_event(timeline: Timeline, slot: int) -> bool:
         event.time, event.kind = leaves, LEAVES_BOUNDS
     if len(timeline.environment.zones) and KINEMATIC < state.mode != STEPPED:
         schedule_crossing(timeline, event, slot)
-    if state.casts and not cast_path(timeline, event, slot):
-        return False
+    if state.casts:
+        # The next body's state has arrived by now, and leads to its pairs.
+        prefetch(timeline.pairs[timeline.states[timeline.agenda.following].first_link >> 1], 4)
+        if not cast_path(timeline, event, slot):
+            return False
     link = 0 if state.mode == KINEMATIC else state.first_link
     x = y = dx = dy = reach = math.nan
     if link and state.radius > 0.0 and event.time < math.inf and not state.casts:

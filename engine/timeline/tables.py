@@ -20,6 +20,8 @@ class Agenda(Record):
     """The pair of the impact that `next_event` has handed out, or 0 for the end of a path; and its delay."""
     tied: bool
     """False if no other impact can be in its instant."""
+    following: int
+    """The body whose event came second in the queue."""
     # What is being tried.
     rival: Event
     ball_search: BallSearch

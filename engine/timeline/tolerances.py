@@ -18,7 +18,7 @@ INSTANT = 1e-10
 # Zones are searched this many seconds ahead at a time. It decides only the cost.
 ZONE_LOOK = 1.0
 # So does the first stretch of a path that is cast, in radii.
-FIRST_STRETCH = 32.0
+FIRST_STRETCH = 40.0
 
 # --- The cell list. These decide only the cost, never the result. ---
 
@@ -30,7 +30,7 @@ CELLS_CROWDING = 1.5
 # A cell takes no more, as each looks at all the others. The rest keep pairs, which have a limit.
 CELLS_ROOM = 64
 # Within a window, the fastest ball goes this share of a cell, unless it has this many times the mean speed.
-CELLS_SPEEDS = 3.5
+CELLS_SPEEDS = 4.0
 CELLS_TRAVEL = 0.75
 # Those speeds are taken from so many balls.
 CELLS_SAMPLE = 256
