@@ -17,6 +17,7 @@ from carom.engine.core.records import NONE, Bundle, Index, Record, Table, grown,
 _LEVELS = 256
 _UNIT_LEVEL = 112  # The level of cells of size 1; shapes range from 2^-100 to 2^100.
 _VISITS = 64
+_FEW = 6  # So many entries are looked through sooner than their cells are worked out.
 _LAST_CELL = 2.0**40  # Cells further out than this are one, so that their numbers stay whole.
 
 
@@ -168,7 +169,10 @@ def _search(grid: Grid, bounds: Proxy, found: Table[Index], count: int, levels: 
     number, listed = grid.levels[0].next + 0, 0
     while number:
         level = grid.levels[number]
-        if level.members & bounds.mask and number < levels:
+        is_wanted = level.members & bounds.mask != 0 and number < levels
+        if is_wanted and level.count <= _FEW:
+            count = _search_level(grid, level, bounds, found, count)
+        elif is_wanted:
             left = cell_number(bounds.left - level.largest, level.scale)
             bottom = cell_number(bounds.bottom - level.largest, level.scale)
             right, top = cell_number(bounds.right, level.scale), cell_number(bounds.top, level.scale)

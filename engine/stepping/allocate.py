@@ -123,7 +123,8 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
 
 def _grown_island(old: Island, members: int, pairs: int, joints: int) -> Island:
     joint_rows, entries = (ROWS_PER_JOINT + 1) * joints, min(members * members // 2, MOST_ENTRIES)
-    rows = ROWS_PER_PAIR * pairs + joint_rows + 2 * members
+    # So that the few pairs of many free bodies can grow without this large table being made anew.
+    rows = ROWS_PER_PAIR * max(pairs, members // 2) + joint_rows + 2 * members
     return replace(
         old,
         members=grown(old.members, members),

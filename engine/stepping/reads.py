@@ -2,7 +2,7 @@
 
 from carom.engine.character.senses import publish_footing
 from carom.engine.constraints.tables import Simulation
-from carom.engine.core.kernel import helper, inlined, kernel, prefetch
+from carom.engine.core.kernel import helper, kernel, prefetch
 from carom.engine.core.records import NONE, Table
 from carom.engine.ecs.body import HAS_MAX_SPEED
 from carom.engine.ecs.log import ContactRow
@@ -41,7 +41,7 @@ def publish(sim: Simulation) -> None:
         _publish_body(sim, slot, now)
 
 
-@inlined
+@helper
 def _publish_body(sim: Simulation, slot: int, now: float) -> None:
     body, state = sim.bodies[slot], sim.states[slot]
     catch_up(sim, slot)

@@ -57,6 +57,9 @@ from carom.engine.stepping.tolerances import (
 from carom.engine.stepping.writes import take_fields, take_writes
 from carom.engine.timeline.tables import DONE, FULL, WATCHED
 
+_FEW_PAIRS = 2000
+"""Growing takes a millisecond however small the tables are, so below this they grow faster."""
+
 
 def _has_colliders(has: Any) -> Any:
     """Whether a bit set, or each of an array of them, is that of a body with a shape but no dynamic ball."""
@@ -235,7 +238,7 @@ class Runner(Workspace):
         if short_of_loans:
             self.state.store.reserve(2 * loans)
         # The old tables are held while the new are made, so the last growth starts from a small share.
-        roomy = 2 * pairs if 16 * pairs < limit else limit + 1
+        roomy = (4 if pairs < _FEW_PAIRS else 2) * pairs if 16 * pairs < limit else limit + 1
         self.sim = fitted(
             sim,
             self.state,

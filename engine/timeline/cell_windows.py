@@ -94,7 +94,7 @@ def _list_candidates(timeline: Timeline) -> int:
     cells, count, largest = timeline.cells, 0, 0.0
     for i in range(timeline.counts.moving):
         slot = timeline.moving[i]
-        prefetch(timeline.states[slot_ahead(timeline, i)], 3)
+        prefetch(timeline.states[slot_ahead(timeline, i)], 4)
         if _is_alike(timeline, slot):
             state, ball = timeline.states[slot], cells.candidates[count]
             path = state.path

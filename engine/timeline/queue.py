@@ -120,9 +120,9 @@ def drop_first(queue: Queue) -> None:
 
 
 @inlined
-def runner_up(queue: Queue) -> int:
-    """The row whose event comes after the first; that itself if there is no other."""
-    return queue.heap[_first_child(queue, 1) if queue.size.length > 1 else 1].row
+def runner_up(queue: Queue) -> Entry:
+    """That whose event comes after the first; that itself if there is no other."""
+    return queue.heap[_first_child(queue, 1) if queue.size.length > 1 else 1]
 
 
 @inlined

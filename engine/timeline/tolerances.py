@@ -17,8 +17,9 @@ EVENTS_PER_IMPACT = 24
 INSTANT = 1e-10
 # Zones are searched this many seconds ahead at a time. It decides only the cost.
 ZONE_LOOK = 1.0
-# So does the first stretch of a path that is cast, in radii.
+# So do the first stretch of a path that is cast, in radii, and the most seconds of a cast.
 FIRST_STRETCH = 40.0
+LONGEST_CAST = 1.0
 
 # --- The cell list. These decide only the cost, never the result. ---
 

@@ -1,0 +1,191 @@
+"""Finds the next event of each body whose path has changed, and queues it."""
+
+import math
+
+from carom.engine.core.kernel import helper, inlined, prefetch
+from carom.engine.core.tolerances import GAP_ROUNDING
+from carom.engine.geometry.convex import POINT
+from carom.engine.scene.ball_bounds import chord_until, misses, renew_ball_bounds, time_in_bounds
+from carom.engine.scene.body_tables import FLYING, KINEMATIC, OPEN, STATIC, STEPPED
+from carom.engine.scene.collider_bounds import renew_collider_bounds, time_in_collider_bounds
+from carom.engine.scene.colliders import renew_kinematic_bounds
+from carom.engine.scene.modes import ask_for_event
+from carom.engine.scene.neighbours import follow_disc
+from carom.engine.scene.pairs import drop_pair, follow_link, is_idle
+from carom.engine.scene.residents import catch_up, read_residence
+from carom.engine.timeline.casting import cast_path
+from carom.engine.timeline.cell_impacts import (
+    follow_member,
+    note_shelter,
+    time_suspects,
+)
+from carom.engine.timeline.crossings import schedule_crossing
+from carom.engine.timeline.impacts import schedule_pair
+from carom.engine.timeline.queue import (
+    LEAVES_BOUNDS,
+    NO_EVENT,
+    PATH_ENDS,
+    Event,
+    requeue,
+)
+from carom.engine.timeline.tables import Timeline
+from carom.engine.timeline.tolerances import LONGEST_CAST, WORK_PER_CALL
+
+
+@inlined
+def find_pending_events(timeline: Timeline) -> bool:
+    """False if some table is too small."""
+    while timeline.counts.pending and timeline.clock.work <= WORK_PER_CALL:
+        timeline.counts.pending -= 1
+        slot = timeline.pending[timeline.counts.pending]
+        if timeline.counts.pending >= 2:
+            prefetch_schedule(timeline, timeline.pending[timeline.counts.pending - 2])
+            prefetch(timeline.states[timeline.pending[timeline.counts.pending - 2]], 9)
+        if timeline.cells.places[slot]:
+            follow_member(timeline, slot)
+        timeline.states[slot].pending = False
+        if timeline.cells.places[slot] and _has_no_event(timeline, slot):
+            continue
+        catch_up(timeline, slot)
+        if timeline.states[slot].mode != STATIC and not (
+            _trace(timeline, slot) and _find_event(timeline, slot)
+        ):
+            ask_for_event(timeline, slot)
+            return False
+    if timeline.cells.window.suspects:
+        time_suspects(timeline)
+    return True
+
+
+@inlined
+def prefetch_schedule(timeline: Timeline, slot: int) -> None:
+    prefetch(timeline.queue.events[slot], 1)
+    prefetch(timeline.ball_grid.entries[slot], 2)
+
+
+@inlined
+def _has_no_event(timeline: Timeline, slot: int) -> bool:
+    """Whether a member of the cell list can meet only others until the window ends, and so is not queued."""
+    state, member = timeline.states[slot], timeline.cells.members[timeline.cells.places[slot]]
+    link = state.first_link
+    while link:
+        index, other, link = follow_link(timeline, link)
+        if timeline.cells.places[other] and is_idle(timeline.pairs[index]):
+            drop_pair(timeline, index)
+    if state.has_disc or state.finish != OPEN or len(timeline.environment.zones):
+        return False
+    if not state.has_bounds:
+        if not renew_ball_bounds(timeline, slot, timeline.cells.window.cell):
+            return False
+        note_shelter(timeline, member, state.radius)
+    if state.first_link or not member.is_sheltered:
+        return False
+    if timeline.queue.places[slot]:
+        timeline.queue.events[slot].kind = NO_EVENT
+        requeue(timeline.queue, slot)
+    return True
+
+
+@inlined
+def _trace(timeline: Timeline, slot: int) -> bool:
+    """In a prediction, keep each path of one body. False if there is no room."""
+    state = timeline.states[slot]
+    if (
+        timeline.loans.borrows
+        and slot == timeline.loans.traced_slot
+        and timeline.loans.traced_version != state.version
+    ):
+        if timeline.loans.traced == len(timeline.trace):
+            return False
+        timeline.trace[timeline.loans.traced] = state.path
+        timeline.loans.traced, timeline.loans.traced_version = timeline.loans.traced + 1, state.version
+    return True
+
+
+@helper
+def _find_event(timeline: Timeline, slot: int) -> bool:
+    """Queue a body's next event. False if its pairs do not fit."""
+    state, event, now = timeline.states[slot], timeline.queue.events[slot], timeline.world.time
+    fits, stay = _keep_in_bounds(timeline, slot)
+    if not fits:
+        return False
+    event.time = max(state.path.t0 + state.path.span, now)
+    event.kind = NO_EVENT if state.finish == OPEN else PATH_ENDS
+    event.first_id, event.second_id, event.part, event.tied = state.id, 0, 0, False
+    leaves = max(now + stay, now * (1.0 + GAP_ROUNDING / 32.0))
+    if leaves < event.time:
+        event.time, event.kind = leaves, LEAVES_BOUNDS
+    if len(timeline.environment.zones) and KINEMATIC < state.mode != STEPPED:
+        schedule_crossing(timeline, event, slot)
+    if state.casts:
+        # The next body's state has arrived by now, and leads to its pairs, one after the other.
+        link = timeline.states[timeline.agenda.following].first_link
+        prefetch(timeline.pairs[link >> 1], 4)
+        if not cast_path(timeline, event, slot):
+            return False
+        prefetch(timeline.pairs[follow_link(timeline, link)[2] >> 1], 4)
+    if state.first_link and state.mode != KINEMATIC:
+        _schedule_pairs(timeline, event, slot)
+    timeline.clock.work += 1 + timeline.agenda.ball_search.looks + timeline.agenda.advancement.looks
+    timeline.agenda.ball_search.looks = timeline.agenda.advancement.looks = 0
+    if event.kind != NO_EVENT or timeline.queue.places[slot]:
+        requeue(timeline.queue, slot)
+    return True
+
+
+@inlined
+def _keep_in_bounds(timeline: Timeline, slot: int) -> tuple[bool, float]:
+    """Renew a body's fat bounds if need be. Return whether their pairs fit, and for how long they hold."""
+    state, now = timeline.states[slot], timeline.world.time
+    stay = renew_kinematic_bounds(timeline, slot) if state.mode == KINEMATIC else math.inf
+    if state.has_disc:
+        follow_disc(timeline, slot)
+    if state.radius > 0.0:
+        bounds, holds = timeline.ball_grid.entries[slot], state.mode == FLYING or not state.casts
+        stay = time_in_bounds(state, bounds, now) if state.has_bounds and holds else -1.0
+        if stay < 0.0:
+            place = timeline.cells.places[slot]
+            if not renew_ball_bounds(timeline, slot, timeline.cells.window.cell if place else 0.0):
+                return False, stay
+            timeline.cells.members[place].is_sheltered = False
+            stay = time_in_bounds(state, bounds, now)
+        stay = min(stay, LONGEST_CAST) if state.casts else stay
+    elif state.noncircular:
+        stay = time_in_collider_bounds(timeline, slot) if state.has_bounds else -1.0
+        if stay < 0.0:
+            if not renew_collider_bounds(timeline, slot):
+                return False, stay
+            stay = time_in_collider_bounds(timeline, slot)
+    if state.has_disc and timeline.residence[slot]:
+        read_residence(timeline, slot)
+    return True, stay
+
+
+@inlined
+def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
+    state, link = timeline.states[slot], timeline.states[slot].first_link
+    x = y = dx = dy = reach = math.nan
+    if state.radius > 0.0 and event.time < math.inf and not state.casts:
+        x, y, dx, dy, reach = chord_until(state, timeline.world.time, event.time)
+    while link:
+        index, other, link = follow_link(timeline, link)
+        pair = timeline.pairs[index]
+        timeline.clock.work += 1
+        if state.casts and timeline.collider_grid.entries[pair.collider].aloof:
+            if timeline.collider_marks[pair.collider] == timeline.clock.stamp:
+                continue
+            if is_idle(pair):
+                drop_pair(timeline, index)
+                continue
+        if pair.held:
+            is_soft = timeline.solver.places[index] and not (state.swept or timeline.states[other].swept)
+            if (is_soft or pair.collider == POINT) and not (state.struck or timeline.states[other].struck):
+                continue
+        elif not (pair.touching or pair.reported or pair.inside or pair.blow):
+            is_still = pair.collider != POINT and not timeline.colliders[pair.collider].moves
+            if is_still and misses(timeline.collider_grid.entries[pair.collider], x, y, dx, dy, reach):
+                continue
+        # A body that is still pending will have this pair looked at, unless a write has made its slot static.
+        if not timeline.states[other].pending or timeline.states[other].mode == STATIC:
+            catch_up(timeline, other)
+            schedule_pair(timeline, event, pair, other)
