@@ -182,7 +182,7 @@ def list_as_stepped(scene: Scene, slot: int) -> None:
 @inlined
 def slot_ahead(scene: Scene, place: int) -> int:
     """In a pass over `moving`: the slot some places on, whose rows are to be prefetched."""
-    return scene.moving[min(place + 12, scene.counts.moving - 1)]
+    return scene.moving[min(place + 24, scene.counts.moving - 1)]
 
 
 @helper

@@ -21,7 +21,7 @@ from carom.engine.scene.pairs import add_pair, find_pair
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.timeline.cell_list import BATCH, CellList, Courses, Member
 from carom.engine.timeline.impacts import time_of_ball_impact
-from carom.engine.timeline.queue import IMPACT, Event, drop_first, end_of_instant, enqueue
+from carom.engine.timeline.queue import IMPACT, Event, drop_first, end_of_instant, enqueue, runner_up
 from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT
 
@@ -193,6 +193,9 @@ def time_suspects(timeline: Timeline) -> None:
             window.impacts += 1
     timeline.clock.work += window.suspects
     window.suspects = 0
+    second = cells.impacts.events[runner_up(cells.impacts).row]
+    prefetch(cells.members[second.own], 1)
+    prefetch(cells.members[second.collider], 1)
 
 
 @inlined
@@ -211,6 +214,8 @@ def take_impact(timeline: Timeline) -> int:
     following = first_impact(cells)
     prefetch_body(timeline, following.first_id & SLOT_MASK)
     prefetch_body(timeline, following.second_id & SLOT_MASK)
+    for place in range(2, min(cells.impacts.size.length, 5) + 1):
+        prefetch(cells.impacts.events[cells.impacts.heap[place].row], 1)
     if _holds(cells, impact):
         index = find_pair(timeline, a, POINT, b, POINT) or add_pair(timeline, a, POINT, b, POINT)
         timeline.agenda.delay = impact.delay

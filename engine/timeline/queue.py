@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper, inlined, prefetch
 from carom.engine.core.records import Bundle, Index, Record, Table, grown
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.timeline.tolerances import INSTANT
@@ -19,7 +19,7 @@ SEPARATES = 4
 IMPACT = 5
 
 
-class Event(Record):
+class Event(Record, whole_lines=True):
     """The next thing to happen to a body, or an impact within the cell list."""
 
     time: float
@@ -166,6 +166,11 @@ def _rise(queue: Queue, row: int, time: float, place: int) -> int:
 def _sink(queue: Queue, row: int, time: float, place: int) -> None:
     """Move a hole down until an event belongs there, and put it in."""
     while 4 * place - 2 <= queue.size.length:
+        below = min(16 * place - 10, queue.size.length)  # The first grandchild.
+        prefetch(queue.heap[below], 1)
+        prefetch(queue.heap[min(below + 4, queue.size.length)], 1)
+        prefetch(queue.heap[min(below + 8, queue.size.length)], 1)
+        prefetch(queue.heap[min(below + 12, queue.size.length)], 1)
         child = _first_child(queue, place)
         if _is_earlier(queue, row, time, queue.heap[child]):
             break
