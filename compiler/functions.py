@@ -16,7 +16,7 @@ from carom.engine.core.kernel import HELPERS, INLINED, KERNELS, OVERRIDES, symbo
 from carom.engine.core.records import fields_of, is_bundle, is_record
 
 # A helper of more lines stays a function. Copying it into its callers would double the time to compile.
-_SHORT = 20
+_SHORT = 7
 
 # The compiler's own files that bear on a translated function, and on the machine code of the whole.
 _TRANSLATING = "functions.py", "intrinsics.py", "lanes.py", "pointers.py", "translation.py"

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -140,7 +141,12 @@ def _lanes_of(builder: Any, *floats: Any) -> Any:
     return lanes
 
 
+def _sum_of_three(builder: Any, lanes: Any) -> Any:
+    return reduce(builder.fadd, [builder.extract_element(lanes, _INT(lane)) for lane in range(3)])
+
+
 STAND_INS = {
+    "sum_of_three": _function(types.float64, [LANES], _sum_of_three),
     "lanes_of": _function(LANES, [types.float64] * WIDTH, _lanes_of),
     "first_lane": _function(
         types.int64, [types.int64], lambda builder, bits: builder.cttz(bits, cgutils.true_bit)

@@ -25,8 +25,7 @@ def add_joint_rows(sim: Simulation, index: int) -> None:
     note_stiffness(sim, joint)
     turn = ends.a_angle - ends.b_angle - spec.angle
     if spec.kind == HINGE:
-        _lock(sim, index, FIRST, (1.0, 0.0, 0.0, 0.0), ends.x)
-        _lock(sim, index, SECOND, (0.0, 1.0, 0.0, 0.0), ends.y)
+        _add_pin(sim, index)
         if spec.max_force + spec.frequency > 0.0 or min(spec.high, joint.high) < math.inf:
             low, high = (joint.low, joint.high) if joint.high < math.inf else (spec.low, spec.high)
             _add_drives(sim, index, TURN, TURN, nearest_turn(turn, low, high), first)
@@ -50,6 +49,19 @@ def add_joint_rows(sim: Simulation, index: int) -> None:
 @inlined
 def _lock(sim: Simulation, index: int, role: int, axis: Axis, gap: float) -> None:
     hold(sim, index, role, BILATERAL, axis, gap, 0.0, math.inf)
+
+
+@inlined
+def _add_pin(sim: Simulation, index: int) -> None:
+    """As `_lock` along x and along y. Most joints are hinges, and these axes spare most of the work."""
+    ends, fastest = sim.island.task.ends, JOINT_TURN / sim.island.task.h
+    turn_a, turn_b = min(abs(ends.a_spin), fastest) ** 2, min(abs(ends.b_spin), fastest) ** 2
+    row, of_a, of_b = next_row(sim), (1.0, 0.0, -ends.a_y), (1.0, 0.0, -(ends.b_y + ends.y))
+    if add_joint_row(sim, index, FIRST, BILATERAL, of_a, of_b, math.inf):
+        aim_row(sim, row, ends.x, turn_b * ends.b_x - turn_a * ends.a_x, ends.play)
+    row, of_a, of_b = next_row(sim), (0.0, 1.0, ends.a_x), (0.0, 1.0, ends.b_x + ends.x)
+    if add_joint_row(sim, index, SECOND, BILATERAL, of_a, of_b, math.inf):
+        aim_row(sim, row, ends.y, turn_b * ends.b_y - turn_a * ends.a_y, ends.play)
 
 
 @helper

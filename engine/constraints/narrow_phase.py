@@ -5,9 +5,10 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 """
 
 from carom.engine.constraints.bodies import prepare_bodies
+from carom.engine.constraints.following import follow_contact
 from carom.engine.constraints.gradation import is_in_steep_run
 from carom.engine.constraints.proximity import find_stale_nearby, note_distance, speculative_share
-from carom.engine.constraints.soft_contacts import follow_balls, note_touch, prepare_contact
+from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import CRUSHED_DEPTH, LEEWAY, MASS_RATIO, MOST_INHERITED
 from carom.engine.core.kernel import helper, inlined, prefetch
@@ -54,7 +55,9 @@ def update_contacts(sim: Simulation) -> None:
         for i in range(done, count):
             if i + 8 < count:
                 prefetch(sim.pairs[sim.stale[i + 8]], 4)
-            if not follow_balls(sim, sim.pairs[sim.stale[i]]) and _update_pair(sim, sim.pairs[sim.stale[i]]):
+            if not follow_contact(sim, sim.pairs[sim.stale[i]]) and _update_pair(
+                sim, sim.pairs[sim.stale[i]]
+            ):
                 new += 1
                 key_pair(sim, sim.keys[new], sim.pairs[sim.stale[i]], 0.0)
         done, count = count, _take_in_partners(sim, first, new, count)

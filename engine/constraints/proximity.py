@@ -2,25 +2,24 @@
 
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import WIDTH
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
-from carom.engine.motion.path import most_pull, pose_at
+from carom.engine.motion.path import elapsed, is_straight, most_pull, pose_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC, BodyState
 from carom.engine.scene.contact import update_manifold
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import is_solved, least_gap, solver_body
-from carom.engine.scene.neighbours import discs_meet, drop_lapsed, has_lapsed
+from carom.engine.scene.neighbours import (
+    drop_lapsed,
+    has_lapsed,
+    meeting_neighbours,
+    move_neighbour,
+)
 from carom.engine.scene.pair_tables import Nearby, Pair
 from carom.engine.scene.pairs import add_pair, may_meet
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.tolerances import FIXED_SPECULATIVE, SLOP, SPECULATIVE
 from carom.engine.solver.contacts import STILL
-
-
-@inlined
-def extents_of(sim: Simulation, pair: Pair) -> tuple[float, float]:
-    """How far the outline of each of a pair's two moves for a radian that it turns."""
-    theirs = sim.colliders[pair.collider]
-    return sim.colliders[pair.own].extent, theirs.extent if theirs.moves else 0.0
 
 
 @helper
@@ -43,7 +42,8 @@ def note_distance(sim: Simulation, pair: Pair) -> None:
         pair.ny,
     )
     entry.foreign = not (is_solved(a) and (is_solved(b) or b.mode == STATIC))
-    entry.extent_a, entry.extent_b = extents_of(sim, pair)
+    theirs = sim.colliders[pair.collider]
+    entry.swing_a, entry.swing_b = sim.colliders[pair.own].swing, theirs.swing if theirs.moves else 0.0
     entry.distance = pair.distance - (pair.nx * (x - other_x) + pair.ny * (y - other_y))
     entry.reach = (speculative_share(b) + SLOP) * smaller_size(a, b)
 
@@ -73,6 +73,9 @@ def _pose_of(sim: Simulation, body: int, time: float) -> tuple[float, float, flo
         pose = sim.solver.poses[body]
         return pose.x, pose.y, pose.angle, 0.0
     path = sim.states[body - 1].path
+    if is_straight(path):
+        s = elapsed(path, time)
+        return path.x + path.vx * s, path.y + path.vy * s, path.angle + path.spin * s, 0.0
     x, y, angle = pose_at(path, time)
     return x, y, angle, most_pull(path, path.vx, path.vy)
 
@@ -91,13 +94,15 @@ def find_stale_nearby(sim: Simulation, count: int) -> int:
 def pair_up_neighbours(sim: Simulation) -> None:
     """Make pairs of the neighbours whose discs have met."""
     drop_lapsed(sim)
-    for i in range(sim.counts.neighbours - 1, -1, -1):
-        entry = sim.neighbours[i]
-        if discs_meet(sim.discs[entry.a], sim.discs[entry.b]):
-            if not has_lapsed(sim, entry):
-                _pair_up(sim, entry.a, entry.b)
-            sim.counts.neighbours -= 1
-            sim.neighbours[i] = sim.neighbours[sim.counts.neighbours]
+    for first in range(sim.counts.neighbours - 1 & -WIDTH, -1, -WIDTH):
+        lanes = meeting_neighbours(sim, first)
+        if lanes:
+            for row in range(min(first + WIDTH, sim.counts.neighbours) - 1, first - 1, -1):
+                if lanes >> row - first & 1:
+                    if not has_lapsed(sim, row):
+                        _pair_up(sim, sim.neighbours.a[row], sim.neighbours.b[row])
+                    sim.counts.neighbours -= 1
+                    move_neighbour(sim, sim.counts.neighbours, row)
 
 
 @helper

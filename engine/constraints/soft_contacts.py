@@ -5,7 +5,6 @@ import math
 from carom.components.rules import LARGEST
 from carom.engine.constraints.bodies import masses_under_drag
 from carom.engine.constraints.contact_rows import chord_arms, contact_friction, force_at
-from carom.engine.constraints.proximity import extents_of
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import (
     CORE,
@@ -21,20 +20,19 @@ from carom.engine.constraints.tolerances import (
 from carom.engine.core.kernel import helper, inlined, kernel
 from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of
 from carom.engine.core.records import Table
-from carom.engine.ecs.body import HAS_SPRING
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.path import elapsed, pose_at, state_at
-from carom.engine.scene.body_tables import KINEMATIC
+from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.contact import point_count, point_of, speeds_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import drop_nearby, solver_body
 from carom.engine.scene.ordering import key_pair
 from carom.engine.scene.pair_tables import Blow, Pair
-from carom.engine.scene.policy import has_soft_contacts, spring_of, tick_length, yields
+from carom.engine.scene.policy import has_soft_contacts, spring_of, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
-from carom.engine.scene.tolerances import FAST_TURN, GRAZE, SLOP, SPECULATIVE
+from carom.engine.scene.tolerances import FAST_TURN, GRAZE, SLOP
 from carom.engine.solver.blocks import couple_points, set_masses
 from carom.engine.solver.colouring import add_contact, contact_at, list_blocks
 from carom.engine.solver.contacts import FIRST_FIXED_COLOUR, STILL, Block, ContactSolver
@@ -48,20 +46,17 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
     """Fill the contact of a measured pair, starting from the pair's forces."""
     a, b, solver = sim.states[pair.a], sim.states[pair.b], sim.solver
     contact, h, size = contact_at(solver, solver.places[pair.index]), solver.tally.substep, smaller_size(a, b)
-    nx, ny, tick = pair.nx, pair.ny, solver.tally.substeps * h
+    tick = solver.tally.substeps * h
     x, y, angle_b = (
         pose_at(b.path, sim.world.time) if b.mode == KINEMATIC else (b.path.x, b.path.y, b.path.angle)
     )
-    dx, dy, angle_a = a.path.x - x, a.path.y - y, a.path.angle
-    contact.nx, contact.ny, contact.dx, contact.dy, contact.angle_a, contact.angle_b = (
-        nx,
-        ny,
-        dx,
-        dy,
-        angle_a,
+    contact.dx, contact.dy, contact.angle_a, contact.angle_b = (
+        a.path.x - x,
+        a.path.y - y,
+        a.path.angle,
         angle_b,
     )
-    _set_limits(sim, pair, contact)
+    _set_limits(sim, pair, contact, pair.room)
     spring = spring_of(sim, pair)
     give = spring[2]
     contact.parting = give + max(pair.gap, 0.0) + SLOP * size if pair.touching else math.inf
@@ -76,7 +71,15 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
     contact.lever_a, contact.lever_b, shift = chord_arms(sim, pair, tick)
     contact.friction, contact.rolling, contact.surface_speed = contact_friction(sim, pair)
     contact.friction_impulse, contact.rolling_impulse = pair.friction_force * h, pair.rolling_torque * h
-    apart = nx * dx + ny * dy
+    set_points(pair, contact, shift, give, size, h)
+    _set_spring(sim, pair, contact, spring)
+
+
+@inlined
+def set_points(pair: Pair, contact: Lane[Block], shift: float, give: float, size: float, h: float) -> None:
+    """Give a contact, which has its poses and its levers, the normal and the points of its measured pair."""
+    contact.nx, contact.ny, angle_a, angle_b = pair.nx, pair.ny, contact.angle_a, contact.angle_b
+    apart = pair.nx * contact.dx + pair.ny * contact.dy
     along, gap = point_of(pair, 0)
     gap += give
     if pair.own == POINT and gap < 0.0:  # To push a ball out of that little would only stir it.
@@ -88,7 +91,6 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
         pair.force * h,
     )
     set_masses(contact)
-    _set_spring(sim, pair, contact, spring)
     if pair.own == POINT:
         return
     contact.second_offset, contact.second_impulse = _FAR, 0.0
@@ -114,10 +116,16 @@ def _set_spring(
 
 
 @inlined
-def _set_limits(sim: Simulation, pair: Pair, contact: Lane[Block]) -> None:
+def _set_limits(sim: Simulation, pair: Pair, contact: Lane[Block], room: float) -> None:
     size, fixed = smaller_size(sim.states[pair.a], sim.states[pair.b]), sim.states[pair.b].mode <= KINEMATIC
-    contact.extent_a, contact.extent_b = extents_of(sim, pair)
+    theirs = sim.colliders[pair.collider]
+    contact.extent_a, contact.extent_b = (
+        sim.colliders[pair.own].extent,
+        theirs.extent if theirs.moves else 0.0,
+    )
     contact.margin = (FIXED_MANIFOLD_MARGIN if fixed else MANIFOLD_MARGIN) * size
+    if sim.states[pair.b].mode == STATIC:  # Until a ball comes to the end of a face, nothing changes.
+        contact.margin = max(contact.margin, min(room, MANIFOLD_MARGIN * size))
     # A limit would cap a spring's force, and one contact of a pressed row would then take all its shortening.
     contact.recovery = CORRECTION_SPEED * size if fixed else math.inf
 
@@ -131,7 +139,7 @@ def renew_contacts(sim: Simulation, altered: Table[bool]) -> None:
     for index in range(1, sim.counts.pairs_made + 1):
         if sim.solver.places[index]:
             pair, contact = sim.pairs[index], contact_at(sim.solver, sim.solver.places[index])
-            _set_limits(sim, pair, contact)
+            _set_limits(sim, pair, contact, contact.margin)
             if not (altered[pair.a] or altered[pair.b]):
                 contact.restitution = restitution_between(sim, pair)
                 contact.friction, contact.rolling, contact.surface_speed = contact_friction(sim, pair)
@@ -142,36 +150,6 @@ def renew_contacts(sim: Simulation, altered: Table[bool]) -> None:
                 contact.damping = max(contact.damping, least)
             if pair.own != POINT:
                 couple_points(contact, contact.second_offset != _FAR)
-
-
-@inlined
-def follow_balls(sim: Simulation, pair: Pair) -> bool:
-    """Turn the contact of two balls to where they are now. False if anything else about it may change."""
-    solver = sim.solver
-    if pair.collider != POINT or not solver.places[pair.index]:
-        return False
-    if has_soft_contacts(sim) and (sim.bodies[pair.a].has | sim.bodies[pair.b].has) & HAS_SPRING:
-        return False
-    a, b, p, q = sim.states[pair.a], sim.states[pair.b], solver.poses[pair.a + 1], solver.poses[pair.b + 1]
-    dx, dy, size = p.x - q.x, p.y - q.y, min(a.radius, b.radius)
-    distance = math.sqrt(dx * dx + dy * dy)
-    gap = distance - (a.radius + b.radius)
-    is_new = max(a.placed, b.placed) >= sim.world.time - 2.0 * tick_length(sim)
-    if not -size < gap < (SLOP if pair.touching else SPECULATIVE) * size or is_new or a.jam or b.jam:
-        return False
-    contact, h = contact_at(solver, solver.places[pair.index]), solver.tally.substep
-    pair.nx, pair.ny, pair.gap, pair.force = dx / distance, dy / distance, gap, contact.impulse / h
-    pair.touching |= (gap < SLOP * size) & (pair.force > 0.0)
-    note_touch(sim, pair, pair.touching or (gap < (SLOP if pair.reported else -2.0 * LEEWAY) * size))
-    contact.nx, contact.ny, contact.dx, contact.dy = pair.nx, pair.ny, dx, dy
-    contact.offset = (min(gap + SETTLING * size, 0.0) if gap < 0.0 else gap) - (pair.nx * dx + pair.ny * dy)
-    contact.parting = max(gap, 0.0) + SLOP * size if pair.touching else math.inf
-    tick, load = solver.tally.substeps * h, min(solver.loads[pair.a + 1], solver.loads[pair.b + 1])
-    pull = max(
-        abs(pair.nx * a.forces.ax + pair.ny * a.forces.ay), abs(pair.nx * b.forces.ax + pair.ny * b.forces.ay)
-    )
-    contact.threshold = max(max(pull, load) * tick, LEAST_IMPACT * size / tick)
-    return True
 
 
 @inlined

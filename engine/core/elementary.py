@@ -25,6 +25,8 @@ _ATAN_HALF_2 = float.fromhex("0x1.a2b7f222f65e2p-56")
 _WHOLE = 1.5 * (1 << 52)
 # Veltkamp's factor, which keeps the leading 20 bits of a number.
 _SPLIT = float((1 << 33) + 1)
+# Up to this angle, what the last two parts of a quarter turn add is small enough for the series.
+_FEW_TURNS = 1e4
 # The series of sine and cosine hold up to a little over an eighth of a turn.
 _EIGHTH_TURN = 0.786
 # Beyond these, exp is infinite or 0, and expm1 has no trace of its 1, or nothing else.
@@ -42,6 +44,10 @@ def cos_sin(angle: float) -> tuple[float, float]:
     Beyond 1e15 they are those of an angle within rounding.
     """
     x, low, quarters = angle, 0.0, 0
+    if abs(angle) < _FEW_TURNS:  # One step, and no branch that depends on the angle.
+        count = _nearest(angle * (2 / math.pi))
+        x, low = two_sum(angle - count * _QUARTER_TURN_1, -count * _QUARTER_TURN_2)
+        low, quarters = low - count * _QUARTER_TURN_3 - count * _QUARTER_TURN_4, int(count)
     while abs(x) > _EIGHTH_TURN:
         x, low, taken = _take_quarter_turns(x, low)
         quarters += taken
@@ -54,12 +60,12 @@ def cos_sin(angle: float) -> tuple[float, float]:
     leading = 1.0 - 0.5 * z
     sin = x + (x * z * (z * odd - 1 / 6) + low * leading)
     cos = leading + (((1.0 - leading) - 0.5 * z) + (w * even - x * low))
-    if quarters & 1:
-        cos, sin = -sin, cos
-    return (-cos, -sin) if quarters & 2 else (cos, sin)
+    swap, sign = float(quarters & 1), float(1 - (quarters & 2))
+    keep = 1.0 - swap
+    return sign * (keep * cos - swap * sin), sign * (keep * sin + swap * cos)
 
 
-@inlined
+@helper
 def _take_quarter_turns(x: float, low: float) -> tuple[float, float, int]:
     """Take the nearest count of quarter turns with 20 bits from `x + low`. Return that count modulo 4 too."""
     if abs(x) > _SAFE_SQUARE:  # The split might overflow, and rounding spans many turns: any angle will do.

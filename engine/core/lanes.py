@@ -91,6 +91,11 @@ def smaller(a: Lanes, b: Lanes | float) -> Lanes:
     raise TypeError(_COMPILED_ONLY)
 
 
+def sum_of_three(lanes: Lanes) -> float:
+    """Of the first three, in order."""
+    raise TypeError(_COMPILED_ONLY)
+
+
 def bits_of(mask: Mask) -> int:
     """A bit for each lane, the lowest for lane 0."""
     raise TypeError(_COMPILED_ONLY)

@@ -36,13 +36,21 @@ class SeparatingAxes(Record):
     gap: PerAxis
 
 
+@inlined
+def turn_to(collider: Collider, angle: float) -> None:
+    """Give a collider the cosine and the sine of an angle."""
+    if angle == 0.0:
+        collider.last_angle, collider.last_cos, collider.last_sin = 0.0, 1.0, 0.0
+    elif angle != collider.last_angle:
+        collider.last_angle, (collider.last_cos, collider.last_sin) = angle, cos_sin(angle)
+
+
 @helper
 def put(copy: Collider, collider: Collider, x: float, y: float, angle: float) -> None:
     """Copy a collider's geometry, turned by `angle` and then moved by (x, y). The two may be the same."""
     copy.count, copy.radius = collider.count, collider.radius
-    if angle != 0.0 and angle != collider.last_angle:
-        collider.last_angle, (collider.last_cos, collider.last_sin) = angle, cos_sin(angle)
-    cos, sin = (1.0, 0.0) if angle == 0.0 else (collider.last_cos, collider.last_sin)
+    turn_to(collider, angle)
+    cos, sin = collider.last_cos, collider.last_sin
     for i in range(0, collider.count, WIDTH):
         xs, ys = load(tail(collider.x, i)), load(tail(collider.y, i))
         nx, ny = load(tail(collider.nx, i)), load(tail(collider.ny, i))

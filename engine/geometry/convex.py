@@ -54,10 +54,12 @@ class Collider(Record):
     way_y: float
     extent: float
     """The size of its coordinates, which sets the rounding of a distance to it."""
+    swing: float
+    """The most by which its reach in any one direction changes, for a radian that it turns."""
     last_angle: float
     last_cos: float
     last_sin: float
-    """By which it was last turned, unless that was 0. All its pairs ask for the same."""
+    """By which it was last turned. All its pairs ask for the same."""
     x: PerCorner
     y: PerCorner
     nx: PerCorner
@@ -80,6 +82,18 @@ def place(collider: Collider, convex: ConvexPart, x: float, y: float, angle: flo
         size = hypot(dx, dy)
         if size > 0.0:
             collider.nx[i], collider.ny[i] = turned(dy / size, -dx / size, cos, sin)
+    collider.swing = _swing_of(collider)
+
+
+@helper
+def _swing_of(collider: Collider) -> float:
+    """The leading corner's arm across a direction. Round the origin, it is longest at a face's normal."""
+    longest = across = 0.0
+    for i in range(collider.count):
+        longest = max(longest, length(collider.x[i], collider.y[i]))
+        out, along, short = on_face(collider, i, 0.0, 0.0)
+        across = max(across, abs(along), abs(short)) if out < 0.0 and collider.count > 2 else math.inf
+    return min(longest, across)
 
 
 @helper

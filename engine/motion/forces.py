@@ -3,7 +3,7 @@
 import math
 
 from carom.engine.core.elementary import log1p
-from carom.engine.core.kernel import helper
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import Record
 from carom.engine.core.vectors import length
 from carom.engine.motion.path import Path, decay, fit_step
@@ -51,14 +51,17 @@ def drag_rate(forces: Forces, vx: float, vy: float) -> float:
     return forces.k + 2.0 * forces.quadratic * length(vx - forces.wind_x, vy - forces.wind_y)
 
 
-@helper
+@inlined
 def euler_velocity(forces: Forces, vx: float, vy: float, h: float) -> tuple[float, float]:
     """The velocity after a step of semi-implicit Euler. Drag is implicit, and so always stable."""
     vx, vy = vx + forces.ax * h, vy + forces.ay * h
     if forces.k != 0.0 or forces.quadratic != 0.0 or forces.dry != 0.0:
         vx, vy = _dragged(forces, vx, vy, h)
-    if forces.steer == 0.0:
-        return vx, vy
+    return (vx, vy) if forces.steer == 0.0 else _steered(forces, vx, vy, h)
+
+
+@helper
+def _steered(forces: Forces, vx: float, vy: float, h: float) -> tuple[float, float]:
     dx, dy, most = forces.steer_x - vx, forces.steer_y - vy, forces.steer * h
     lacking = length(dx, dy)
     return (

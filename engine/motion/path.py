@@ -81,6 +81,12 @@ def _follow(path: Path, fade: float, f1: float, f2: float) -> tuple[float, float
 
 
 @inlined
+def is_straight(path: Path) -> bool:
+    """Whether it moves and turns steadily."""
+    return abs(path.ax) + abs(path.ay) + path.k + abs(path.spin_a) + path.spin_k == 0.0
+
+
+@inlined
 def most_pull(path: Path, vx: float, vy: float) -> float:
     """A bound on the size of a path's acceleration, from where its velocity is (vx, vy) on."""
     return abs(path.ax - path.k * vx) + abs(path.ay - path.k * vy)

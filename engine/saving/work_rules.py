@@ -221,6 +221,7 @@ def _check_pairs(kept: Kept, by_slot: NDArray[Any], now: float, acceleration: fl
     _within(pairs, 0, CORNERS, "feature")
     _within(pairs["touch"], 0, 2, "points")
     _within(pairs["touch"], 0, 1, "deepest")
+    _within(pairs["touch"], NONE, MAX_CORNERS - 1, "face")
     require(_are_unit(pairs[pairs["held"]]), "normals")
     most = pairs["held"] * acceleration / (a["inverse_mass"] + b["inverse_mass"])
     _within(pairs, 0, pairs["held"], "displaced")

@@ -16,7 +16,8 @@ from carom.engine.scene.tolerances import (
     BOUNDS_MARGIN,
     BOUNDS_SPREAD,
     CLEARANCE,
-    LEAST_REACH,
+    COLLIDER_REACH,
+    LONE_REACH,
     SHORT_LOOK,
     TICK,
 )
@@ -50,7 +51,7 @@ def renew_collider_bounds(scene: Scene, slot: int) -> bool:
     )
     x, y, vx, vy, angle, spin = state_at(state.path, elapsed(state.path, scene.world.time))
     speed = length(vx, vy)
-    ahead = min(max(LEAST_REACH * state.extent / speed, TICK / 8.0), SHORT_LOOK)
+    ahead = min(max(max(state.reach, COLLIDER_REACH * state.extent) / speed, TICK / 8.0), SHORT_LOOK)
     margin = max(BOUNDS_MARGIN * state.size, BOUNDS_SPREAD * speed * ahead)
     margin += GAP_ROUNDING * (abs(x) + abs(y) + speed * scene.world.time)
     home.left, home.right = x + min(vx * ahead, 0.0) - margin, x + max(vx * ahead, 0.0) + margin
@@ -65,7 +66,7 @@ def renew_collider_bounds(scene: Scene, slot: int) -> bool:
     body = scene.bodies[slot]
     reach = CLEARANCE * state.size + (2.0 * body.step + body.corner + state.size if state.walks else 0.0)
     forget_neighbours(scene, slot)
-    index = state.first_collider
+    index, state.reach = state.first_collider, LONE_REACH * state.extent
     while index != POINT:
         collider = scene.colliders[index]
         entity = scene.bodies[collider.entity]
@@ -95,6 +96,8 @@ def _renew_collider(scene: Scene, slot: int, own: int) -> bool:
     scene.counts.pairs_wanted = scene.counts.pairs + count
     if scene.counts.pairs_wanted >= len(scene.pairs):
         return False
+    if count > 1:
+        scene.states[slot].reach = 0.0
     remove(scene.collider_grid, own)
     scene.collider_grid.entries[own] = bounds
     insert(scene.collider_grid, own)

@@ -10,7 +10,7 @@ from carom.engine.ecs.body import HAS_MAX_SPEED
 from carom.engine.motion.caps import capped
 from carom.engine.motion.forces import plan_flight
 from carom.engine.motion.orbits import plan_orbit
-from carom.engine.motion.path import elapsed, restart, straighten
+from carom.engine.motion.path import Path, elapsed, restart, straighten
 from carom.engine.scene.body_tables import (
     ASLEEP,
     CARRIES_ON,
@@ -62,8 +62,17 @@ def path_changed(scene: Scene, slot: int) -> None:
 @helper
 def bring_to(state: BodyState, s: float, now: float) -> None:
     """Restart a body's path from `s` seconds along it, with its true velocity."""
-    restart(state.path, s, now)
+    # The usual case gets a copy of its own, from which the compiler leaves out drag.
+    if state.path.k == 0.0 and state.path.spin_k == 0.0:
+        restart(state.path, s, now)
+    else:
+        _restart_under_drag(state.path, s, now)
     drop_correction(state)
+
+
+@helper
+def _restart_under_drag(path: Path, s: float, now: float) -> None:
+    restart(path, s, now)
 
 
 @helper

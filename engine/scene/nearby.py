@@ -3,7 +3,7 @@
 import math
 
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.motion.path import Path
+from carom.engine.motion.path import Path, is_straight
 from carom.engine.scene.accounts import close_contact
 from carom.engine.scene.body_tables import STATIC, STEPPED, BodyState
 from carom.engine.scene.pair_tables import Nearby, Pair
@@ -63,24 +63,19 @@ def read_forces_into(scene: Scene, index: int, pair: Pair) -> None:
 @inlined
 def least_gap(entry: Nearby, dx: float, dy: float, angle_a: float, angle_b: float) -> float:
     """A lower bound on a nearby pair's gap, with a at (dx, dy) from b."""
-    turned = entry.extent_a * abs(angle_a - entry.angle_a) + entry.extent_b * abs(angle_b - entry.angle_b)
+    turned = entry.swing_a * abs(angle_a - entry.angle_a) + entry.swing_b * abs(angle_b - entry.angle_b)
     return entry.distance + (entry.nx * dx + entry.ny * dy) - turned
 
 
 @inlined
 def stays_apart(entry: Nearby, ours: Path, theirs: Path, until: float) -> bool:
     """Whether a nearby pair surely does not touch. On straight paths the bound is least at one end."""
-    if not (_is_straight(ours) and _is_straight(theirs)):
+    if not (is_straight(ours) and is_straight(theirs)):
         return False
     least = min(
         _least_gap_at(entry, ours, theirs, max(ours.t0, theirs.t0)), _least_gap_at(entry, ours, theirs, until)
     )
     return least > SLOP * entry.reach
-
-
-@inlined
-def _is_straight(path: Path) -> bool:
-    return abs(path.ax) + abs(path.ay) + path.k + abs(path.spin_a) + path.spin_k == 0.0
 
 
 @inlined

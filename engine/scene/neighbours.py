@@ -6,10 +6,10 @@ they are a plain list (Verlet's), to which new bounds add their own. Those of ol
 
 import math
 
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper, inlined, tail
+from carom.engine.core.lanes import WIDTH, bits_of, gather
 from carom.engine.scene.body_tables import BodyState, Disc
 from carom.engine.scene.nearby import is_solved
-from carom.engine.scene.pair_tables import Neighbour
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import CLEARANCE, DISC_MARGIN, NEIGHBOUR_GROWTH
 
@@ -72,17 +72,37 @@ def forget_neighbours(scene: Scene, slot: int) -> None:
 @inlined
 def list_neighbour(scene: Scene, slot: int, other: int) -> bool:
     """Note what a body's new bounds overlap, unless that needs a pair or the list is full."""
-    count = scene.counts.neighbours
-    if count == len(scene.neighbours) or not need_no_pair(scene, slot, other):
+    count, rows = scene.counts.neighbours, scene.neighbours
+    if count + WIDTH >= len(rows.a) or not need_no_pair(scene, slot, other):
         return False
-    entry, scene.counts.neighbours = scene.neighbours[count], count + 1
-    entry.a, entry.b, entry.renewed = slot, other, scene.discs[slot].renewed
+    rows.a[count], rows.b[count], rows.renewed[count] = slot, other, scene.discs[slot].renewed
+    scene.counts.neighbours = count + 1
     return True
 
 
 @inlined
-def has_lapsed(scene: Scene, entry: Neighbour) -> bool:
-    return entry.renewed != max(scene.discs[entry.a].renewed, scene.discs[entry.b].renewed)
+def meeting_neighbours(scene: Scene, first: int) -> int:
+    """A bit for each of the four rows from one on, whose discs meet."""
+    x, y, radius = gather(scene.discs, tail(scene.neighbours.a, first))
+    other_x, other_y, other_radius = gather(scene.discs, tail(scene.neighbours.b, first))
+    x, y, radius = x - other_x, y - other_y, radius + other_radius
+    return bits_of(x * x + y * y <= radius * radius)
+
+
+@inlined
+def has_lapsed(scene: Scene, row: int) -> bool:
+    rows = scene.neighbours
+    return rows.renewed[row] != max(scene.discs[rows.a[row]].renewed, scene.discs[rows.b[row]].renewed)
+
+
+@inlined
+def move_neighbour(scene: Scene, source: int, target: int) -> None:
+    rows = scene.neighbours
+    rows.a[target], rows.b[target], rows.renewed[target] = (
+        rows.a[source],
+        rows.b[source],
+        rows.renewed[source],
+    )
 
 
 @helper
@@ -92,8 +112,9 @@ def drop_lapsed(scene: Scene) -> None:
     counts.neighbours_kept = min(counts.neighbours_kept, counts.neighbours)
     if counts.neighbours > NEIGHBOUR_GROWTH * counts.neighbours_kept:
         for i in range(counts.neighbours):
-            scene.neighbours[kept] = scene.neighbours[i]
-            kept += not has_lapsed(scene, scene.neighbours[i])
+            holds = not has_lapsed(scene, i)
+            move_neighbour(scene, i, kept)
+            kept += holds
         counts.neighbours = counts.neighbours_kept = kept
 
 

@@ -1,6 +1,6 @@
 """The rows that describe two bodies near each other."""
 
-from carom.engine.core.records import Index, Record
+from carom.engine.core.records import Bundle, Index, Record, Table
 from carom.engine.geometry.manifold import Manifold
 from carom.engine.scene.joint_tables import TwoLinks
 
@@ -111,14 +111,14 @@ class Nearby(Record):
     ny: float
     angle_a: float
     angle_b: float
-    extent_a: float
-    extent_b: float
+    swing_a: float
+    swing_b: float
 
 
-class Neighbour(Record):
-    """What would be a pair, if its bodies' discs met."""
+class Neighbours(Bundle):
+    """What would be pairs, if their bodies' discs met. Lanes read four at once."""
 
-    a: Index
-    b: Index
-    renewed: int
-    """The later of those of its discs. It has lapsed once that is no longer so."""
+    a: Table[int]
+    b: Table[int]
+    renewed: Table[int]
+    """The later of those of the two discs. A row has lapsed once that is no longer so."""

@@ -2,7 +2,7 @@
 
 import math
 
-from carom.engine.core.kernel import helper
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.geometry.axes import SeparatingAxes, find_axes, kind_of, put
 from carom.engine.geometry.manifold import find_points, single_point, span_along
@@ -57,8 +57,8 @@ def update_polygon_manifold(scene: Scene, pair: Pair) -> float:
 
     other_x, other_y, other_vx, other_vy, other_spin = motion_at(b.path, scene.world.time)
     along = pair.middle = touch.along[touch.deepest]
-    if touch.points == 2 and touch.gap[1 - touch.deepest] < max(pair.gap, 0.0) + SLOP * size:
-        # Lying flat, the end that closes in faster counts.
+    if touch.points == 2 and lies_flat(pair, size):
+        # The end that closes in faster counts.
         pair.middle, along = 0.5 * (touch.along[0] + touch.along[1]), touch.along[int(spin > other_spin)]
     rx, ry = touch.lever * nx - along * ny, touch.lever * ny + along * nx
     pair.vx, pair.vy = other_vx - other_spin * (y - other_y + ry), other_vy + other_spin * (x - other_x + rx)
@@ -66,6 +66,12 @@ def update_polygon_manifold(scene: Scene, pair: Pair) -> float:
         dx, dy = x - other_x, y - other_y
         pair.frame_acceleration = frame_acceleration(other_spin, nx, ny, dx, dy, vx - other_vx, vy - other_vy)
     return nx * (pair.vx - vx) + ny * (pair.vy - vy) + spin * along
+
+
+@inlined
+def lies_flat(pair: Pair, size: float) -> bool:
+    """Whether both points of a measured pair are near."""
+    return pair.touch.gap[1 - pair.touch.deepest] < max(pair.gap, 0.0) + SLOP * size
 
 
 @helper

@@ -16,7 +16,7 @@ from carom.engine.scene.body_tables import (
     Resident,
 )
 from carom.engine.scene.joint_tables import Joint, JointBreak, JointSpec
-from carom.engine.scene.pair_tables import Blow, Nearby, Neighbour, Pair
+from carom.engine.scene.pair_tables import Blow, Nearby, Neighbours, Pair
 from carom.engine.scene.place_tables import Environment
 from carom.engine.solver.contacts import ContactSolver
 
@@ -158,7 +158,7 @@ class Scene(Bundle):
     blows: Table[Blow]
     nearby: Table[Nearby]
     """Row 0 of these three is spare."""
-    neighbours: Table[Neighbour]
+    neighbours: Neighbours
     solver: ContactSolver
     """Its owners are pairs, and its bodies are as `solver_body` numbers them."""
     environment: Environment

@@ -73,6 +73,9 @@ LEAST_REACH = 3.0
 LONG_LOOK = 0.5
 SHORT_LOOK = 0.1
 FEW_NEIGHBOURS = 1
+# Those of any other body reach this many times its extent ahead; the second if the last held nothing.
+COLLIDER_REACH = 1.75
+LONE_REACH = 8.0
 # With more than this in them, they are tried again shorter.
 MANY_NEIGHBOURS = 12
 # The bounds of a kinematic body hold for this many seconds.

@@ -42,7 +42,7 @@ def add_contact(solver: ContactSolver, owner: int, a: int, b: int, colour: int, 
             tally.free_block = solver.links[block].previous
         else:
             block = tally.blocks_made = tally.blocks_made + 1
-        solver.blocks[block] = solver.blocks[0]
+        solver.blocks[block], tally.is_listed = solver.blocks[0], False
         solver.links[block].shelf, solver.links[block].previous, shelf.last = number, shelf.last, block
     place = solver.places[owner] = WIDTH * shelf.last + (shelf.count & 3)
     shelf.count += 1
@@ -71,13 +71,15 @@ def remove_contact(solver: ContactSolver, owner: int) -> None:
     copy_lane(contact, last)
     copy_lane(last, contact_at(solver, 0))
     if shelf.count & 3 == 0:
-        link = solver.links[block]
+        link, tally.is_listed = solver.links[block], False
         shelf.last, link.previous, tally.free_block = link.previous, tally.free_block, block
 
 
 @helper
 def list_blocks(solver: ContactSolver) -> None:
-    """Fill `order`."""
+    """Fill `order`, if a block has come or gone."""
+    if solver.tally.is_listed:
+        return
     count = listed = 0
     for number in range(len(solver.shelves)):
         if listed == solver.tally.contacts:
@@ -87,7 +89,7 @@ def list_blocks(solver: ContactSolver) -> None:
         while block:
             solver.order[count] = block
             count, block = count + 1, solver.links[block].previous
-    solver.tally.blocks = count
+    solver.tally.blocks, solver.tally.is_listed = count, True
 
 
 @helper
@@ -100,4 +102,4 @@ def clear_contacts(solver: ContactSolver) -> None:
             solver.places[block.owner[lane]] = solver.colours[block.a[lane]] = solver.colours[
                 block.b[lane]
             ] = 0
-    solver.tally.contacts = solver.tally.blocks_made = solver.tally.free_block = 0
+    solver.tally.contacts = solver.tally.blocks_made = solver.tally.free_block = solver.tally.blocks = 0

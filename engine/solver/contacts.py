@@ -132,6 +132,8 @@ class Tally(Record):
     contacts: int
     blocks: int
     """How many are listed in `order`."""
+    is_listed: bool
+    """Whether those are the ones in use."""
     blocks_made: int
     free_block: int
     bodies: int

@@ -2,13 +2,16 @@
 
 This serves the joints of a chain, a rope or a rag doll in one step, where `direct` takes several. It
 gives up on friction and on rows that are redundant. Rows are eliminated from the last to the first,
-so from the leaves of a tree to its root, and kept in skyline storage.
+so from the leaves of a tree to its root, and kept in skyline storage. Each has at least the three
+entries before its diagonal, which are all that a chain has, and which are taken without a loop.
 """
 
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import store
 from carom.engine.solver.rows import (
     GROUND,
     Constraints,
+    Equation,
     apply,
     bound_of,
     restore_velocities,
@@ -16,6 +19,9 @@ from carom.engine.solver.rows import (
     speed_along,
 )
 from carom.engine.solver.tolerances import FULL_STEPS, LEAST_PIVOT, WIDEST_BAND
+
+NEAR = 3
+"""The equations before this one are blank."""
 
 
 @helper
@@ -36,8 +42,8 @@ def solve_dual(island: Constraints) -> bool:
     for _ in range(FULL_STEPS):
         if not (extent.factorised or _factorise(island)):
             break
-        _find_impulses(island)
-        extent.factorised = _revise_bounds(island)
+        is_within = _find_impulses(island)
+        extent.factorised = (is_within and extent.equations == NEAR + extent.count) or _revise_bounds(island)
         if extent.factorised:
             for i in range(extent.count):
                 island.rows[i].impulse = island.rows[i].change
@@ -49,42 +55,81 @@ def solve_dual(island: Constraints) -> bool:
 @helper
 def _factorise(island: Constraints) -> bool:
     """Give each row that is between its bounds an equation, and its row of L D L'."""
-    members, equations, factor, count, used = island.members, island.equations, island.factor, 0, 0
+    members, equations, count, used = island.members, island.equations, NEAR, NEAR
+    for i in range(NEAR):
+        equations[i].first, equations[i].value, equations[i].impulse = i, 0.0, 0.0
     for i in range(island.extent.size):
-        members[i].vx = members[i].vy = members[i].spin = 0.0
-        members[i].first = island.extent.count
+        store(members[i], 0.0)
+        members[i].first = NEAR + island.extent.count
     for index in range(island.extent.count - 1, -1, -1):
         row = island.rows[index]
         if row.bound:
             continue
         a, b, equation = members[row.a], members[row.b], equations[count]
         a.first, b.first = min(a.first, count), min(b.first, count)
-        first, members[GROUND].first = min(a.first, b.first), island.extent.count
-        if count - first > WIDEST_BAND or used + count - first > len(factor):
+        first, members[GROUND].first = min(a.first, b.first, count - NEAR), NEAR + island.extent.count
+        if count - first > WIDEST_BAND or used + count - first > len(island.factor):
             return False
         equation.row, equation.first, equation.start = index, first, used - first
         # An entry of the matrix is the speed that a unit impulse along this row gives to another.
         apply(row, a, b, 1.0)
-        pivot = diagonal = speed_along(row, a, b) + row.softness
-        for j in range(first, count):
-            earlier, other = equations[j], island.rows[equations[j].row]
-            entry = speed_along(other, members[other.a], members[other.b])
-            for k in range(max(first, earlier.first), j):
-                entry -= equations[k].value * factor[earlier.start + k]
-            earlier.value, factor[used] = entry, entry * earlier.inverse_pivot
-            pivot, used = pivot - entry * factor[used], used + 1
+        diagonal = speed_along(row, a, b) + row.softness
+        if first == count - NEAR:
+            pivot = _eliminate_near(island, count, diagonal)
+        else:
+            pivot = _eliminate(island, count, diagonal)
         if not pivot > LEAST_PIVOT * diagonal or count + 1 == len(equations):
             return False
-        a.vx = a.vy = a.spin = b.vx = b.vy = b.spin = 0.0
-        equation.inverse_pivot, count = 1.0 / pivot, count + 1
+        store(a, 0.0)
+        store(b, 0.0)
+        equation.inverse_pivot, count, used = 1.0 / pivot, count + 1, used + count - first
     island.extent.equations = count
     island.extent.work += count
     return True
 
 
 @inlined
-def _find_impulses(island: Constraints) -> None:
-    """Leave each row's impulse in its `change`, and add it to the saved velocities."""
+def _speed_of(island: Constraints, equation: Equation) -> float:
+    row = island.rows[equation.row]
+    return speed_along(row, island.members[row.a], island.members[row.b])
+
+
+@helper
+def _eliminate(island: Constraints, i: int, pivot: float) -> float:
+    """Fill in an equation's row of the factor, and return what is left of its diagonal."""
+    equations, factor, own = island.equations, island.factor, island.equations[i]
+    for j in range(own.first, i):
+        earlier = equations[j]
+        entry = _speed_of(island, earlier)
+        for k in range(max(own.first, earlier.first), j):
+            entry -= equations[k].value * factor[earlier.start + k]
+        earlier.value, factor[own.start + j] = entry, entry * earlier.inverse_pivot
+        pivot -= entry * factor[own.start + j]
+    return pivot
+
+
+@inlined
+def _eliminate_near(island: Constraints, i: int, pivot: float) -> float:
+    p, q, r, factor = island.equations[i - 3], island.equations[i - 2], island.equations[i - 1], island.factor
+    first = _speed_of(island, p)
+    second = _speed_of(island, q) - first * factor[q.start + i - 3]
+    third = _speed_of(island, r) - first * factor[r.start + i - 3] - second * factor[r.start + i - 2]
+    x, y, z, at = (
+        first * p.inverse_pivot,
+        second * q.inverse_pivot,
+        third * r.inverse_pivot,
+        island.equations[i].start + i,
+    )
+    factor[at - 3], factor[at - 2], factor[at - 1] = x, y, z
+    return pivot - first * x - second * y - third * z
+
+
+@inlined
+def _find_impulses(island: Constraints) -> bool:
+    """Leave each row's impulse in its `change`, and add it to the saved velocities.
+
+    Returns whether those of the equations are all within their bounds.
+    """
     members, equations, factor, count = (
         island.members,
         island.equations,
@@ -92,24 +137,38 @@ def _find_impulses(island: Constraints) -> None:
         island.extent.equations,
     )
     restore_velocities(island)
-    if count < island.extent.count:
+    if count < NEAR + island.extent.count:
         for i in range(island.extent.count):
             row = island.rows[i]
             if row.bound:
                 row.change = row.least if row.bound < 0 else row.most
                 apply(row, members[row.a], members[row.b], row.change)
-    for i in range(count):
-        equation, row = equations[i], island.rows[equations[i].row]
-        value = row.target - speed_along(row, members[row.a], members[row.b])
-        for j in range(equation.first, i):
+    x = y = z = 0.0
+    for i in range(NEAR, count):
+        equation, at = equations[i], equations[i].start + i
+        value = island.rows[equation.row].target - _speed_of(island, equation)
+        for j in range(equation.first, i - NEAR):
             value -= factor[equation.start + j] * equations[j].value
-        equation.value, equation.impulse = value, value * equation.inverse_pivot
-    for i in range(count - 1, -1, -1):
-        equation, row = equations[i], island.rows[equations[i].row]
-        impulse = row.change = equation.impulse
-        for j in range(equation.first, i):
+        x, y, z = y, z, value - factor[at - 3] * x - factor[at - 2] * y - factor[at - 1] * z
+        equation.value, equation.impulse = z, z * equation.inverse_pivot
+    x, y, z, is_within = (
+        equations[count - 3].impulse,
+        equations[count - 2].impulse,
+        equations[count - 1].impulse,
+        True,
+    )
+    for i in range(count - 1, NEAR - 1, -1):
+        equation, row, at, impulse = equations[i], island.rows[equations[i].row], equations[i].start + i, z
+        for j in range(equation.first, i - NEAR):
             equations[j].impulse -= factor[equation.start + j] * impulse
+        x, y, z = (
+            equations[i - 3].impulse - factor[at - 3] * impulse,
+            x - factor[at - 2] * impulse,
+            y - factor[at - 1] * impulse,
+        )
+        row.change, is_within = impulse, is_within & (row.least <= impulse) & (impulse <= row.most)
         apply(row, members[row.a], members[row.b], impulse)
+    return is_within
 
 
 @inlined

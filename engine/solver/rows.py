@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import Lanes, lanes_of, load, store, sum_of_three
 from carom.engine.core.records import Bundle, Index, Record, Table
 from carom.engine.solver.contacts import Twist
 
@@ -24,14 +25,13 @@ class SolverBody(Record):
     vx: float
     vy: float
     spin: float
+    padding: float
     inverse_mass: float
     inverse_moment: float
     owner: Index
     first: Index
     """The first equation that it has a part in."""
-    saved_vx: float
-    saved_vy: float
-    saved_spin: float
+    saved: Twist
 
 
 class Jacobian(Record):
@@ -175,20 +175,19 @@ def dot(a: Twist, b: Twist) -> float:
 
 
 @inlined
-def _speed_at(row: Row, a: Triple, b: Triple) -> float:
-    p, q = row.of_a, row.of_b
-    return (p.x * a[0] - q.x * b[0]) + (p.y * a[1] - q.y * b[1]) + (p.angle * a[2] - q.angle * b[2])
+def _speed_at(row: Row, a: Lanes, b: Lanes) -> float:
+    return sum_of_three(load(row.of_a) * a - load(row.of_b) * b)
 
 
 @inlined
 def speed_along(row: Row, a: SolverBody, b: SolverBody) -> float:
-    return _speed_at(row, (a.vx, a.vy, a.spin), (b.vx, b.vy, b.spin))
+    return _speed_at(row, load(a), load(b))
 
 
 @inlined
 def speed_between(row: Row, a: Twist, b: Twist) -> float:
     """As `speed_along`, for two velocities or changes of them."""
-    return _speed_at(row, (a.x, a.y, a.angle), (b.x, b.y, b.angle))
+    return _speed_at(row, load(a), load(b))
 
 
 @inlined
@@ -203,12 +202,13 @@ def bound_friction(rows: Table[Row], row: Row, origin: int) -> None:
 
 @inlined
 def apply(row: Row, a: SolverBody, b: SolverBody, impulse: float) -> None:
-    a.vx += impulse * a.inverse_mass * row.of_a.x
-    a.vy += impulse * a.inverse_mass * row.of_a.y
-    a.spin += impulse * a.inverse_moment * row.of_a.angle
-    b.vx -= impulse * b.inverse_mass * row.of_b.x
-    b.vy -= impulse * b.inverse_mass * row.of_b.y
-    b.spin -= impulse * b.inverse_moment * row.of_b.angle
+    store(a, load(a) + impulse * _inverse_masses(a) * load(row.of_a))
+    store(b, load(b) - impulse * _inverse_masses(b) * load(row.of_b))
+
+
+@inlined
+def _inverse_masses(member: SolverBody) -> Lanes:
+    return lanes_of(member.inverse_mass, member.inverse_mass, member.inverse_moment, 0.0)
 
 
 @inlined
@@ -231,12 +231,10 @@ def bound_of(row: Row, impulse: float) -> int:
 @helper
 def save_velocities(island: Constraints) -> None:
     for i in range(1, island.extent.size):
-        member = island.members[i]
-        member.saved_vx, member.saved_vy, member.saved_spin = member.vx, member.vy, member.spin
+        store(island.members[i].saved, load(island.members[i]))
 
 
 @helper
 def restore_velocities(island: Constraints) -> None:
     for i in range(island.extent.size):
-        member = island.members[i]
-        member.vx, member.vy, member.spin = member.saved_vx, member.saved_vy, member.saved_spin
+        store(island.members[i], load(island.members[i].saved))

@@ -12,9 +12,11 @@ from carom.engine.ecs.state import State
 from carom.engine.geometry.convex import POINT, Collider
 from carom.engine.geometry.grid import Grid, empty_grid, grown_grid
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
+from carom.engine.scene.pair_tables import Neighbours
 from carom.engine.scene.tables import Lender
 from carom.engine.scene.tolerances import NEIGHBOURS_PER_BODY, NEIGHBOURS_PER_PAIR
 from carom.engine.solver.contacts import COLOURS, ContactSolver
+from carom.engine.solver.dual import NEAR
 from carom.engine.solver.tolerances import LARGEST_FACTOR, MOST_ENTRIES
 from carom.engine.timeline.cell_list import grown_cell_list
 from carom.engine.timeline.queue import grown_queue
@@ -58,6 +60,7 @@ def fitted(old: S, state: State, *, colliders: int = 0, pairs: int = 0, joints: 
         max(pairs, len(old.pairs)),
     )
     joints = max(joints, len(old.joints))
+    neighbours = min(NEIGHBOURS_PER_PAIR * pairs, NEIGHBOURS_PER_BODY * slots) + WIDTH
     return replace(
         old,
         bodies=state.store.bodies,
@@ -86,7 +89,9 @@ def fitted(old: S, state: State, *, colliders: int = 0, pairs: int = 0, joints: 
         blows=grown(old.blows, pairs, used=old.counts["blows"].item() + 1),
         blow_speeds=grown(old.blow_speeds, slots, used=0),
         nearby=grown(old.nearby, pairs),
-        neighbours=grown(old.neighbours, min(NEIGHBOURS_PER_PAIR * pairs, NEIGHBOURS_PER_BODY * slots)),
+        neighbours=Neighbours(
+            **{name: grown(column, neighbours) for name, column in old.neighbours.by_name().items()}
+        ),
         solver=_grown_solver(old.solver, slots + 1, pairs),
         hits=grown(old.hits, pairs),
         trace=grown(old.trace, paths),
@@ -112,7 +117,7 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
         places=grown(old.places, owners),
         colours=grown(old.colours, bodies),
         loads=grown(old.loads, bodies),
-        order=grown(old.order, blocks, used=0),
+        order=grown(old.order, blocks),
         active=grown(old.active, bodies, used=0),
         **{
             name: grown(getattr(old, name), bodies, used=0)
@@ -135,8 +140,8 @@ def _grown_island(old: Island, members: int, pairs: int, joints: int) -> Island:
         neighbours=grown(old.neighbours, 8 * (entries + members), used=0),
         entries=grown(old.entries, entries, used=0),
         # The rigid ones are independent, and only a joint's can be soft. One more is tried.
-        equations=grown(old.equations, 3 * members + joint_rows + 1, used=0),
-        factor=grown(old.factor, min(9 * members * members // 2, LARGEST_FACTOR), used=0),
+        equations=grown(old.equations, 3 * members + joint_rows + 1 + NEAR, used=0),
+        factor=grown(old.factor, min(9 * members * members // 2, LARGEST_FACTOR) + NEAR, used=0),
         chosen=grown(old.chosen, members, used=0),
         chosen_places=grown(old.chosen_places, members, used=0),
         laden=grown(old.laden, members, used=0),

@@ -45,9 +45,10 @@ def check_tables(world):
     assert solved[residents].all() and not (sim.residence[residents] & (UNWRITTEN | RESTARTED)).any()
 
     # Two neighbours that have not lapsed are listed once, and are no pair.
-    listed, renewed = sim.neighbours[: sim.counts["neighbours"].item()], sim.discs["renewed"]
-    listed = listed[listed["renewed"] == np.maximum(renewed[listed["a"]], renewed[listed["b"]])]
-    neighbours = set(map(frozenset, listed[["a", "b"]].tolist()))
+    count, renewed = sim.counts["neighbours"].item(), sim.discs["renewed"]
+    listed = np.column_stack([sim.neighbours.a[:count], sim.neighbours.b[:count]])
+    listed = listed[sim.neighbours.renewed[:count] == renewed[listed].max(axis=1)]
+    neighbours = set(map(frozenset, listed.tolist()))
     assert len(neighbours) == len(listed)
     assert neighbours.isdisjoint(map(frozenset, pairs[live][["a", "b"]].tolist()))
 
