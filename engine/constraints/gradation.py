@@ -7,9 +7,22 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import BALL_RUN_RATIO, GRADE, MASS_RATIO
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
-from carom.engine.scene.body_tables import KINEMATIC
+from carom.engine.scene.body_tables import KINEMATIC, BodyState
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
+from carom.engine.solver.contacts import substeps_at
+
+
+@inlined
+def stiffening(level: int) -> float:
+    """How many times as stiff the soft step's contacts are on a level."""
+    return float(substeps_at(level)) ** 2
+
+
+@inlined
+def bearable_ratio(state: BodyState) -> float:
+    """How many times its own mass the soft step lets a body bear."""
+    return MASS_RATIO * stiffening(state.level)
 
 
 @helper
@@ -19,7 +32,7 @@ def steep_run_through(sim: Simulation, slot: int) -> tuple[int, int]:
     heavy, light = _end_of_run(sim, slot, True), below if below == slot else _end_of_run(sim, below, False)
     if _is_too_steep(sim, heavy, light):
         return heavy, light
-    return (slot, below) if _ratio(sim, slot, below) > MASS_RATIO else (NONE, NONE)
+    return (slot, below) if _ratio(sim, slot, below) > bearable_ratio(sim.states[below]) else (NONE, NONE)
 
 
 @inlined
@@ -32,7 +45,8 @@ def is_in_steep_run(sim: Simulation, pair: Pair) -> bool:
 
 @inlined
 def _is_too_steep(sim: Simulation, heavy: int, light: int) -> bool:
-    return _ratio(sim, heavy, light) > (MASS_RATIO if sim.states[light].noncircular else BALL_RUN_RATIO)
+    most = MASS_RATIO if sim.states[light].noncircular else BALL_RUN_RATIO
+    return _ratio(sim, heavy, light) > most * stiffening(sim.states[light].level)
 
 
 @helper

@@ -24,6 +24,7 @@ from carom.engine.constraints.open_islands import (
     keep_rows,
     spread_velocities,
 )
+from carom.engine.constraints.refinement import note_strain
 from carom.engine.constraints.survey import choose_members, is_burdened, takes_over
 from carom.engine.constraints.tables import (
     DAMPER,
@@ -59,6 +60,7 @@ def solve_around(sim: Simulation, root: int) -> None:
         apply_soft_contacts(sim)
     if island.extent.count:
         solve_island(sim)
+    note_strain(sim)
     _keep_forces(sim)
     for i in range(1, island.extent.size):
         member, velocity = island.members[i], sim.solver.velocities[island.members[i].owner + 1]
@@ -86,6 +88,7 @@ def _gather(sim: Simulation, root: int) -> None:
     """Fill the members and the rows, breadth first, in an order that entity ids decide."""
     island, stamp, visited = sim.island, sim.clock.stamp, 1
     start_island(sim, sim.clock.tick_end - sim.clock.tick_start)
+    island.survey.burden = 0.0
     if sim.solver.tally.contacts or sim.counts.nearby:  # Without any pairs there is nothing to choose.
         choose_members(sim, root)
     _join(sim, root)

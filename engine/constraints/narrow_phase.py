@@ -6,8 +6,9 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 
 from carom.engine.constraints.bodies import prepare_bodies
 from carom.engine.constraints.following import follow_contact
-from carom.engine.constraints.gradation import is_in_steep_run
+from carom.engine.constraints.gradation import is_in_steep_run, stiffening
 from carom.engine.constraints.proximity import find_stale_nearby, note_distance, speculative_share
+from carom.engine.constraints.refinement import refine_around
 from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import CRUSHED_DEPTH, LEEWAY, MASS_RATIO, MOST_INHERITED
@@ -64,6 +65,8 @@ def update_contacts(sim: Simulation) -> None:
     sim.clock.work += count
     _report_touches(sim)
     sort_keys(sim.keys, new)
+    for i in range(1, new + 1):
+        refine_around(sim, sim.pairs[sim.keys[i].item])
     for i in range(1, new + 1):
         _hold(sim, sim.pairs[sim.keys[i].item])
 
@@ -128,7 +131,8 @@ def _update_pair(sim: Simulation, pair: Pair) -> bool:
 def _suit_soft_step(a: BodyState, b: BodyState) -> bool:
     if b.mode <= KINEMATIC:
         return not is_bound(a)
-    even = max(a.inverse_mass, b.inverse_mass) <= MASS_RATIO * min(a.inverse_mass, b.inverse_mass)
+    ratio = MASS_RATIO * stiffening(max(a.level, b.level))
+    even = max(a.inverse_mass, b.inverse_mass) <= ratio * min(a.inverse_mass, b.inverse_mass)
     return even and not (a.walks or b.walks or a.is_anchored or b.is_anchored)
 
 
@@ -250,10 +254,12 @@ def _hold(sim: Simulation, pair: Pair) -> None:
         sim.states[pair.a].is_forced |= _is_forced(sim, pair)
     else:
         p, q = sim.states[pair.a], sim.states[pair.b]
-        if pair.force > MOST_INHERITED * reduced_mass(p, q) * smaller_size(p, q):
+        if pair.force > MOST_INHERITED * stiffening(p.level) * reduced_mass(p, q) * smaller_size(p, q):
             clear_forces(pair)
         drop_nearby(sim, pair)
-        contact = contact_at(sim.solver, add_contact(sim.solver, pair.index, a, b, colour, pair.own != POINT))
+        contact = contact_at(
+            sim.solver, add_contact(sim.solver, pair.index, a, b, colour, p.level, pair.own != POINT)
+        )
         # It goes on from its last force, which is booked already.
         contact.tick_impulse = pair.load * tick_length(sim)
         contact.earlier_impulse = -contact.tick_impulse

@@ -12,7 +12,7 @@ from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.records import Table
 from carom.engine.solver.blocks import impulse_on
 from carom.engine.solver.colouring import contact_at
-from carom.engine.solver.contacts import STILL
+from carom.engine.solver.contacts import STILL, substeps_at
 from carom.engine.solver.rows import GROUND, Row, speed_along
 from carom.engine.solver.soft_rows import divide_row
 
@@ -33,6 +33,7 @@ def apply_soft_contacts(sim: Simulation) -> None:
         member.spin += substeps * torque * member.inverse_moment
         kick, inverse = solver.kicks[member.owner + 1], solver.inverse_masses[member.owner + 1]
         inverse.x, inverse.angle = masses_under_drag(sim.states[member.owner], sim.island.task.h)
+        solver.levels[member.owner + 1] = sim.states[member.owner].level
         kick.x, kick.y, kick.angle = -x * inverse.x, -y * inverse.x, -torque * inverse.angle
         # It has no soft contacts of its own. Iterating would only pull a taut chain's joints apart.
         if sim.states[member.owner].is_anchored:
@@ -46,7 +47,8 @@ def spread_velocities(sim: Simulation) -> None:
     The rows are aimed for a whole tick at those velocities, so each gets a start that makes up for that.
     """
     share = 1.0 / sim.solver.tally.substeps
-    start = 0.5 * (1.0 - share) * sim.island.task.h
+    level = sim.states[sim.island.members[1].owner].level
+    start = 0.5 * (1.0 - share / substeps_at(level)) * sim.island.task.h
     for i in range(1, sim.island.extent.size):
         member = sim.island.members[i]
         velocity, kick = sim.solver.velocities[member.owner + 1], sim.solver.kicks[member.owner + 1]

@@ -18,7 +18,7 @@ from carom.engine.constraints.tolerances import (
     STABLE_SPRING,
 )
 from carom.engine.core.kernel import helper, inlined, kernel
-from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of
+from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of, store
 from carom.engine.core.records import Table
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.path import elapsed, pose_at, state_at
@@ -35,7 +35,7 @@ from carom.engine.scene.thresholds import restitution_between, restitution_thres
 from carom.engine.scene.tolerances import FAST_TURN, GRAZE, SLOP
 from carom.engine.solver.blocks import couple_points, set_masses
 from carom.engine.solver.colouring import add_contact, contact_at, list_blocks
-from carom.engine.solver.contacts import FIRST_FIXED_COLOUR, STILL, Block, ContactSolver
+from carom.engine.solver.contacts import FIRST_FIXED_SHELF, STILL, Block, ContactSolver
 
 # Stands for the separation of a second point that is not there.
 _FAR = 1e100
@@ -171,24 +171,25 @@ def load_platforms(sim: Simulation, moves: bool) -> None:
         for lane in range(WIDTH):
             body = solver.blocks[solver.order[i]].b[lane]
             if body != STILL and sim.states[body - 1].stamp != sim.clock.stamp:
-                path, pose, velocity, kick = (
-                    sim.states[body - 1].path,
-                    solver.poses[body],
-                    solver.velocities[body],
-                    solver.kicks[body],
-                )
-                pose.x, pose.y, velocity.x, velocity.y, pose.angle, velocity.angle = state_at(
-                    path, elapsed(path, sim.world.time)
-                )
-                sim.states[body - 1].stamp, kick.x, kick.y, kick.angle = sim.clock.stamp, 0.0, 0.0, 0.0
+                load_platform(sim, body - 1)
+                sim.states[body - 1].stamp = sim.clock.stamp
                 solver.active[solver.tally.bodies if moves else 0] = body
                 solver.tally.bodies += moves
 
 
 @helper
+def load_platform(sim: Simulation, slot: int) -> None:
+    path, pose, velocity = sim.states[slot].path, sim.solver.poses[slot + 1], sim.solver.velocities[slot + 1]
+    pose.x, pose.y, velocity.x, velocity.y, pose.angle, velocity.angle = state_at(
+        path, elapsed(path, sim.world.time)
+    )
+    store(sim.solver.kicks[slot + 1], 0.0)
+
+
+@helper
 def _first_fixed_block(solver: ContactSolver) -> int:
     first = solver.tally.blocks
-    while first and solver.links[solver.order[first - 1]].shelf >= 2 * FIRST_FIXED_COLOUR:
+    while first and solver.links[solver.order[first - 1]].shelf >= FIRST_FIXED_SHELF:
         first -= 1
     return first
 
@@ -246,6 +247,9 @@ def adopt_contact(sim: Simulation, twin: Pair, colour: int, original: Lane[Block
     """Give such a pair a copy of the other's contact."""
     drop_nearby(sim, twin)
     a, b = solver_body(sim, twin.a), solver_body(sim, twin.b)
-    contact = contact_at(sim.solver, add_contact(sim.solver, twin.index, a, b, colour, twin.own != POINT))
+    contact = contact_at(
+        sim.solver,
+        add_contact(sim.solver, twin.index, a, b, colour, sim.states[twin.a].level, twin.own != POINT),
+    )
     copy_lane(contact, original)
     contact.owner, contact.a, contact.b = twin.index, a, b

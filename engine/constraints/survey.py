@@ -6,13 +6,12 @@ spread its burden: a tower down to its foot, but of a large heap only the part r
 """
 
 from carom.engine.constraints.assembly import held_pairs, is_outside
-from carom.engine.constraints.gradation import steep_run_through
+from carom.engine.constraints.gradation import bearable_ratio, steep_run_through
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import (
     BALL_BEARS,
     CRATE_BEARS,
     FORCED_LAYER,
-    MASS_RATIO,
     MOST_BREADTH,
 )
 from carom.engine.core.kernel import helper, inlined
@@ -56,7 +55,7 @@ def _is_last_layer(sim: Simulation, first: int, end: int) -> bool:
             mass, width = mass + 1.0 / state.inverse_mass, width + 1
             survey.borne += (CRATE_BEARS if state.noncircular else BALL_BEARS) / state.inverse_mass
     survey.breadth += width * width
-    least = max(survey.heaviest / MASS_RATIO, survey.least_layer)
+    least = max(survey.heaviest / bearable_ratio(sim.states[island.chosen[0].slot]), survey.least_layer)
     is_spread = survey.borne >= survey.burden and mass >= least
     return is_spread or survey.breadth > MOST_BREADTH * survey.sources
 
@@ -131,7 +130,7 @@ def _find_source(sim: Simulation, slot: int) -> None:
     if heavy != NONE:
         survey.burden += _add_source(sim, heavy) / sim.states[heavy].inverse_mass
         _burden(sim, light)
-    if state.first_joint and survey.heaviest * state.inverse_mass > MASS_RATIO:
+    if state.first_joint and survey.heaviest * state.inverse_mass > bearable_ratio(state):
         survey.burden = max(survey.burden, survey.heaviest)
         _add_source(sim, slot)
     if state.is_forced:

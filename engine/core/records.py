@@ -28,6 +28,8 @@ from carom.engine.core.extension import extension
 Index = Annotated[int, np.int32]
 """A row of some table, or NONE."""
 
+Small = Annotated[int, np.int8]
+
 NONE = -1
 
 CACHE_LINE = 64

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from carom.engine.core.lanes import WIDTH
 from carom.engine.solver.contacts import Block
 
-_WHOLE = np.dtype(np.int64), np.dtype(np.int32), np.dtype(np.bool_)
+_WHOLE = np.dtype(np.int64), np.dtype(np.int32), np.dtype(np.int8), np.dtype(np.bool_)
 _FLOAT = np.dtype(np.float64)
 _BLOCK: Any = Block.dtype
 

@@ -25,7 +25,7 @@ from carom.engine.scene.body_tables import (
     STOPS_ROLLING,
 )
 from carom.engine.scene.tolerances import TICK
-from carom.engine.solver.contacts import COLOURS, FIRST_FIXED_COLOUR
+from carom.engine.solver.contacts import COLOURS, FIRST_FIXED_COLOUR, LEVELS
 from carom.engine.solver.tolerances import MOST_SUBSTEPS
 from carom.engine.stepping.copies import Kept, PackedRunner, are_solved
 from carom.engine.stepping.runner import Runner
@@ -154,7 +154,18 @@ def _check_bodies(kept: Kept, by_slot: NDArray[Any], now: float, speed: float, t
 
     fixed = states[states["mode"] <= KINEMATIC]
     _within(
-        fixed, 0, 0, "inverse_mass", "inverse_moment", "radius", "size", "noncircular", "walks", "soft", "jam"
+        fixed,
+        0,
+        0,
+        "inverse_mass",
+        "inverse_moment",
+        "radius",
+        "size",
+        "noncircular",
+        "walks",
+        "soft",
+        "jam",
+        "level",
     )
     _within(fixed["path"], 0.0, 0.0, "ax", "ay", "k", "spin_a", "spin_k", "bend_x", "bend_y", "bend_spin")
     _within(fixed, 0.0, 0.0, "correction_x", "correction_y", "correction_spin", "lag_x", "lag_y")
@@ -164,6 +175,7 @@ def _check_bodies(kept: Kept, by_slot: NDArray[Any], now: float, speed: float, t
     require(((states["inverse_mass"] > 1 / _LARGEST / _LARGEST) & (states["size"] > 0)).all(), "masses")
     _within(states, 0.0, np.inf, "inverse_moment", "radius", "extent", "collapse")
     _within(states, 0.0, states["size"], "sunk")
+    _within(states, 0, LEVELS - 1, "level")
     lift = 8.0 * states["radius"] * states["soft"]
     _within(states, -lift, lift, "lift_x", "lift_y")
     spin = speed / np.maximum(states["size"], states["extent"])

@@ -1,6 +1,6 @@
 """The rows that describe how one body moves, and the modes that it can be in."""
 
-from carom.engine.core.records import Index, Record
+from carom.engine.core.records import Index, Record, Small
 from carom.engine.motion.caps import Caps
 from carom.engine.motion.forces import Forces
 from carom.engine.motion.path import Path
@@ -97,6 +97,10 @@ class BodyState(Record, whole_lines=True):
     """What a system keeps of its own for this slot is this body's."""
     lost_support: bool
     """In a prediction: something that it leans on is left out."""
+    level: Small
+    """That of its substeps in the soft step."""
+    strain: Small
+    """For how many ticks in a row the direct solve has toiled to carry a burden through it."""
     first_link: Index
     """The first of its pairs; see Pair.next."""
     first_joint: Index

@@ -135,7 +135,7 @@ def enter_flight(scene: Scene, slot: int) -> None:
         scene.solver.loads[slot + 1] = 0.0
     state.mode, state.soft = FLYING, has_soft_contacts(scene)
     release_contacts(scene, slot)
-    state.supported, state.jam = False, FREE
+    state.supported, state.jam, state.level, state.strain = False, FREE, 0, 0
     state.lag_x = state.lag_y = state.sunk = 0.0
     if state.forces.quadratic > 0.0 and scene.world.allow_sleep and has_petered_out(state):
         state.path.vx = state.path.vy = 0.0

@@ -7,7 +7,7 @@ results depend on the colours alone, and not on which block or lane a contact li
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of
 from carom.engine.core.records import NONE
-from carom.engine.solver.contacts import COLOURS, FIRST_FIXED_COLOUR, Block, ContactSolver
+from carom.engine.solver.contacts import COLOURS, FIRST_FIXED_COLOUR, SHELVES_PER_COLOUR, Block, ContactSolver
 
 
 @inlined
@@ -17,7 +17,12 @@ def contact_at(solver: ContactSolver, place: int) -> Lane[Block]:
 
 @helper
 def colour_at(solver: ContactSolver, place: int) -> int:
-    return solver.links[place >> 2].shelf >> 1
+    return solver.links[place >> 2].shelf // SHELVES_PER_COLOUR
+
+
+@inlined
+def level_of_block(solver: ContactSolver, block: int) -> int:
+    return solver.links[block].shelf >> 1 & 3
 
 
 @helper
@@ -32,21 +37,11 @@ def free_colour(solver: ContactSolver, a: int, b: int, b_is_fixed: bool) -> int:
 
 
 @helper
-def add_contact(solver: ContactSolver, owner: int, a: int, b: int, colour: int, two_points: bool) -> int:
+def add_contact(
+    solver: ContactSolver, owner: int, a: int, b: int, colour: int, level: int, two_points: bool
+) -> int:
     """Return the place of a new, blank contact."""
-    number, tally = 2 * colour + two_points, solver.tally
-    shelf = solver.shelves[number]
-    if shelf.count & 3 == 0:
-        block = tally.free_block
-        if block:
-            tally.free_block = solver.links[block].previous
-        else:
-            block = tally.blocks_made = tally.blocks_made + 1
-        solver.blocks[block], tally.is_listed = solver.blocks[0], False
-        solver.links[block].shelf, solver.links[block].previous, shelf.last = number, shelf.last, block
-    place = solver.places[owner] = WIDTH * shelf.last + (shelf.count & 3)
-    shelf.count += 1
-    tally.contacts += 1
+    place = solver.places[owner] = _take_place(solver, SHELVES_PER_COLOUR * colour + 2 * level + two_points)
     contact = contact_at(solver, place)
     contact.owner, contact.a, contact.b = owner, a, b
     solver.colours[a] |= 1 << colour
@@ -56,18 +51,56 @@ def add_contact(solver: ContactSolver, owner: int, a: int, b: int, colour: int, 
 
 @helper
 def remove_contact(solver: ContactSolver, owner: int) -> None:
-    """The last contact of the shelf takes its place."""
-    place, tally = solver.places[owner], solver.tally
-    shelf, contact = solver.shelves[solver.links[place >> 2].shelf], contact_at(solver, place)
-    others = ~(1 << colour_at(solver, place))
+    place = solver.places[owner]
+    contact, others = contact_at(solver, place), ~(1 << colour_at(solver, place))
     solver.colours[contact.a] &= others
     solver.colours[contact.b] &= others
+    _vacate(solver, place)
+    solver.places[owner] = 0
+
+
+@helper
+def move_to_level(solver: ContactSolver, owner: int, level: int) -> None:
+    old = solver.places[owner]
+    if level != level_of_block(solver, old >> 2):
+        new = _take_place(
+            solver, solver.links[old >> 2].shelf + 2 * (level - level_of_block(solver, old >> 2))
+        )
+        copy_lane(contact_at(solver, new), contact_at(solver, old))
+        _vacate(solver, old)
+        solver.places[owner] = new
+
+
+@inlined
+def _take_place(solver: ContactSolver, number: int) -> int:
+    tally = solver.tally
+    shelf = solver.shelves[number]
+    if shelf.count & 3 == 0:
+        block = tally.free_block
+        if block:
+            tally.free_block = solver.links[block].previous
+        else:
+            block = tally.blocks_made = tally.blocks_made + 1
+        solver.blocks[block], tally.is_listed = solver.blocks[0], False
+        solver.links[block].shelf, solver.links[block].previous, shelf.last = number, shelf.last, block
+    shelf.count += 1
+    tally.contacts += 1
+    return WIDTH * shelf.last + (shelf.count - 1 & 3)
+
+
+@helper
+def _vacate(solver: ContactSolver, place: int) -> None:
+    """The last contact of the shelf takes that place."""
+    shelf, contact, tally = (
+        solver.shelves[solver.links[place >> 2].shelf],
+        contact_at(solver, place),
+        solver.tally,
+    )
     shelf.count -= 1
     tally.contacts -= 1
     block = shelf.last
     last = lane_of(solver.blocks[block], shelf.count & 3)
     solver.places[last.owner] = place
-    solver.places[owner] = 0
     copy_lane(contact, last)
     copy_lane(last, contact_at(solver, 0))
     if shelf.count & 3 == 0:

@@ -1,5 +1,6 @@
 """The soft step's tables: contacts in blocks of four, coloured so that no two of a colour share a body."""
 
+from carom.engine.core.kernel import inlined
 from carom.engine.core.lanes import Indices, Lanes
 from carom.engine.core.records import Bundle, Index, Record, Table
 
@@ -8,6 +9,13 @@ from carom.engine.core.records import Bundle, Index, Record, Table
 FIRST_FIXED_COLOUR = 48
 COLOURS = 62
 MOVABLE_COLOURS = (1 << FIRST_FIXED_COLOUR) - 1
+
+# Each level has four times the substeps of the one below. Bodies in contact are on one level.
+LEVELS = 3
+
+# A shelf's number is `SHELVES_PER_COLOUR * colour + 2 * level + two_points`.
+SHELVES_PER_COLOUR = 8
+FIRST_FIXED_SHELF = SHELVES_PER_COLOUR * FIRST_FIXED_COLOUR
 
 STILL = 0
 """The body that stands for everything static, and fills unused lanes."""
@@ -114,7 +122,7 @@ class Shock(Record):
 
 
 class Shelf(Record):
-    """The contacts of one colour and one number of points. All blocks but the last are full."""
+    """The contacts of one colour, one level and one number of points. All blocks but the last are full."""
 
     last: Index
     count: Index
@@ -147,10 +155,23 @@ class Tally(Record):
     """Whether any contact may have one."""
 
 
+class BatchSize(Record):
+    level: int
+    bodies: int
+    blocks: int
+
+
+class Batch(Bundle):
+    """The bodies and the blocks of one level, which take their substeps together."""
+
+    size: BatchSize
+    bodies: Table[Index]
+    blocks: Table[Index]
+
+
 class ContactSolver(Bundle):
     tally: Tally
     shelves: Table[Shelf]
-    """Two for each colour: for one point, and for two."""
     blocks: Table[Block]
     """Block 0 stays blank. A contact's place is `WIDTH * block + lane`."""
     links: Table[Link]
@@ -167,7 +188,8 @@ class ContactSolver(Bundle):
     # These hold nothing between two ticks.
     before: Table[Twist]
     inverse_masses: Table[Twist]
-    """Of the bodies that have rows."""
+    levels: Table[Index]
+    """Both of the bodies that have rows."""
     shocks: Table[Shock]
     stirred: Table[int]
     """The last round of reflections that has changed a body's motion."""
@@ -175,3 +197,10 @@ class ContactSolver(Bundle):
     """The bodies that a step moves."""
     order: Table[Index]
     """The blocks in use, by colour."""
+    batch: Batch
+
+
+@inlined
+def substeps_at(level: int) -> int:
+    """Into how many a level divides each substep."""
+    return 1 << 2 * level

@@ -1,18 +1,13 @@
 """The tables of the direct solve: one island's bodies, and a row for each way in which two are held."""
 
-from typing import Annotated
-
-import numpy as np
-
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import Lanes, lanes_of, load, store, sum_of_three
-from carom.engine.core.records import Bundle, Index, Record, Table
+from carom.engine.core.records import Bundle, Index, Record, Small, Table
 from carom.engine.solver.contacts import Twist
 
 GROUND = 0
 """The member that stands for everything static or kinematic."""
 
-Small = Annotated[int, np.int8]
 Triple = tuple[float, float, float]
 
 # What a row does to its speed.
@@ -151,6 +146,8 @@ class Extent(Record):
     """How much of those tables is in use."""
     scaled: Matrix
     work: int
+    toil: int
+    """The rows that line searches have gone through: the cost of an active set that keeps changing."""
 
 
 class Constraints(Bundle):

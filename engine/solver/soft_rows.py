@@ -3,16 +3,22 @@
 Their bodies are the soft step's, their impulses a substep's, and their leaders count from their own places.
 """
 
-from carom.engine.core.kernel import helper
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import Table
-from carom.engine.solver.contacts import ContactSolver
+from carom.engine.solver.contacts import ContactSolver, substeps_at
 from carom.engine.solver.rows import Row, bound_friction, speed_between
+
+
+@inlined
+def _level_of(solver: ContactSolver, row: Row) -> int:
+    return max(solver.levels[row.a], solver.levels[row.b])
 
 
 @helper
 def divide_row(solver: ContactSolver, row: Row) -> None:
     """Make a tick's row that of a substep."""
-    a, b, count = solver.inverse_masses[row.a], solver.inverse_masses[row.b], solver.tally.substeps
+    a, b = solver.inverse_masses[row.a], solver.inverse_masses[row.b]
+    count = solver.tally.substeps * substeps_at(_level_of(solver, row))
     row.impulse, row.least, row.most = row.impulse / count, row.least / count, row.most / count
     row.softness *= count
     row.change = row.speed - speed_between(row, solver.velocities[row.a], solver.velocities[row.b])
@@ -23,9 +29,11 @@ def divide_row(solver: ContactSolver, row: Row) -> None:
 
 @helper
 def solve_rows(solver: ContactSolver, rows: Table[Row], left: float) -> None:
-    """In a substep after which a share of the tick is left."""
+    """Those of the batch, in a substep after which a share of the tick is left."""
     for i in range(len(rows)):
         row = rows[i]
+        if _level_of(solver, row) != solver.batch.size.level:
+            continue
         a, b = solver.velocities[row.a], solver.velocities[row.b]
         bound_friction(rows, row, i)
         speed = speed_between(row, a, b) + left * row.change

@@ -24,7 +24,7 @@ from carom.engine.solver.blocks import (
     solve_block,
 )
 from carom.engine.solver.colouring import list_blocks
-from carom.engine.solver.contacts import FIRST_FIXED_COLOUR, Block, ContactSolver
+from carom.engine.solver.contacts import FIRST_FIXED_SHELF, Block, ContactSolver, substeps_at
 from carom.engine.solver.rows import Row
 from carom.engine.solver.soft_rows import solve_rows
 from carom.engine.solver.tolerances import (
@@ -51,10 +51,14 @@ def choose_substeps(solver: ContactSolver, h: float) -> None:
     list_blocks(solver)
     if growth != 1.0:
         for i in range(tally.blocks):
-            block = solver.blocks[solver.order[i]]
-            block.impulse, block.second_impulse = growth * block.impulse, growth * block.second_impulse
-            block.friction_impulse *= growth
-            block.rolling_impulse *= growth
+            _scale_impulses(solver.blocks[solver.order[i]], growth)
+
+
+@helper
+def _scale_impulses(block: Block, factor: float) -> None:
+    block.impulse, block.second_impulse = factor * block.impulse, factor * block.second_impulse
+    block.friction_impulse *= factor
+    block.rolling_impulse *= factor
 
 
 @helper
@@ -91,34 +95,45 @@ def find_stale(solver: ContactSolver, stale: Table[Index], count: int) -> int:
 
 
 @helper
-def soft_step(solver: ContactSolver, rows: Table[Row], jumps: Table[Index], count: int) -> int:
-    """Take the active bodies' velocities and poses through a tick.
-
-    It follows `warm_start`. Adds to a list the owners of the contacts whose impulse has jumped, and
-    returns its length.
-    """
-    tally, h = solver.tally, solver.tally.substep
-    for substep in range(tally.substeps):
+def soft_step(solver: ContactSolver, rows: Table[Row]) -> None:
+    """Take the velocities and poses of the batch through a tick. It follows `warm_start`."""
+    tally, batch, times = solver.tally, solver.batch, substeps_at(solver.batch.size.level)
+    if times > 1:
+        _divide_substeps(solver, 1.0 / times)
+    for substep in range(tally.substeps * times):
         # The arms stay as they are, so warm starting gives a body the last substep's change once more.
-        for i in range(tally.bodies):
-            body = solver.active[i]
+        for i in range(batch.size.bodies):
+            body = batch.bodies[i]
             v = load(solver.velocities[body])
             change = v - load(solver.before[body]) if substep else load(solver.kicks[body])
             store(solver.before[body], v)
             store(solver.velocities[body], v + change)
-        left = (tally.substeps - 1 - substep) / tally.substeps
-        _solve_softly(solver)
+        h, left = tally.substep, (tally.substeps * times - 1 - substep) / (tally.substeps * times)
+        _solve_softly(solver, max(h, LONGEST_SUBSTEP / times))
         solve_rows(solver, rows, left)
-        for i in range(tally.bodies):
-            pose = solver.poses[solver.active[i]]
-            store(pose, load(pose) + h * load(solver.velocities[solver.active[i]]))
+        for i in range(batch.size.bodies):
+            pose = solver.poses[batch.bodies[i]]
+            store(pose, load(pose) + h * load(solver.velocities[batch.bodies[i]]))
         _relax(solver)
         solve_rows(solver, rows, left)
-    return _sum_loads(solver, jumps, count)
+    if times > 1:
+        _divide_substeps(solver, times)
 
 
 @helper
-def _sum_loads(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
+def _divide_substeps(solver: ContactSolver, share: float) -> None:
+    """Make the batch's impulses those of a share of a substep. As a power of 2, it rounds nothing."""
+    solver.tally.substep *= share
+    for i in range(solver.batch.size.bodies):
+        kick = solver.kicks[solver.batch.bodies[i]]
+        store(kick, share * load(kick))
+    for i in range(solver.batch.size.blocks):
+        _scale_impulses(solver.blocks[solver.batch.blocks[i]], share)
+
+
+@helper
+def sum_loads(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
+    """After the steps: add to a list the owners of the contacts whose impulse has jumped, and count them."""
     for i in range(solver.tally.bodies):
         solver.loads[solver.active[i]] = 0.0
     rate = 1.0 / solver.tally.substep
@@ -173,28 +188,29 @@ def warm_start(solver: ContactSolver) -> None:
 
 
 @helper
-def _softness(solver: ContactSolver, substeps: float, damping: float) -> tuple[float, float]:
+def _softness(solver: ContactSolver, period: float, damping: float) -> tuple[float, float]:
     """An implicit step of a spring asks for the speed `rate * depth`, and gives a `share` of that impulse.
 
     With the frequency w and the damping ratio z: rate = w / (2 z + h w), and share = q / (1 + q) for
     q = h w (2 z + h w). It sags by its load / (mass w^2).
     """
-    frequency = math.tau / (substeps * max(solver.tally.substep, LONGEST_SUBSTEP))
+    frequency = math.tau / period
     turn = solver.tally.substep * frequency
     stiffness = turn * (2.0 * damping + turn)
     return frequency / (2.0 * damping + turn), stiffness / (1.0 + stiffness)
 
 
 @helper
-def _solve_softly(solver: ContactSolver) -> None:
-    rate, share = _softness(solver, SUBSTEPS_PER_SWING, DAMPING_RATIO)
-    ball_rate, ball_share = _softness(solver, BALL_SUBSTEPS_PER_SWING, BALL_DAMPING_RATIO)
+def _solve_softly(solver: ContactSolver, substep: float) -> None:
+    """The contacts are as soft as suits substeps of some length."""
+    rate, share = _softness(solver, SUBSTEPS_PER_SWING * substep, DAMPING_RATIO)
+    ball_rate, ball_share = _softness(solver, BALL_SUBSTEPS_PER_SWING * substep, BALL_DAMPING_RATIO)
     per_second = 1.0 / solver.tally.substep
-    for i in range(solver.tally.blocks):
-        block, shelf = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf
+    for i in range(solver.batch.size.blocks):
+        block, shelf = solver.blocks[solver.batch.blocks[i]], solver.links[solver.batch.blocks[i]].shelf
         # Each contact is as soft in a block with springs as in any other.
-        own_rate, own_share, gain = rate, FIXED_SHARE if shelf >= 2 * FIRST_FIXED_COLOUR else share, 1.0
-        if shelf < 2 * FIRST_FIXED_COLOUR and not shelf & 1:
+        own_rate, own_share, gain = rate, FIXED_SHARE if shelf >= FIRST_FIXED_SHELF else share, 1.0
+        if shelf < FIRST_FIXED_SHELF and not shelf & 1:
             own_rate, own_share, gain = ball_rate, ball_share, OVER_RELAXATION
         if solver.tally.has_springs and bits_of(block.give > 0.0):
             _solve_sprung(solver, block, shelf & 1 != 0, own_rate, own_share, gain)
@@ -207,14 +223,14 @@ def _solve_softly(solver: ContactSolver) -> None:
 @helper
 def _relax(solver: ContactSolver) -> None:
     per_second = 1.0 / solver.tally.substep
-    for i in range(solver.tally.blocks):
-        block = solver.blocks[solver.order[i]]
+    for i in range(solver.batch.size.blocks):
+        block = solver.blocks[solver.batch.blocks[i]]
         if solver.tally.has_springs and bits_of(block.give > 0.0):
-            two_points = solver.links[solver.order[i]].shelf & 1 != 0
+            two_points = solver.links[solver.batch.blocks[i]].shelf & 1 != 0
             measure_block(solver, block, two_points)
             _solve_sprung(solver, block, two_points, 0.0, 1.0, 1.0)
             block.tick_impulse += block.impulse + block.second_impulse if two_points else block.impulse
-        elif solver.links[solver.order[i]].shelf & 1:
+        elif solver.links[solver.batch.blocks[i]].shelf & 1:
             measure_block(solver, block, True)
             solve_block(solver, block, True, per_second, 0.0, 1.0, 1.0, False)
             block.tick_impulse += block.impulse + block.second_impulse

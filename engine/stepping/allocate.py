@@ -15,7 +15,7 @@ from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
 from carom.engine.scene.pair_tables import Neighbours
 from carom.engine.scene.tables import Lender
 from carom.engine.scene.tolerances import NEIGHBOURS_PER_BODY, NEIGHBOURS_PER_PAIR
-from carom.engine.solver.contacts import COLOURS, ContactSolver
+from carom.engine.solver.contacts import COLOURS, LEVELS, SHELVES_PER_COLOUR, ContactSolver
 from carom.engine.solver.dual import NEAR
 from carom.engine.solver.tolerances import LARGEST_FACTOR, MOST_ENTRIES
 from carom.engine.timeline.cell_list import grown_cell_list
@@ -108,20 +108,34 @@ def fitted(old: S, state: State, *, colliders: int = 0, pairs: int = 0, joints: 
 
 
 def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver:
-    blocks = min(owners, owners // WIDTH + 2 * COLOURS) + 1
+    blocks = min(owners, owners // WIDTH + 2 * LEVELS * COLOURS) + 2
     return replace(
         old,
-        shelves=grown(old.shelves, 2 * COLOURS),
+        shelves=grown(old.shelves, SHELVES_PER_COLOUR * COLOURS),
         blocks=grown(old.blocks, blocks, used=old.tally["blocks_made"].item() + 1),
         links=grown(old.links, blocks),
         places=grown(old.places, owners),
         colours=grown(old.colours, bodies),
         loads=grown(old.loads, bodies),
         order=grown(old.order, blocks),
+        batch=replace(
+            old.batch,
+            bodies=grown(old.batch.bodies, bodies, used=0),
+            blocks=grown(old.batch.blocks, blocks, used=0),
+        ),
         active=grown(old.active, bodies, used=0),
         **{
             name: grown(getattr(old, name), bodies, used=0)
-            for name in ("poses", "velocities", "kicks", "before", "inverse_masses", "shocks", "stirred")
+            for name in (
+                "poses",
+                "velocities",
+                "kicks",
+                "before",
+                "inverse_masses",
+                "levels",
+                "shocks",
+                "stirred",
+            )
         },
     )
 

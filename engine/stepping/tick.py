@@ -10,10 +10,12 @@ from carom.engine.constraints.bodies import apply_forces, lay_segments, prepare_
 from carom.engine.constraints.hits import absorb_impacts, take_impacts
 from carom.engine.constraints.islands import solve_around
 from carom.engine.constraints.narrow_phase import update_contacts
-from carom.engine.constraints.open_islands import kept_rows, list_active
+from carom.engine.constraints.open_islands import list_active
 from carom.engine.constraints.proximity import guard_nearby, pair_up_neighbours
+from carom.engine.constraints.refinement import even_out_joints, review_levels, step_levels
 from carom.engine.constraints.soft_contacts import load_platforms, note_soft_sinking
 from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.tolerances import REVIEW_TICKS
 from carom.engine.core.kernel import helper
 from carom.engine.scene.anchoring import find_anchored
 from carom.engine.scene.forces import read_forces
@@ -24,7 +26,7 @@ from carom.engine.scene.policy import has_soft_contacts, tick_length
 from carom.engine.scene.sleep import put_islands_to_sleep
 from carom.engine.scene.tolerances import SLEEP_TICKS
 from carom.engine.scene.zones import has_places
-from carom.engine.solver.soft_step import choose_substeps, soft_step, warm_start
+from carom.engine.solver.soft_step import choose_substeps, sum_loads, warm_start
 from carom.engine.stepping.places import feel_places_at_tick
 from carom.engine.stepping.policy import reclaim_bodies
 
@@ -43,12 +45,16 @@ def tick(sim: Simulation, end: float) -> None:
     sim.solver.tally.has_springs = has_soft_contacts(sim)
     if has_places(sim):
         feel_places_at_tick(sim)
-    if sim.world.allow_sleep and math.floor(end / h + 0.5) % SLEEP_TICKS == 0:
+    number = math.floor(end / h + 0.5)
+    if sim.world.allow_sleep and number % SLEEP_TICKS == 0:
         put_islands_to_sleep(sim)
 
     # Who holds what.
     if clock.rejoined:
         find_anchored(sim)
+        even_out_joints(sim)
+    if number % REVIEW_TICKS == 0:
+        review_levels(sim)
     clock.stamp += 1
     prepare_bodies(sim)
     load_platforms(sim, False)
@@ -71,7 +77,8 @@ def tick(sim: Simulation, end: float) -> None:
     load_platforms(sim, True)
     warm_start(sim.solver)
     absorb_impacts(sim)
-    sim.progress.jumps = soft_step(sim.solver, kept_rows(sim), sim.stale, sim.progress.jumps)
+    step_levels(sim)
+    sim.progress.jumps = sum_loads(sim.solver, sim.stale, sim.progress.jumps)
     follow_blows(sim)
 
     # The segments, and which of them the timeline must search.

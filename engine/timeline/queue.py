@@ -1,12 +1,9 @@
 """A queue of events: a four-way heap, in which the event of a row can be changed or taken out."""
 
 from dataclasses import replace
-from typing import Annotated
-
-import numpy as np
 
 from carom.engine.core.kernel import helper, inlined, prefetch
-from carom.engine.core.records import Bundle, Index, Record, Table, grown
+from carom.engine.core.records import Bundle, Index, Record, Small, Table, grown
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.timeline.tolerances import INSTANT
 
@@ -36,7 +33,7 @@ class Event(Record, whole_lines=True):
     other: Index
     own: Index
     collider: Index
-    kind: Annotated[int, np.int8]
+    kind: Small
     tied: bool
     """Whether the body has another impact in about the same instant."""
 

@@ -6,7 +6,7 @@ from carom.engine.core.records import NONE
 from carom.engine.ecs.state import state_of
 from carom.engine.scene.body_tables import STATIC, STEPPED
 from carom.engine.scene.residents import RESTARTED, UNWRITTEN
-from carom.engine.solver.contacts import FIRST_FIXED_COLOUR
+from carom.engine.solver.contacts import FIRST_FIXED_COLOUR, SHELVES_PER_COLOUR
 
 
 def check_tables(world):
@@ -32,7 +32,9 @@ def check_tables(world):
     assert (b == np.where(states["mode"][others] == STATIC, 0, others + 1)).all()
 
     # No dynamic body has two contacts of one colour, and its bits are those of its contacts.
-    colours = solver.links["shelf"][blocks].astype(np.int64) >> 1
+    colours, rest = np.divmod(solver.links["shelf"][blocks].astype(np.int64), SHELVES_PER_COLOUR)
+    levels = states["level"]
+    assert (rest >> 1 == levels[a - 1]).all() and (levels[a - 1] == levels[others])[solved[others]].all()
     movable = colours < FIRST_FIXED_COLOUR
     bodies, colours = np.concatenate([a, b[movable]]), np.concatenate([colours, colours[movable]])
     assert len(set(zip(bodies, colours, strict=True))) == len(bodies)

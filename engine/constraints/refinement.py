@@ -1,0 +1,168 @@
+"""Gives a flowing heap of unequal masses more substeps, in place of the direct solve.
+
+The direct solve carries any burden, and cheaply while the same contacts bear it. In a heap that flows, it
+must search for them anew in each tick. A soft contact's stiffness grows with the square of the substeps'
+rate (Macklin and others, 2019), so there a few times as many serve. All bodies that contacts and joints tie
+together are on one level.
+"""
+
+import math
+
+from carom.engine.constraints.gradation import stiffening
+from carom.engine.constraints.open_islands import kept_rows
+from carom.engine.constraints.soft_contacts import load_platform
+from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.tolerances import FLOW, MASS_RATIO, MOST_TOIL, STRAIN_TICKS
+from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.records import NONE
+from carom.engine.core.vectors import length
+from carom.engine.scene.body_tables import KINEMATIC
+from carom.engine.scene.nearby import is_solved
+from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.pairs import follow_joint, follow_link
+from carom.engine.solver.colouring import level_of_block, move_to_level
+from carom.engine.solver.contacts import LEVELS
+from carom.engine.solver.soft_step import soft_step
+
+
+@inlined
+def note_strain(sim: Simulation) -> None:
+    """While an island's members have their solved velocities."""
+    island = sim.island
+    if island.survey.burden > 0.0:
+        is_strained = island.extent.toil > MOST_TOIL and _flows(sim)
+        for i in range(1, island.extent.size):
+            state = sim.states[island.members[i].owner]
+            state.strain = min(state.strain + 1, STRAIN_TICKS) if is_strained else 0
+
+
+@helper
+def _flows(sim: Simulation) -> bool:
+    """Whether any two members move against each other. Those of a tower that takes up its load do not."""
+    island, first = sim.island, sim.island.members[1]
+    for i in range(2, island.extent.size):
+        member = island.members[i]
+        way = length(member.vx - first.vx, member.vy - first.vy) * island.task.h
+        if way > FLOW * sim.states[member.owner].size:
+            return True
+    return False
+
+
+@inlined
+def refine_around(sim: Simulation, pair: Pair) -> None:
+    """For a new or a direct contact: raise its heap to the level that its masses need, if it is strained."""
+    a, b = sim.states[pair.a], sim.states[pair.b]
+    if a.strain >= STRAIN_TICKS:
+        count = _list_heap(sim, pair.a, LEVELS)
+        _set_level(sim, count, _level_for(sim, count))
+    elif b.mode > KINEMATIC:
+        _even_out(sim, pair.a, pair.b)
+
+
+@helper
+def even_out_joints(sim: Simulation) -> None:
+    for index in range(1, sim.counts.joints_made + 1):
+        spec = sim.joints[index].spec
+        if spec.id and spec.b != NONE and min(sim.states[spec.a].mode, sim.states[spec.b].mode) > KINEMATIC:
+            _even_out(sim, spec.a, spec.b)
+
+
+@inlined
+def _even_out(sim: Simulation, slot: int, other: int) -> None:
+    ours, theirs = sim.states[slot].level, sim.states[other].level
+    if ours != theirs:
+        level = max(ours, theirs)
+        _set_level(sim, _list_heap(sim, slot if ours < theirs else other, level), level)
+
+
+@helper
+def review_levels(sim: Simulation) -> None:
+    """Put each refined heap on the level that its masses need now."""
+    since = sim.clock.stamp
+    for i in range(sim.counts.stepped):
+        slot = sim.stepped[i]
+        if sim.states[slot].level and is_solved(sim.states[slot]) and sim.slot_marks[slot] <= since:
+            count = _list_heap(sim, slot, LEVELS)
+            _set_level(sim, count, _level_for(sim, count))
+
+
+@helper
+def _list_heap(sim: Simulation, slot: int, below: int) -> int:
+    """List in `found` a body and all that it is tied to through bodies below a level, and count them."""
+    sim.clock.stamp += 1
+    count, done = _reach(sim, slot, below, 0), 0
+    while done < count:
+        state, done = sim.states[sim.found[done]], done + 1
+        link = state.first_link
+        while link:
+            index, other, link = follow_link(sim, link)
+            count = _reach(sim, other, below, count) if sim.pairs[index].held else count
+        link = state.first_joint
+        while link:
+            _, other, link = follow_joint(sim, link)
+            count = count if other == NONE else _reach(sim, other, below, count)
+    sim.clock.work += count
+    return count
+
+
+@inlined
+def _reach(sim: Simulation, slot: int, below: int, count: int) -> int:
+    state = sim.states[slot]
+    if state.mode <= KINEMATIC or state.level >= below or sim.slot_marks[slot] == sim.clock.stamp:
+        return count
+    sim.found[count], sim.slot_marks[slot] = slot, sim.clock.stamp
+    return count + 1
+
+
+@helper
+def _level_for(sim: Simulation, count: int) -> int:
+    """The lowest on which the lightest of the listed bodies bears the heaviest, or else the last."""
+    least, most, level = math.inf, 0.0, 0
+    for i in range(count):
+        inverse_mass = sim.states[sim.found[i]].inverse_mass
+        least, most = min(least, inverse_mass), max(most, inverse_mass)
+    while level < LEVELS - 1 and most > MASS_RATIO * stiffening(level) * least:
+        level += 1
+    return level
+
+
+@helper
+def _set_level(sim: Simulation, count: int, level: int) -> None:
+    """Of the listed bodies and their contacts."""
+    for i in range(count):
+        state = sim.states[sim.found[i]]
+        link = state.first_link if state.level != level else 0
+        state.level, state.strain = level, 0
+        while link:
+            index, _, link = follow_link(sim, link)
+            if sim.solver.places[index]:
+                move_to_level(sim.solver, index, level)
+
+
+@helper
+def step_levels(sim: Simulation) -> None:
+    """Take the soft step's bodies through the tick, one level after the other."""
+    solver, batch, levels = sim.solver, sim.solver.batch, 0
+    for i in range(solver.tally.blocks):
+        levels |= 1 << level_of_block(solver, solver.order[i])
+    for level in range(LEVELS):
+        if not levels >> level & 1:
+            continue
+        size, is_alone = batch.size, levels == 1 << level
+        size.level, size.blocks, size.bodies = level, 0, 0
+        for i in range(solver.tally.blocks):
+            batch.blocks[size.blocks] = solver.order[i]
+            size.blocks += level_of_block(solver, solver.order[i]) == level
+        for i in range(solver.tally.bodies):
+            batch.bodies[size.bodies] = solver.active[i]
+            size.bodies += is_alone or _moves_on_level(sim, solver.active[i] - 1, level)
+        soft_step(solver, kept_rows(sim))
+
+
+@inlined
+def _moves_on_level(sim: Simulation, slot: int, level: int) -> bool:
+    """A kinematic body does on each, and so is taken back to the tick's start."""
+    if sim.states[slot].mode == KINEMATIC:
+        load_platform(sim, slot)
+        return True
+    return sim.states[slot].level == level
