@@ -12,14 +12,15 @@ from carom.engine.constraints.gradation import stiffening
 from carom.engine.constraints.open_islands import kept_rows
 from carom.engine.constraints.soft_contacts import load_platform
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import FLOW, MASS_RATIO, MOST_TOIL, STRAIN_TICKS
+from carom.engine.constraints.tolerances import FLOW, MASS_RATIO, STRAIN_TICKS
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pair_tables import Pair
-from carom.engine.scene.pairs import follow_joint, follow_link
+from carom.engine.scene.pairs import follow_link
+from carom.engine.scene.sleep import collect_island
 from carom.engine.solver.colouring import level_of_block, move_to_level
 from carom.engine.solver.contacts import LEVELS
 from carom.engine.solver.soft_step import soft_step
@@ -27,10 +28,13 @@ from carom.engine.solver.soft_step import soft_step
 
 @inlined
 def note_strain(sim: Simulation) -> None:
-    """While an island's members have their solved velocities."""
+    """While an island's members have their solved velocities.
+
+    It strains if it has had to search for the contacts that bear its burden, or leaves some to soft ones.
+    """
     island = sim.island
     if island.survey.burden > 0.0:
-        is_strained = island.extent.toil > MOST_TOIL and _flows(sim)
+        is_strained = (island.extent.has_searched or island.task.is_open) and _flows(sim)
         for i in range(1, island.extent.size):
             state = sim.states[island.members[i].owner]
             state.strain = min(state.strain + 1, STRAIN_TICKS) if is_strained else 0
@@ -63,7 +67,7 @@ def refine_around(sim: Simulation, pair: Pair) -> None:
 def even_out_joints(sim: Simulation) -> None:
     for index in range(1, sim.counts.joints_made + 1):
         spec = sim.joints[index].spec
-        if spec.id and spec.b != NONE and min(sim.states[spec.a].mode, sim.states[spec.b].mode) > KINEMATIC:
+        if spec.id and spec.b != NONE and is_solved(sim.states[spec.a]) and is_solved(sim.states[spec.b]):
             _even_out(sim, spec.a, spec.b)
 
 
@@ -81,37 +85,15 @@ def review_levels(sim: Simulation) -> None:
     since = sim.clock.stamp
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
-        if sim.states[slot].level and is_solved(sim.states[slot]) and sim.slot_marks[slot] <= since:
+        if sim.states[slot].level and is_solved(sim.states[slot]) and sim.states[slot].stamp <= since:
             count = _list_heap(sim, slot, LEVELS)
             _set_level(sim, count, _level_for(sim, count))
 
 
-@helper
-def _list_heap(sim: Simulation, slot: int, below: int) -> int:
-    """List in `found` a body and all that it is tied to through bodies below a level, and count them."""
-    sim.clock.stamp += 1
-    count, done = _reach(sim, slot, below, 0), 0
-    while done < count:
-        state, done = sim.states[sim.found[done]], done + 1
-        link = state.first_link
-        while link:
-            index, other, link = follow_link(sim, link)
-            count = _reach(sim, other, below, count) if sim.pairs[index].held else count
-        link = state.first_joint
-        while link:
-            _, other, link = follow_joint(sim, link)
-            count = count if other == NONE else _reach(sim, other, below, count)
-    sim.clock.work += count
-    return count
-
-
 @inlined
-def _reach(sim: Simulation, slot: int, below: int, count: int) -> int:
-    state = sim.states[slot]
-    if state.mode <= KINEMATIC or state.level >= below or sim.slot_marks[slot] == sim.clock.stamp:
-        return count
-    sim.found[count], sim.slot_marks[slot] = slot, sim.clock.stamp
-    return count + 1
+def _list_heap(sim: Simulation, slot: int, below: int) -> int:
+    sim.clock.stamp += 1
+    return collect_island(sim, slot, below)
 
 
 @helper

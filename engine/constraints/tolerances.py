@@ -44,11 +44,9 @@ FORCED_LAYER = 8.0
 # It stops short once the squares of the layers' widths add up to this for each such body, since the cost
 # grows with those. That is a tower of 1,500, a pyramid of 16 rows, or about 100 bodies of a heap.
 MOST_BREADTH = 1500
-# A heap gets more substeps once, in so many ticks in a row, the line searches for its burden have gone
-# through more than so many rows. Those then cost as much as the substeps of some hundred bodies.
-STRAIN_TICKS = 6
-MOST_TOIL = 1000
-# And only while some body moves this far in a tick against another.
+# A heap gets more substeps once the direct solve has strained to carry its burden for so many ticks,
+STRAIN_TICKS = 3
+# while some body has moved this far against another in each.
 FLOW = 2e-3
 # Whether it still needs them is looked at in every tick whose number is a multiple of this.
 REVIEW_TICKS = 128

@@ -100,7 +100,7 @@ class BodyState(Record, whole_lines=True):
     level: Small
     """That of its substeps in the soft step."""
     strain: Small
-    """For how many ticks in a row the direct solve has toiled to carry a burden through it."""
+    """For how many ticks in a row the direct solve has strained to carry a burden through it."""
     first_link: Index
     """The first of its pairs; see Pair.next."""
     first_joint: Index

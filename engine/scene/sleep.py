@@ -17,6 +17,7 @@ from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pairs import follow_joint, follow_link, review_pairs
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SATURATED, SLEEP_DRIFT, SLEEP_TIME, WEIGHTLESS_SLEEP_TIME
+from carom.engine.solver.contacts import LEVELS
 
 
 @inlined
@@ -61,29 +62,32 @@ def put_to_sleep(scene: Scene, slot: int) -> None:
 
 
 @helper
-def collect_island(scene: Scene, root: int) -> int:
-    """List in `found` a body and all that lean or hang on it, mark them with the stamp, and count them."""
-    count, visited = _collect(scene, root, 0), 0
+def collect_island(scene: Scene, root: int, below: int) -> int:
+    """List in `found` a body and all that lean or hang on it, mark them with the stamp, and count them.
+
+    Only bodies below a level are taken in.
+    """
+    count, visited = _collect(scene, root, below, 0), 0
     while visited < count:
         state, visited = scene.states[scene.found[visited]], visited + 1
         link = state.first_link
         while link:
             index, other, link = follow_link(scene, link)
             if scene.pairs[index].held:
-                count = _collect(scene, other, count)
+                count = _collect(scene, other, below, count)
         link = state.first_joint
         while link:
             _, other, link = follow_joint(scene, link)
             if other != NONE:
-                count = _collect(scene, other, count)
+                count = _collect(scene, other, below, count)
     scene.clock.work += count
     return count
 
 
 @inlined
-def _collect(scene: Scene, slot: int, count: int) -> int:
+def _collect(scene: Scene, slot: int, below: int, count: int) -> int:
     state = scene.states[slot]
-    if not is_solved(state) or state.stamp == scene.clock.stamp:
+    if not is_solved(state) or state.level >= below or state.stamp == scene.clock.stamp:
         return count
     state.stamp, scene.found[count] = scene.clock.stamp, slot
     return count + 1
@@ -102,7 +106,7 @@ def put_islands_to_sleep(scene: Scene) -> None:
     for i in range(scene.counts.stepped):
         state = scene.states[scene.stepped[i]]
         if is_solved(state) and state.sleepy and state.stamp != scene.clock.stamp:
-            count = collect_island(scene, scene.stepped[i])
+            count = collect_island(scene, scene.stepped[i], LEVELS)
             if _may_sleep(scene, count):
                 for place in range(count):
                     put_to_sleep(scene, scene.found[place])

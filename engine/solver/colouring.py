@@ -68,7 +68,7 @@ def move_to_level(solver: ContactSolver, owner: int, level: int) -> None:
         )
         copy_lane(contact_at(solver, new), contact_at(solver, old))
         _vacate(solver, old)
-        solver.places[owner] = new
+        solver.places[owner], contact_at(solver, new).compression = new, 0.0
 
 
 @inlined

@@ -101,6 +101,12 @@ class Block(Record):
     hit_delay: Lanes
     hit_impulse: Lanes
     """Of that impact. The impulse is 0 if it is dead."""
+    # Only on a level with more substeps:
+    compression: Lanes
+    """The overlap that its spring saw at the end of the last tick."""
+    allowance: Lanes
+    second_allowance: Lanes
+    """That which is hidden from it in this one."""
     # Only with a spring, which acts at each point while its separation is below `give`:
     give: Lanes
     stiffness: Lanes
@@ -108,7 +114,6 @@ class Block(Record):
     least_spring_impulse: Lanes
     spring_impulse: Lanes
     second_spring_impulse: Lanes
-    padding: Lanes
 
 
 class Shock(Record):

@@ -130,7 +130,7 @@ def _solve_by_newton(island: Constraints, scale: float) -> None:
         row.bound = bound_of(row, row.impulse)
     is_factorised = try_full_steps(island)
     if not is_factorised:
-        penalty = 1.0
+        penalty, island.extent.has_searched = 1.0, True
         _start_again(island)
     for update in range(MOST_UPDATES):
         before = steps

@@ -46,7 +46,6 @@ def descend(island: Constraints, is_factorised: bool, steps: int) -> tuple[bool,
             factorise(island)
         _find_step(island)
         share = _line_search(island)
-        island.extent.toil += island.extent.count
         is_factorised = take_step(island, share, False) == 0
         if is_factorised:
             return True, step + 1

@@ -146,8 +146,8 @@ class Extent(Record):
     """How much of those tables is in use."""
     scaled: Matrix
     work: int
-    toil: int
-    """The rows that line searches have gone through: the cost of an active set that keeps changing."""
+    has_searched: bool
+    """Whether full steps of Newton's method have failed to find the active rows."""
 
 
 class Constraints(Bundle):

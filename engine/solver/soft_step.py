@@ -7,12 +7,13 @@ is speculative: it lets its bodies close the gap, and no more.
 
 import math
 
-from carom.engine.core.kernel import helper
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import (
     WIDTH,
     add_to,
     bits_of,
     gather,
+    larger,
     load,
     scatter,
     smaller,
@@ -38,6 +39,7 @@ from carom.engine.solver.tolerances import (
     MOST_GROWTH,
     MOST_SUBSTEPS,
     OVER_RELAXATION,
+    RECOVERY_MARGINS,
     SUBSTEPS_PER_SWING,
 )
 
@@ -99,6 +101,7 @@ def soft_step(solver: ContactSolver, rows: Table[Row]) -> None:
     """Take the velocities and poses of the batch through a tick. It follows `warm_start`."""
     tally, batch, times = solver.tally, solver.batch, substeps_at(solver.batch.size.level)
     if times > 1:
+        _make_allowances(solver, tally.substeps * tally.substep)
         _divide_substeps(solver, 1.0 / times)
     for substep in range(tally.substeps * times):
         # The arms stay as they are, so warm starting gives a body the last substep's change once more.
@@ -118,6 +121,10 @@ def soft_step(solver: ContactSolver, rows: Table[Row]) -> None:
         solve_rows(solver, rows, left)
     if times > 1:
         _divide_substeps(solver, times)
+        for i in range(batch.size.blocks):
+            block = solver.blocks[batch.blocks[i]]
+            block.compression = larger(-smaller(block.separation, block.second_separation), 0.0)
+            _allow(block, -1.0)
 
 
 @helper
@@ -129,6 +136,30 @@ def _divide_substeps(solver: ContactSolver, share: float) -> None:
         store(kick, share * load(kick))
     for i in range(solver.batch.size.blocks):
         _scale_impulses(solver.blocks[solver.batch.blocks[i]], share)
+
+
+@helper
+def _make_allowances(solver: ContactSolver, h: float) -> None:
+    """Hide from the batch's springs any overlap that they have not made, and show them a little more of it.
+
+    Impacts, new manifolds and the direct solve leave such overlaps, which so stiff a spring would fire apart.
+    """
+    for i in range(solver.batch.size.blocks):
+        block, shelf = solver.blocks[solver.batch.blocks[i]], solver.links[solver.batch.blocks[i]].shelf
+        shown = (
+            block.compression + (RECOVERY_MARGINS * h if shelf < FIRST_FIXED_SHELF else 1e30) * block.margin
+        )
+        block.allowance = larger(-block.separation - shown, 0.0)
+        block.second_allowance = larger(-block.second_separation - shown, 0.0)
+        _allow(block, 1.0)
+
+
+@inlined
+def _allow(block: Block, sign: float) -> None:
+    block.offset += sign * block.allowance
+    block.separation += sign * block.allowance
+    block.second_offset += sign * block.second_allowance
+    block.second_separation += sign * block.second_allowance
 
 
 @helper

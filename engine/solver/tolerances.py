@@ -15,6 +15,8 @@ DAMPING_RATIO = 2.5
 BALL_SUBSTEPS_PER_SWING = 3.85
 BALL_DAMPING_RATIO = 7.0
 OVER_RELAXATION = 1.75
+# With more substeps, a spring is shown other overlaps than its own at this many of its margins a second.
+RECOVERY_MARGINS = 80.0
 # A contact with something that cannot give way is rigid, but for a leak that bounds a wedged body's load.
 FIXED_SHARE = 1.0 - 1e-4
 # Two points that coincide, or whose bodies cannot turn, have a singular matrix. Its diagonal is raised by

@@ -7,11 +7,29 @@ import pytest
 from scipy.optimize import lsq_linear
 
 from carom.engine.core.records import table
-from carom.engine.solver.dual import solve_dual
+from carom.engine.solver.dual import NEAR, solve_dual
 from carom.engine.solver.rows import Equation, Row, SolverBody
 
 LINKS = 6
 ROWS = 3 * LINKS
+
+
+@pytest.fixture(autouse=True)
+def lanes_in_python(monkeypatch):
+    """The solve uses three lanes of four, which are the first fields of a record."""
+
+    def store(record, value):
+        record[0], record[1], record[2] = np.broadcast_to(value, 3)
+
+    stand_ins = {
+        "load": lambda record: np.array(record.item()[:3]),
+        "store": store,
+        "lanes_of": lambda *floats: np.array(floats[:3]),
+        "sum_of_three": np.sum,
+    }
+    for name, function in stand_ins.items():
+        monkeypatch.setattr(f"carom.engine.solver.rows.{name}", function)
+    monkeypatch.setattr("carom.engine.solver.dual.store", store)
 
 
 def records(kind, count):
@@ -31,7 +49,7 @@ def random_tree(seed):
     rows.least, rows.most = -np.inf, np.inf
     rows.least[2::3], rows.most[2::3], rows.softness[2::3] = -0.5, 0.5, 0.3
     extent = SimpleNamespace(size=LINKS + 1, count=ROWS, factorised=False, work=0)
-    equations, factor = records(Equation, ROWS + 1), np.zeros(ROWS**2)
+    equations, factor = records(Equation, NEAR + ROWS + 1), np.zeros(ROWS**2)
     return SimpleNamespace(extent=extent, members=members, rows=rows, equations=equations, factor=factor)
 
 
