@@ -25,6 +25,13 @@ def bearable_ratio(state: BodyState) -> float:
     return MASS_RATIO * stiffening(state.level)
 
 
+@inlined
+def are_even(a: BodyState, b: BodyState) -> bool:
+    """Whether the soft step lets either of two dynamic bodies bear the other."""
+    most = max(bearable_ratio(a), bearable_ratio(b)) * min(a.inverse_mass, b.inverse_mass)
+    return max(a.inverse_mass, b.inverse_mass) <= most
+
+
 @helper
 def steep_run_through(sim: Simulation, slot: int) -> tuple[int, int]:
     """The heavy and the light end of a run that is too steep for the soft step; NONE without one."""

@@ -53,6 +53,8 @@ def solve_around(sim: Simulation, root: int) -> None:
     """Leave the island's velocities with the solver, its corrections with its bodies, and its forces."""
     island = sim.island
     _gather(sim, root)
+    if island.extent.count == 0 and island.task.is_open:  # The soft step has all that holds them.
+        return
     if island.task.displaced:
         note_crushed(sim)
         give_way_to_walls(sim)

@@ -6,12 +6,12 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 
 from carom.engine.constraints.bodies import prepare_bodies
 from carom.engine.constraints.following import follow_contact
-from carom.engine.constraints.gradation import is_in_steep_run, stiffening
+from carom.engine.constraints.gradation import are_even, is_in_steep_run, stiffening
 from carom.engine.constraints.proximity import find_stale_nearby, note_distance, speculative_share
 from carom.engine.constraints.refinement import refine_around
 from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import CRUSHED_DEPTH, LEEWAY, MASS_RATIO, MOST_INHERITED
+from carom.engine.constraints.tolerances import CRUSHED_DEPTH, GRADE, LEEWAY, MOST_INHERITED
 from carom.engine.core.kernel import helper, inlined, prefetch
 from carom.engine.core.records import NONE
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
@@ -106,7 +106,8 @@ def _update_pair(sim: Simulation, pair: Pair) -> bool:
         read_forces_into(sim, pair.index, pair)
     approach, size = update_manifold(sim, pair), smaller_size(a, b)
     speculates = _speculates(a, b)
-    in_range = pair.gap < (speculative_share(b) if speculates else SLOP) * size and is_solid(sim, pair)
+    reach = speculative_share(b) if speculates or _is_rammed(pair, a, b) else SLOP
+    in_range = pair.gap < reach * size and is_solid(sim, pair)
     is_near = point_count(pair) > 0 and (pair.stands != 0 or in_range)
     if is_near and (pair.stands or pair.gap < SLOP * size):
         pair.touching = pair.touching or (place != 0 and pair.force > 0.0)
@@ -131,9 +132,7 @@ def _update_pair(sim: Simulation, pair: Pair) -> bool:
 def _suit_soft_step(a: BodyState, b: BodyState) -> bool:
     if b.mode <= KINEMATIC:
         return not is_bound(a)
-    ratio = MASS_RATIO * stiffening(max(a.level, b.level))
-    even = max(a.inverse_mass, b.inverse_mass) <= ratio * min(a.inverse_mass, b.inverse_mass)
-    return even and not (a.walks or b.walks or a.is_anchored or b.is_anchored)
+    return are_even(a, b) and not (a.walks or b.walks or a.is_anchored or b.is_anchored)
 
 
 @inlined
@@ -144,6 +143,17 @@ def _speculates(a: BodyState, b: BodyState) -> bool:
     if b.mode <= KINEMATIC:
         return a.in_heap
     return is_solved(b) and (a.in_heap or b.in_heap or not (a.first_joint or b.first_joint))
+
+
+@inlined
+def _is_rammed(pair: Pair, a: BodyState, b: BodyState) -> bool:
+    """Whether a body in a heap has been struck beside a heavier one, which goes on following it.
+
+    Left to the timeline, that would strike it again in every tick, and never feel the heap behind it.
+    """
+    light, heavy = a if a.inverse_mass > b.inverse_mass else b, b if a.inverse_mass > b.inverse_mass else a
+    is_heavier = heavy.mode > KINEMATIC and light.inverse_mass > GRADE * heavy.inverse_mass
+    return is_heavier and is_solved(light) and light.in_heap and (pair.held or light.struck)
 
 
 @inlined
@@ -162,6 +172,8 @@ def _is_lasting(sim: Simulation, pair: Pair, approach: float, speculates: bool) 
     slow = restitution_threshold(sim, pair) + DIRECTION_ROUNDING * speeds_of(pair, a)
     if speculates:
         return a.in_heap or b.in_heap or approach <= slow or approach * restitution_between(sim, pair) <= slow
+    if _is_rammed(pair, a, b) and (pair.held or approach <= slow):
+        return True
     if a.noncircular and a.supported and approach > slow and restitution_between(sim, pair) == 0.0:
         slow += length(a.forces.ax, a.forces.ay) * tick_length(sim)  # Crates jostle as they settle.
     passing = a.mode != STEPPED or (b.mode != STEPPED and b.mode > KINEMATIC)

@@ -8,7 +8,7 @@ together are on one level.
 
 import math
 
-from carom.engine.constraints.gradation import stiffening
+from carom.engine.constraints.gradation import are_even, stiffening
 from carom.engine.constraints.open_islands import kept_rows
 from carom.engine.constraints.soft_contacts import load_platform
 from carom.engine.constraints.tables import Simulation
@@ -42,12 +42,12 @@ def note_strain(sim: Simulation) -> None:
 
 @helper
 def _flows(sim: Simulation) -> bool:
-    """Whether any two members move against each other. Those of a tower that takes up its load do not."""
-    island, first = sim.island, sim.island.members[1]
+    """Whether two members move against each other by more than a tower does while it takes up its load."""
+    island, first, h = sim.island, sim.island.members[1], sim.island.task.h
     for i in range(2, island.extent.size):
-        member = island.members[i]
-        way = length(member.vx - first.vx, member.vy - first.vy) * island.task.h
-        if way > FLOW * sim.states[member.owner].size:
+        member, state = island.members[i], sim.states[island.members[i].owner]
+        fall = length(state.forces.ax, state.forces.ay) * (STRAIN_TICKS + 1) * h
+        if length(member.vx - first.vx, member.vy - first.vy) > fall + FLOW * state.size / h:
             return True
     return False
 
@@ -56,7 +56,8 @@ def _flows(sim: Simulation) -> bool:
 def refine_around(sim: Simulation, pair: Pair) -> None:
     """For a new or a direct contact: raise its heap to the level that its masses need, if it is strained."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    if a.strain >= STRAIN_TICKS:
+    is_outgrown = b.mode > KINEMATIC and 0 < max(a.level, b.level) < LEVELS - 1 and not are_even(a, b)
+    if a.strain >= STRAIN_TICKS or is_outgrown:
         count = _list_heap(sim, pair.a, LEVELS)
         _set_level(sim, count, _level_for(sim, count))
     elif b.mode > KINEMATIC:
