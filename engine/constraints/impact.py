@@ -13,6 +13,7 @@ from carom.engine.core.elementary import cos_sin
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length, turned
+from carom.engine.geometry.convex import POINT
 from carom.engine.motion.ball_search import turning_jerk
 from carom.engine.scene.accounts import book
 from carom.engine.scene.body_tables import CARRIED, CRUSHED, FREE, JAMMED, KINEMATIC, STATIC, BodyState
@@ -116,6 +117,9 @@ def loss_for(sim: Simulation, pair: Pair, slot: int, restitution: float) -> floa
     end, so each takes back most of what the wall's has added.
     """
     state, other = sim.states[slot], sim.states[pair.a + pair.b - slot]
+    # A polygon's impacts on what holds it are a bite apart, which is too far for them to add up.
+    if other.jam != FREE and pair.held and pair.own != POINT:
+        return 2.0 * COLLAPSE_LOSS
     # A jammed body does not get away, whatever velocity it is given, nor does one that is buried.
     if other.jam != FREE or (sim.agenda.delay == 0.0 and pair.gap < -OVERLAP * state.size):
         return 1.0

@@ -153,7 +153,12 @@ def _is_rammed(pair: Pair, a: BodyState, b: BodyState) -> bool:
     """
     light, heavy = a if a.inverse_mass > b.inverse_mass else b, b if a.inverse_mass > b.inverse_mass else a
     is_heavier = heavy.mode > KINEMATIC and light.inverse_mass > GRADE * heavy.inverse_mass
-    return is_heavier and is_solved(light) and light.in_heap and (pair.held or light.struck)
+    return (
+        is_heavier
+        and is_solved(light)
+        and (light.in_heap or light.was_seeded)
+        and (pair.held or light.struck)
+    )
 
 
 @inlined
@@ -168,6 +173,9 @@ def _is_lasting(sim: Simulation, pair: Pair, approach: float, speculates: bool) 
     if pair.stands or a.jam != FREE or b.jam != FREE or yields(sim, pair):
         return True
     if pair.held and pair.touching and (not (a.struck or b.struck) or _stays_at_wall(sim, pair)):
+        return True
+    # Impacts have failed to keep them apart, as those of a light body between two heavy ones do.
+    if b.mode > KINEMATIC and (a.struck or b.struck) and pair.gap < -OVERLAP * smaller_size(a, b):
         return True
     slow = restitution_threshold(sim, pair) + DIRECTION_ROUNDING * speeds_of(pair, a)
     if speculates:

@@ -12,7 +12,7 @@ from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.records import Table
 from carom.engine.solver.blocks import impulse_on
 from carom.engine.solver.colouring import contact_at
-from carom.engine.solver.contacts import STILL, substeps_at
+from carom.engine.solver.contacts import STILL
 from carom.engine.solver.rows import GROUND, Row, speed_along
 from carom.engine.solver.soft_rows import divide_row
 
@@ -45,10 +45,11 @@ def spread_velocities(sim: Simulation) -> None:
     """Have the members reach their solved velocities by equal kicks, as all other bodies do.
 
     The rows are aimed for a whole tick at those velocities, so each gets a start that makes up for that.
+    On a refined level, what the soft contacts last gave a light body is too great to go by for so long.
     """
     share = 1.0 / sim.solver.tally.substeps
     level = sim.states[sim.island.members[1].owner].level
-    start = 0.5 * (1.0 - share / substeps_at(level)) * sim.island.task.h
+    start = 0.0 if level else 0.5 * (1.0 - share) * sim.island.task.h
     for i in range(1, sim.island.extent.size):
         member = sim.island.members[i]
         velocity, kick = sim.solver.velocities[member.owner + 1], sim.solver.kicks[member.owner + 1]

@@ -32,7 +32,7 @@ from carom.engine.constraints.impact import (
 from carom.engine.constraints.joint_rows import add_joint_rows
 from carom.engine.constraints.tables import FIRST_POINT, JOINT, SECOND_POINT, Simulation
 from carom.engine.constraints.ties import is_tied
-from carom.engine.constraints.tolerances import LEAST_RISE, WEDGED
+from carom.engine.constraints.tolerances import LEAST_RISE, LEVERED, WEDGED
 from carom.engine.core.kernel import helper
 from carom.engine.scene.accounts import book
 from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, SLIDING, STEPPED
@@ -239,7 +239,7 @@ def _solve(sim: Simulation) -> None:
         elif row.friction == 0.0:
             row.least = row.most = 0.0
     solve_island(sim)
-    if island.task.jointed and _has_gained_energy(sim):
+    if island.task.jointed and _energies(sim)[1] > 0.0:
         _stop_drift(sim)
     rebounds = False
     for i in range(island.task.strikes):
@@ -252,7 +252,7 @@ def _solve(sim: Simulation) -> None:
     if rebounds:
         _solve_again(sim)
     # A body that is wedged cannot get away. Its impacts must be dead ones, or they would not end.
-    if rebounds and (is_hemmed or island.task.strikes > 1) and _is_wedged(sim):
+    if rebounds and (is_hemmed or island.task.strikes > 1) and (_is_wedged(sim) or _is_levered(sim)):
         for i in range(island.task.strikes):
             island.strikes[i].restitution = 0.0
             for place in range(island.strikes[i].first, island.strikes[i].last + 1):
@@ -261,14 +261,28 @@ def _solve(sim: Simulation) -> None:
 
 
 @helper
-def _has_gained_energy(sim: Simulation) -> bool:
-    gain = 0.0
+def _energies(sim: Simulation) -> tuple[float, float]:
+    """The island's kinetic energy before the impact, and what it has gained."""
+    energy = gain = 0.0
     for i in range(1, sim.island.extent.size):
         after, before = sim.island.members[i], sim.island.loads[i]
+        energy += (before.vx**2 + before.vy**2) / after.inverse_mass
         gain += (after.vx**2 + after.vy**2 - before.vx**2 - before.vy**2) / after.inverse_mass
         if after.inverse_moment > 0.0:
+            energy += before.spin**2 / after.inverse_moment
             gain += (after.spin**2 - before.spin**2) / after.inverse_moment
-    return gain > 0.0
+    return 0.5 * energy, 0.5 * gain
+
+
+@helper
+def _is_levered(sim: Simulation) -> bool:
+    """Whether a rebound has made energy. It does if friction has locked the bodies, and then lets them go."""
+    (energy, gain), work, most = _energies(sim), 0.0, 0.0
+    for i in range(sim.island.extent.count):
+        work += abs(sim.island.rows[i].impulse * sim.island.rows[i].target)
+    for i in range(sim.island.task.strikes):
+        most = max(most, sim.island.strikes[i].restitution)
+    return most <= 1.0 and gain > work + LEVERED * energy
 
 
 @helper

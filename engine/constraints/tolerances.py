@@ -79,6 +79,8 @@ HIT_TICKS = 1.5
 BLOW_TAIL = 0.1
 # A pair that still closes in at this share of its speed after an impact is wedged.
 WEDGED = 0.25
+# So is one whose rebound would add this share to its energy, beyond the work of what moves by itself.
+LEVERED = 0.1
 # A character is stopped in its fall by what has more than this cosine between its normal and up.
 LEAST_RISE = 1e-3
 # One whose fall is within this share of a free one follows the true parabola.

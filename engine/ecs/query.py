@@ -261,5 +261,5 @@ def query_of(state: State, having: Sequence[type[Any]], without: Any) -> Query:
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.setflags(False)  # Which is `write`. By name it takes twice as long.
+    array.setflags(False)  # type: ignore[call-arg]  # `write`, which by name takes twice as long.
     return array

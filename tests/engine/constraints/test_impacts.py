@@ -6,7 +6,18 @@ import math
 import numpy as np
 import pytest
 
-from carom import ExactSystem, Mass, Position, Restitution, Segment, Spin, Velocity, World
+from carom import (
+    ExactSystem,
+    Friction,
+    HingeJoint,
+    Mass,
+    Position,
+    Restitution,
+    Segment,
+    Spin,
+    Velocity,
+    World,
+)
 from support import ball_at, crate_at, each_rigid_system, near, on_floor, play
 
 ELASTIC = Restitution(1)
@@ -75,3 +86,26 @@ def test_an_elastic_box_that_tumbles_on_a_floor_keeps_its_energy(seed):
     start = energy()
     world.step(10)
     assert energy() == pytest.approx(start, rel=1e-3)
+
+
+@each_rigid_system
+@pytest.mark.parametrize(
+    ("friction", "restitution", "x", "angle", "vx", "tilt"),
+    [(0.7, 0.3, 0, 0.1, 200, 0), (0.5, 0.3, 5, 0.1, -100, 0.4), (0.7, 0.8, 13, 1.1, 100, 0.1)],
+)
+def test_a_rebound_from_a_crate_that_friction_locks_makes_no_energy(
+    system, friction, restitution, x, angle, vx, tilt
+):
+    material, size = (Friction(friction), Restitution(restitution)), (16, 16)
+    world, _ = on_floor(system(), *material, gravity=(0, 0))
+    light = crate_at(
+        world, (0, 8 * (math.cos(tilt) + math.sin(tilt))), (0, 0), *material, size=size, angle=tilt
+    )
+    heavy = crate_at(world, (x, 40), (vx, -300), Mass(300), *material, size=size, angle=angle)
+    hinged = crate_at(world, (x - 24, 40), (vx, -300), Mass(14), *material, size=size)
+    world.spawn(HingeJoint(heavy, hinged, (x - 12, 40)))
+    for _ in range(30):
+        world.step(1 / 240)
+        bodies = light, heavy, hinged
+        twice = sum(b.mass * math.hypot(*b[Velocity]) ** 2 + b.moment * b[Spin].rate ** 2 for b in bodies)
+        assert twice < 1.01 * 314 * (vx**2 + 300**2)

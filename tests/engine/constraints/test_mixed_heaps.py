@@ -14,6 +14,7 @@ from carom import (
     Kinematic,
     Mass,
     Position,
+    Restitution,
     Rotation,
     Spin,
     Velocity,
@@ -140,6 +141,26 @@ def test_a_pyramid_of_120_crates_carries_a_thousand_times_the_mass_of_one(system
     start = planar(crates)
     play(world, 2)
     assert planar(crates) == near(start, 0.5) and crates[-1].is_asleep
+
+
+@each_rigid_system
+@pytest.mark.parametrize("restitution", [0, 0.3, 0.8])
+@pytest.mark.parametrize(("between", "mass"), [(1, 100), (3, 100), (3, 3000)])
+@pytest.mark.parametrize("speed", [250, 700])
+def test_a_heavy_crate_does_not_sink_through_light_ones_that_lie_on_another(
+    system, restitution, between, mass, speed
+):
+    material = ROUGH, Restitution(restitution**0.5)
+    world, _ = on_floor(system(), *material)
+    masses = [mass, *[1] * between, mass]
+    tower = [
+        crate_at(world, (0, 7 + 14 * n), (0, 0), Mass(each), *material, size=(14, 14))
+        for n, each in enumerate(masses)
+    ]
+    tower[-1].set(Position(0, 14 * len(tower) + 2), Velocity(0, -speed))
+    for _ in range(80):
+        world.step(1 / 240)
+        assert abs(np.diff(planar(tower))).min() > 13
 
 
 def test_what_a_heavy_crate_has_pressed_stays_still_when_that_is_taken_away():
