@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.records import NONE, Index, Record, Table
+from carom.engine.core.records import NONE, Record, Small, Table
 from carom.engine.core.vectors import turned
 from carom.engine.geometry.axes import CORNERS, OUR_FACE, SeparatingAxes, faces_of, furthest, kind_of
 from carom.engine.geometry.convex import Collider
@@ -16,9 +16,9 @@ PerPoint = Annotated[Table[float], (np.float64, 2)]
 class Manifold(Record):
     """Points at `lever * n + along * t` from our centre, with n the normal and t = (-ny, nx)."""
 
-    points: Index
-    deepest: Index
-    face: int
+    points: Small
+    deepest: Small
+    face: Small
     """The reference face, of whichever has it; NONE for a lone corner."""
     lever: float
     along: PerPoint

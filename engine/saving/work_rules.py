@@ -255,6 +255,8 @@ def _check_contacts(kept: Kept, by_slot: NDArray[Any], speed: float) -> None:
     sound = pairs["held"] & are_solved(a) & np.where(movable, are_solved(b), b["mode"] <= KINEMATIC)
     uses = np.concatenate([pairs["a"] * COLOURS + colours, (pairs["b"] * COLOURS + colours)[movable]])
     require(sound.all() and len(np.unique(uses)) == len(uses), "colours")
+    require((a["level"] == b["level"])[movable].all(), "levels")
+    _within(contacts, 0.0, np.inf, "compression")
     require(_are_unit(contacts), "normals")
     for end, states in (("a", a), ("b", b)):
         for name in ("inverse_mass", "inverse_moment"):

@@ -126,7 +126,7 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float) -> bool:
             balls = search_ordinary(scene.ball_grid, bounds, scene.found, 0)
         else:
             balls = search(scene.ball_grid, bounds, scene.found, 0)
-        is_alone = may_cast and (balls == 0 or (balls == 1 and scene.found[0] == slot))
+        is_alone = may_cast and balls <= 1 and balls == _lists(scene, balls, slot)
         casts = is_alone and search_ordinary(scene.collider_grid, bounds, scene.found, balls) == balls
         balls = 0 if casts else balls
         count = 0 if casts else search(scene.collider_grid, bounds, scene.found, balls)
@@ -140,7 +140,8 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float) -> bool:
     scene.counts.pairs_wanted = scene.counts.pairs + count
     if scene.counts.pairs_wanted >= len(scene.pairs):
         return False
-    state.reach = 4.0 * reach if count == 0 else reach if count <= FEW_NEIGHBOURS else reach / 4.0
+    others = count - _lists(scene, balls, slot) if count <= FEW_NEIGHBOURS + 1 else count
+    state.reach = 4.0 * reach if others == 0 else reach if others <= FEW_NEIGHBOURS else reach / 4.0
     state.has_bounds, state.casts = True, casts
     remove(scene.ball_grid, slot)
     scene.ball_grid.entries[slot] = bounds
@@ -148,6 +149,15 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float) -> bool:
     forget_neighbours(scene, slot)
     renew_pairs(scene, slot, POINT, balls, count)
     return True
+
+
+@helper
+def _lists(scene: Scene, balls: int, slot: int) -> int:
+    """1 if a ball's old bounds are among those in `found`."""
+    count = 0
+    for place in range(balls):
+        count += scene.found[place] == slot
+    return count
 
 
 @helper

@@ -238,7 +238,7 @@ class Runner(Workspace):
         if short_of_loans:
             self.state.store.reserve(2 * loans)
         # The old tables are held while the new are made, so the last growth starts from a small share.
-        roomy = (4 if pairs < _FEW_PAIRS else 2) * pairs if 16 * pairs < limit else limit + 1
+        roomy = (4 if pairs < _FEW_PAIRS else 2) * pairs if 32 * pairs < limit else limit + 1
         self.sim = fitted(
             sim,
             self.state,

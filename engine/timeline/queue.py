@@ -105,7 +105,7 @@ def requeue(queue: Queue, row: int) -> None:
 def enqueue(queue: Queue, row: int) -> None:
     queue.size.length += 1
     time = queue.events[row].time
-    _put(queue, row, time, _rise(queue, row, time, queue.size.length))
+    _enter(queue, row, time, _rise(queue, row, time, queue.size.length))
 
 
 @inlined
@@ -154,7 +154,7 @@ def _rise(queue: Queue, row: int, time: float, place: int) -> int:
     """Move a hole up until an event may go into it, and return its place."""
     while place > 1 and _is_earlier(queue, row, time, queue.heap[place + 2 >> 2]):
         parent = queue.heap[place + 2 >> 2]
-        _put(queue, parent.row, parent.time, place)
+        _enter(queue, parent.row, parent.time, place)
         place = place + 2 >> 2
     return place
 
@@ -171,11 +171,11 @@ def _sink(queue: Queue, row: int, time: float, place: int) -> None:
         child = _first_child(queue, place)
         if _is_earlier(queue, row, time, queue.heap[child]):
             break
-        _put(queue, queue.heap[child].row, queue.heap[child].time, place)
+        _enter(queue, queue.heap[child].row, queue.heap[child].time, place)
         place = child
-    _put(queue, row, time, place)
+    _enter(queue, row, time, place)
 
 
 @inlined
-def _put(queue: Queue, row: int, time: float, place: int) -> None:
+def _enter(queue: Queue, row: int, time: float, place: int) -> None:
     queue.heap[place].row, queue.heap[place].time, queue.places[row] = row, time, place

@@ -83,3 +83,11 @@ def test_it_meets_a_wall_beside_its_path_when_another_ball_knocks_it_there(syste
         world.step(1 / 60)
         assert ball[Position].y > -0.51
     assert ball[Position].y == near(-0.5, 0.01)
+
+
+def test_two_fast_balls_side_by_side_keep_their_bounds_for_long():
+    world = World(ExactSystem())
+    ball_at(world, (0, 0), (1e5, 0)), ball_at(world, (0, 30), (1e5, 0))
+    world.step(1)
+    world.step(10)
+    assert scene_of(world).clock["work"].item() < 1000
