@@ -61,17 +61,17 @@ def _decay_under_drag(k: float, s: float) -> tuple[float, float, float]:
 def follow(path: Path, s: float) -> tuple[float, float, float, float]:
     """The position and the path's own velocity, `s` seconds along it."""
     fade, f1, f2 = decay(path.k, s)
-    return _follow(path, fade, f1, f2)
+    return _weigh(path, fade, f1, f2)
 
 
 @inlined
 def follow_parabola(path: Path, s: float) -> tuple[float, float, float, float]:
     """The same, for one that is known to have no drag."""
-    return _follow(path, 1.0, s, 0.5 * s * s)
+    return _weigh(path, 1.0, s, 0.5 * s * s)
 
 
 @inlined
-def _follow(path: Path, fade: float, f1: float, f2: float) -> tuple[float, float, float, float]:
+def _weigh(path: Path, fade: float, f1: float, f2: float) -> tuple[float, float, float, float]:
     return (
         path.x + (path.vx * f1 + path.ax * f2),
         path.y + (path.vy * f1 + path.ay * f2),

@@ -237,6 +237,7 @@ def _check_pairs(kept: Kept, by_slot: NDArray[Any], now: float, acceleration: fl
     require(_are_unit(pairs[pairs["held"]]), "normals")
     most = pairs["held"] * acceleration / (a["inverse_mass"] + b["inverse_mass"])
     _within(pairs, 0, pairs["held"], "displaced")
+    _within(pairs, 0, pairs["held"] & (rows["colour"] == NONE), "burdened")
     _within(pairs, -most, most, "force", "second_force", "friction_force")
     _within(pairs, -most * a["size"], most * a["size"], "rolling_torque")
     _within(pairs, 0.0, np.inf, "hit_speed")
