@@ -3,7 +3,7 @@
 from carom.engine.character.footing import fall, up_for
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import FREE_FALL
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper, inlined, prefetch
 from carom.engine.core.lanes import bits_of, load, store
 from carom.engine.core.tolerances import NEGLIGIBLE
 from carom.engine.core.vectors import length
@@ -49,6 +49,11 @@ def prepare_bodies(sim: Simulation) -> None:
         else:
             state.listed = False
     sim.progress.prepared = sim.counts.stepped = count
+
+
+@inlined
+def _ahead(sim: Simulation, place: int) -> int:
+    return sim.stepped[min(place + 8, sim.counts.stepped - 1)]
 
 
 @inlined
@@ -99,6 +104,7 @@ def apply_forces(sim: Simulation) -> int:
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
         solver.active[active] = slot + 1
+        prefetch(sim.residents[_ahead(sim, i)], 1)
         if sim.residence[slot] and solver.colours[slot + 1]:
             resident, velocity, active = sim.residents[slot], load(solver.velocities[slot + 1]), active + 1
             free = velocity + load(resident.pull) * h
@@ -155,6 +161,7 @@ def lay_segments(sim: Simulation) -> None:
     h, per_second = clock.tick_end - clock.tick_start, 1.0 / (solver.tally.substeps * solver.tally.substep)
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
+        prefetch(sim.residents[_ahead(sim, i)], 4)
         if sim.residence[slot]:
             if _move_resident(sim, slot, h, per_second):
                 continue

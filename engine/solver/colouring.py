@@ -6,13 +6,19 @@ results depend on the colours alone, and not on which block or lane a contact li
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of
-from carom.engine.core.records import NONE
+from carom.engine.core.records import NONE, Index, Table
 from carom.engine.solver.contacts import COLOURS, FIRST_FIXED_COLOUR, SHELVES_PER_COLOUR, Block, ContactSolver
 
 
 @inlined
 def contact_at(solver: ContactSolver, place: int) -> Lane[Block]:
     return lane_of(solver.blocks[place >> 2], place & 3)
+
+
+@inlined
+def block_ahead(solver: ContactSolver, blocks: Table[Index], place: int, count: int) -> Block:
+    """In a pass over a list: the block some places on, which is to be prefetched."""
+    return solver.blocks[blocks[min(place + 3, count - 1)]]
 
 
 @helper

@@ -116,6 +116,11 @@ class Block(Record):
     second_spring_impulse: Lanes
 
 
+SOLVED_LINES = 11
+WATCHED_LINES = 17
+"""The cache lines of a block that a solve of one point reads, and those up to the end of its manifold's."""
+
+
 class Shock(Record):
     """How a body stands while impacts are absorbed."""
 

@@ -38,6 +38,8 @@ def publish(sim: Simulation) -> None:
             body.vx, body.vy = vx - lead * path.ax, vy - lead * path.ay
             if body.vx**2 + body.vy**2 <= most:
                 continue
+        prefetch(sim.states[later], 4)
+        prefetch(sim.residents[later], 3)
         _publish_body(sim, slot, now)
 
 

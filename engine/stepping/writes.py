@@ -4,7 +4,7 @@ import math
 
 from carom.engine.character.moves import follow_write
 from carom.engine.constraints.tables import Simulation
-from carom.engine.core.kernel import helper, inlined, kernel
+from carom.engine.core.kernel import helper, inlined, kernel, prefetch
 from carom.engine.core.records import Index, Table
 from carom.engine.ecs.body import (
     HAS_CHARACTER,
@@ -41,6 +41,7 @@ from carom.engine.scene.modes import (
     join_moving,
     limit_speed,
     lose_support,
+    slot_ahead,
     wake,
     wake_joined,
 )
@@ -98,6 +99,8 @@ def take_fields(sim: Simulation) -> int:
     count = 0
     for i in range(sim.counts.moving):
         slot = sim.moving[i]
+        prefetch(sim.bodies[slot_ahead(sim, i)], 4)
+        prefetch(sim.states[slot_ahead(sim, i)], 10)
         state, pull = sim.states[slot], sim.residents[slot].pull
         if sim.solver.colours[slot + 1] and state.id == sim.bodies[slot].id and not state.walks:
             read_pull(state.forces, sim.bodies[slot], sim.world)
