@@ -4,10 +4,17 @@ A contact keeps its colour for as long as it lasts. Contacts of one colour do no
 results depend on the colours alone, and not on which block or lane a contact lies in.
 """
 
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper, inlined, prefetch
 from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of
 from carom.engine.core.records import NONE, Index, Table
-from carom.engine.solver.contacts import COLOURS, FIRST_FIXED_COLOUR, SHELVES_PER_COLOUR, Block, ContactSolver
+from carom.engine.solver.contacts import (
+    CACHED_BLOCKS,
+    COLOURS,
+    FIRST_FIXED_COLOUR,
+    SHELVES_PER_COLOUR,
+    Block,
+    ContactSolver,
+)
 
 
 @inlined
@@ -16,9 +23,10 @@ def contact_at(solver: ContactSolver, place: int) -> Lane[Block]:
 
 
 @inlined
-def block_ahead(solver: ContactSolver, blocks: Table[Index], place: int, count: int) -> Block:
-    """In a pass over a list: the block some places on, which is to be prefetched."""
-    return solver.blocks[blocks[min(place + 3, count - 1)]]
+def prefetch_block(solver: ContactSolver, blocks: Table[Index], place: int, count: int, lines: int) -> None:
+    """In a pass over a list: start to load the first lines of the block some places on."""
+    if place + 3 < count and count > CACHED_BLOCKS:
+        prefetch(solver.blocks[blocks[place + 3]], lines)
 
 
 @helper

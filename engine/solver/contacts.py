@@ -116,6 +116,8 @@ class Block(Record):
     second_spring_impulse: Lanes
 
 
+CACHED_BLOCKS = 700
+"""About so many stay in a processor's own cache."""
 SOLVED_LINES = 11
 WATCHED_LINES = 17
 """The cache lines of a block that a solve of one point reads, and those up to the end of its manifold's."""

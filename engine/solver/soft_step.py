@@ -7,7 +7,7 @@ is speculative: it lets its bodies close the gap, and no more.
 
 import math
 
-from carom.engine.core.kernel import helper, inlined, prefetch
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import (
     WIDTH,
     add_to,
@@ -24,7 +24,7 @@ from carom.engine.solver.blocks import (
     measure_block,
     solve_block,
 )
-from carom.engine.solver.colouring import block_ahead, list_blocks
+from carom.engine.solver.colouring import list_blocks, prefetch_block
 from carom.engine.solver.contacts import (
     FIRST_FIXED_SHELF,
     SOLVED_LINES,
@@ -75,7 +75,7 @@ def find_stale(solver: ContactSolver, stale: Table[Index], count: int) -> int:
     """Add to a list the owners of the contacts whose manifolds must be updated, and return its length."""
     for i in range(solver.tally.blocks):
         block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1
-        prefetch(block_ahead(solver, solver.order, i, solver.tally.blocks), WATCHED_LINES)
+        prefetch_block(solver, solver.order, i, solver.tally.blocks, WATCHED_LINES)
         xa, ya, angle_a = gather(solver.poses, block.a)
         xb, yb, angle_b = gather(solver.poses, block.b)
         strayed = abs(xa - xb - block.dx) + abs(ya - yb - block.dy)
@@ -195,7 +195,7 @@ def warm_start(solver: ContactSolver) -> None:
     """Add the last impulses to the `kicks` of one substep, and measure the listed blocks."""
     for i in range(solver.tally.blocks):
         block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
-        prefetch(block_ahead(solver, solver.order, i, solver.tally.blocks), SOLVED_LINES)
+        prefetch_block(solver, solver.order, i, solver.tally.blocks, SOLVED_LINES)
         measure_block(solver, block, two_points)
         block.earlier_impulse += block.tick_impulse
         block.last_impulse, block.tick_impulse = block.tick_impulse, 0.0 * block.tick_impulse
@@ -248,7 +248,7 @@ def _solve_softly(solver: ContactSolver, substep: float) -> None:
     per_second = 1.0 / solver.tally.substep
     for i in range(solver.batch.size.blocks):
         block, shelf = solver.blocks[solver.batch.blocks[i]], solver.links[solver.batch.blocks[i]].shelf
-        prefetch(block_ahead(solver, solver.batch.blocks, i, solver.batch.size.blocks), SOLVED_LINES)
+        prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, SOLVED_LINES)
         # Each contact is as soft in a block with springs as in any other.
         own_rate, own_share, gain = rate, FIXED_SHARE if shelf >= FIRST_FIXED_SHELF else share, 1.0
         if shelf < FIRST_FIXED_SHELF and not shelf & 1:
@@ -266,7 +266,7 @@ def _relax(solver: ContactSolver) -> None:
     per_second = 1.0 / solver.tally.substep
     for i in range(solver.batch.size.blocks):
         block = solver.blocks[solver.batch.blocks[i]]
-        prefetch(block_ahead(solver, solver.batch.blocks, i, solver.batch.size.blocks), SOLVED_LINES)
+        prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, SOLVED_LINES)
         if solver.tally.has_springs and bits_of(block.give > 0.0):
             two_points = solver.links[solver.batch.blocks[i]].shelf & 1 != 0
             measure_block(solver, block, two_points)
