@@ -66,6 +66,8 @@ def update_contacts(sim: Simulation) -> None:
     _report_touches(sim)
     sort_keys(sim.keys, new)
     for i in range(1, new + 1):
+        sim.pairs[sim.keys[i].item].held = True  # A soft body lets go of all its pairs as it joins.
+    for i in range(1, new + 1):
         refine_around(sim, sim.pairs[sim.keys[i].item])
     for i in range(1, new + 1):
         _hold(sim, sim.pairs[sim.keys[i].item])
@@ -264,7 +266,6 @@ def _take_in_partners(sim: Simulation, first: int, last: int, count: int) -> int
 def _hold(sim: Simulation, pair: Pair) -> None:
     """Give a new contact to the soft step, or else mark its bodies for the direct solve."""
     a, b, fixed = solver_body(sim, pair.a), solver_body(sim, pair.b), sim.states[pair.b].mode <= KINEMATIC
-    pair.held = True  # A soft body lets go of all its pairs as it joins.
     pair.burdened = pair.burdened or (not fixed and is_in_steep_run(sim, pair))
     colour = NONE if _needs_direct_solve(sim, pair) else free_colour(sim.solver, a, b, fixed)
     if colour == NONE:

@@ -15,6 +15,9 @@ CROSSES = 3  # The boundary of a zone.
 SEPARATES = 4
 IMPACT = 5
 
+_CACHED = 256
+"""About so many places at the top of a heap stay in the cache."""
+
 
 class Event(Record, whole_lines=True):
     """The next thing to happen to a body, or an impact within the cell list."""
@@ -163,11 +166,11 @@ def _rise(queue: Queue, row: int, time: float, place: int) -> int:
 def _sink(queue: Queue, row: int, time: float, place: int) -> None:
     """Move a hole down until an event belongs there, and put it in."""
     while 4 * place - 2 <= queue.size.length:
-        below = min(16 * place - 10, queue.size.length)  # The first grandchild.
-        prefetch(queue.heap[below], 1)
-        prefetch(queue.heap[min(below + 4, queue.size.length)], 1)
-        prefetch(queue.heap[min(below + 8, queue.size.length)], 1)
-        prefetch(queue.heap[min(below + 12, queue.size.length)], 1)
+        if _CACHED < 16 * place + 2 <= queue.size.length:  # The grandchildren start at 16 * place - 10.
+            prefetch(queue.heap[16 * place - 10], 1)
+            prefetch(queue.heap[16 * place - 6], 1)
+            prefetch(queue.heap[16 * place - 2], 1)
+            prefetch(queue.heap[16 * place + 2], 1)
         child = _first_child(queue, place)
         if _is_earlier(queue, row, time, queue.heap[child]):
             break

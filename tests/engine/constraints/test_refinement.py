@@ -78,7 +78,9 @@ def test_a_heap_goes_the_same_way_whatever_the_level_of_the_next(system):
 @each_system
 def test_a_copy_and_a_file_go_on_like_a_refined_heap(system, tmp_path):
     world, heaps = bins(system, 300, 4000)
-    play(world, 0.5)
+    for _ in range(30):
+        world.step(1 / 60)
+        check_tables(world)
     assert max(levels(world, heaps[1])) == 2
     world.save(tmp_path / "heaps.carom")
     worlds = world, world.copy(), World.load(tmp_path / "heaps.carom", system())
