@@ -6,7 +6,7 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 
 from carom.engine.constraints.bodies import prepare_bodies
 from carom.engine.constraints.following import follow_contact
-from carom.engine.constraints.gradation import are_even, is_in_steep_run, stiffening
+from carom.engine.constraints.gradation import are_even, is_in_steep_run
 from carom.engine.constraints.proximity import find_stale_nearby, note_distance, speculative_share
 from carom.engine.constraints.refinement import refine_around
 from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
@@ -275,7 +275,7 @@ def _hold(sim: Simulation, pair: Pair) -> None:
         sim.states[pair.a].is_forced |= _is_forced(sim, pair)
     else:
         p, q = sim.states[pair.a], sim.states[pair.b]
-        if pair.force > MOST_INHERITED * stiffening(p.level) * reduced_mass(p, q) * smaller_size(p, q):
+        if pair.force > MOST_INHERITED * reduced_mass(p, q) * smaller_size(p, q):
             clear_forces(pair)
         drop_nearby(sim, pair)
         contact = contact_at(
