@@ -64,9 +64,10 @@ def _has_spring(sim: Simulation, pair: Pair) -> bool:
 
 @inlined
 def _follow_balls(pair: Pair, contact: Lane[Block], dx: float, dy: float, reach: float, size: float) -> bool:
+    """Two that part are measured in full."""
     distance = math.sqrt(dx * dx + dy * dy)
     gap = distance - reach
-    if not -size < gap < SPECULATIVE * size:
+    if not -size < gap < (SLOP if pair.touching else SPECULATIVE) * size:
         return False
     pair.nx, pair.ny, pair.gap = dx / distance, dy / distance, gap
     contact.nx, contact.ny, contact.dx, contact.dy = pair.nx, pair.ny, dx, dy

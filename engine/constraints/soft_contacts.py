@@ -22,7 +22,7 @@ from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of, store
 from carom.engine.core.records import Table
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.path import elapsed, pose_at, state_at
-from carom.engine.scene.body_tables import KINEMATIC, STATIC
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import point_count, point_of, speeds_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import drop_nearby, solver_body
@@ -56,7 +56,7 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
         a.path.angle,
         angle_b,
     )
-    _set_limits(sim, pair, contact, pair.room)
+    _set_limits(sim, pair, contact)
     spring = spring_of(sim, pair)
     give = spring[2]
     contact.parting = give + max(pair.gap, 0.0) + SLOP * size if pair.touching else math.inf
@@ -116,7 +116,7 @@ def _set_spring(
 
 
 @inlined
-def _set_limits(sim: Simulation, pair: Pair, contact: Lane[Block], room: float) -> None:
+def _set_limits(sim: Simulation, pair: Pair, contact: Lane[Block]) -> None:
     size, fixed = smaller_size(sim.states[pair.a], sim.states[pair.b]), sim.states[pair.b].mode <= KINEMATIC
     theirs = sim.colliders[pair.collider]
     contact.extent_a, contact.extent_b = (
@@ -124,8 +124,6 @@ def _set_limits(sim: Simulation, pair: Pair, contact: Lane[Block], room: float) 
         theirs.extent if theirs.moves else 0.0,
     )
     contact.margin = (FIXED_MANIFOLD_MARGIN if fixed else MANIFOLD_MARGIN) * size
-    if sim.states[pair.b].mode == STATIC:  # Until a ball comes to the end of a face, nothing changes.
-        contact.margin = max(contact.margin, min(room, MANIFOLD_MARGIN * size))
     # A limit would cap a spring's force, and one contact of a pressed row would then take all its shortening.
     contact.recovery = CORRECTION_SPEED * size if fixed else math.inf
 
@@ -139,7 +137,7 @@ def renew_contacts(sim: Simulation, altered: Table[bool]) -> None:
     for index in range(1, sim.counts.pairs_made + 1):
         if sim.solver.places[index]:
             pair, contact = sim.pairs[index], contact_at(sim.solver, sim.solver.places[index])
-            _set_limits(sim, pair, contact, contact.margin)
+            _set_limits(sim, pair, contact)
             if not (altered[pair.a] or altered[pair.b]):
                 contact.restitution = restitution_between(sim, pair)
                 contact.friction, contact.rolling, contact.surface_speed = contact_friction(sim, pair)
