@@ -80,11 +80,9 @@ def keep_forces(state: State) -> Kept:
     return Kept(state.store.ids[slots], loads_on(state, slots))
 
 
-def start_applying(state: State) -> None:
-    """Let the forces act. Until now a prediction, which runs no force systems, has not seen them."""
-    state.cells["applying"][0] = True
-    if state.cells["has_applied"][0]:
-        state.store.note(_forced(state))
+def note_forces(state: State) -> None:
+    """As the motion starts. Until now a prediction, which runs no force systems, has not seen them."""
+    state.store.note(_forced(state))
 
 
 def stop_applying(state: State, left: Kept | None = None) -> None:

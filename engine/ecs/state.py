@@ -38,6 +38,7 @@ from carom.engine.ecs.store import Store
 
 _FIRST_LOG_CAPACITY = 256
 _MOST_SPARES = 2
+_EVENT = EventRow.dtype
 _NO_EVENTS = np.frombuffer(b"", EventRow.dtype)
 
 SETTINGS = ("time", "gravity_x", "gravity_y", "wind_x", "wind_y", "max_speed", "allow_sleep")
@@ -235,13 +236,15 @@ class State:
         self.before_break: Callable[[BreakRow], None] = lambda row: None
         self.run_handlers: Callable[[], None] = lambda: None
         """Runs the handlers of the events logged so far, and brings `watches` up to date."""
+        self.has_handlers = False
+        """Whether any has ever been subscribed."""
         self.handovers = 0
         """Rises whenever the system, which may have moved bodies, hands over to the game's code."""
         self.spares = Spares()
         self.stand_in: tuple[object, State] | None = None
         """A twin for predictions, after the moment at which it was filled."""
         self._settings = memoryview(self.globals.view(np.uint8))
-        self._steps = self.cells["steps"]
+        self._steps, self._applying = self.cells["steps"], self.cells["applying"]
         self._most_events, self._has_applied = MAX_EVENTS, self.cells["has_applied"]
         self._time, self._logged, self._doubts = (self.cells[name] for name in ("time", "logged", "doubts"))
 
@@ -289,7 +292,7 @@ class State:
     def forget_past_use(self) -> None:
         """Drop all that still leads to the world whose tables these were. A `fill` must follow."""
         self.lock, self.run_handlers, self.stand_in = WorldLock(), lambda: None, None
-        self.before_break = lambda row: None
+        self.before_break, self.has_handlers = lambda row: None, False
         for name in (*WATCHERS, "applying"):
             self.cells[name][0] = False
         self.store.forget_readers()
@@ -351,8 +354,8 @@ class State:
         return replaced
 
     def start_motion(self) -> None:
-        """Forget the impulses of the last step."""
-        self.impulses = NO_IMPULSES
+        """Forget the impulses of the last step, and let the applied forces act."""
+        self.impulses, self._applying[0] = NO_IMPULSES, True
         self._steps[0] += 1
 
     def taken(self, slot: int = NONE) -> list[NDArray[Any]]:
@@ -392,7 +395,8 @@ class State:
             self._most_events = MAX_EVENTS + min(waiting, MAX_EVENTS)
         else:  # No undelivered event can name the departed.
             self._most_events = MAX_EVENTS
-            self.store.forget_departed()
+            if self.store.departed:
+                self.store.forget_departed()
 
     def check_events(self) -> None:
         if self._logged[0] > self._most_events:
@@ -434,18 +438,18 @@ class State:
 
     def end_doubts(self) -> None:
         """Log the ends of the touches and overlaps that no system has taken over."""
-        if self._doubts[0]:
-            rows = self.take_doubts()
-            rows["kind"] = np.where(rows["kind"] == MAYBE_EXIT, EXIT, SEPARATION)
-            self.add_events(rows)
+        rows = self.take_doubts()
+        rows["kind"] = np.where(rows["kind"] == MAYBE_EXIT, EXIT, SEPARATION)
+        self.add_events(rows)
 
     def take_events(self) -> NDArray[Any]:
         """Hand over a read-only copy of the undelivered events, in the order of the log."""
         if not self._logged[0]:
             return _NO_EVENTS
-        self.end_doubts()
+        if self._doubts[0]:
+            self.end_doubts()
         # Numpy would copy field by field.
-        rows = np.frombuffer(self.logged().tobytes(), EventRow.dtype)
+        rows = np.frombuffer(self.log[: self._logged[0]].tobytes(), _EVENT)
         self._logged[0] = self._doubts[0] = 0
         if len(rows) > MAX_EVENTS // 8:  # A rare long step must not hold on to its memory.
             self.log = table(EventRow, _FIRST_LOG_CAPACITY)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from carom.components.rules import FLAG, NON_NEGATIVE
 from carom.engine.core.callbacks import takes
-from carom.engine.ecs.applied import NO_FORCES, keep_forces, start_applying, stop_applying
+from carom.engine.ecs.applied import NO_FORCES, keep_forces, note_forces, stop_applying
 from carom.engine.ecs.events import Events
 from carom.engine.ecs.handlers.calls import Handlers
 from carom.engine.ecs.limits import MAX_TIME
@@ -48,7 +48,9 @@ class Pipeline:
         """What added systems and handlers had applied for the next step, as the last one ended."""
         self.is_prediction = False
         self._added: list[_Added] = []
-        self._time = state.cells["time"]
+        self._time, self._doubts, self._has_applied, self._applying = (
+            state.cells[name] for name in ("time", "doubts", "has_applied", "applying")
+        )
         # Held weakly, so that a copy which is dropped is freed at once.
         pipeline = weakref.proxy(self)
         state.run_handlers = lambda: pipeline._hand_over()
@@ -74,8 +76,9 @@ class Pipeline:
         return self.workspace_owner is self.system
 
     def step(self, world: World, dt: float) -> Events:
-        """See `World.step`."""
-        dt = NON_NEGATIVE.check("dt", dt)
+        """See `World.step`. In a small world its calls are most of its time, so few are made in vain."""
+        if type(dt) is not float or not 0.0 <= dt <= MAX_TIME:
+            dt = NON_NEGATIVE.check("dt", dt)
         state = self.state
         lock = state.lock
         if not lock.acquire(False):
@@ -94,32 +97,37 @@ class Pipeline:
                 state.begin_step()
                 self._move(world, dt, start)
                 self._time[0] = end
-                state.end_doubts()
+                if self._doubts[0]:
+                    state.end_doubts()
                 self._hand_over()
                 if self._added:
                     self._run_added(world, dt, after=True)
                     self.handlers.run()
             finally:
                 lock.stepping = False
-                self.forces_left = keep_forces(state)
+                self.forces_left = keep_forces(state) if self._has_applied[0] else NO_FORCES
                 state.store.mark_seen()
             events, state.breaks = Events(state, state.take_events(), state.breaks, False), []
-            self.handlers.rewind()
+            if state.has_handlers:
+                self.handlers.rewind()
             return events
         finally:
             lock.release()
 
     def _move(self, world: World, dt: float, start: float) -> None:
         """Run the systems up to the motion. If one fails before time has moved, no force is spent."""
-        state = self.state
-        waiting = keep_forces(state)
+        state, has_applied = self.state, self._has_applied
+        waiting = keep_forces(state) if has_applied[0] else NO_FORCES
         try:
             if self._added:
                 self._run_added(world, dt, after=False)
-            start_applying(state)
             state.start_motion()
-            self.ready_system().step(world, dt)
-            stop_applying(state)
+            if has_applied[0]:
+                note_forces(state)
+            (self.system if self.workspace_owner is self.system else self.ready_system()).step(world, dt)
+            self._applying[0] = False
+            if has_applied[0]:
+                stop_applying(state)
         except BaseException:
             stop_applying(state, waiting if state.time == start else None)
             state.store.compounds.place_carried()
@@ -127,10 +135,11 @@ class Pipeline:
 
     def _hand_over(self) -> None:
         """Pass from the system, which may have moved bodies, to the game's code."""
-        self.state.handovers += 1
-        if self.state.store.compounds.body_of:
-            self.state.store.compounds.place_carried()
-        if self.handlers.subscriptions.made:
+        state = self.state
+        state.handovers += 1
+        if state.store.compounds.body_of:
+            state.store.compounds.place_carried()
+        if state.has_handlers:
             self.handlers.run()
 
     def _run_added(self, world: World, dt: float, *, after: bool) -> None:

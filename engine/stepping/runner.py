@@ -55,7 +55,7 @@ from carom.engine.stepping.tolerances import (
     WORK_PER_SECOND,
 )
 from carom.engine.stepping.writes import take_fields, take_writes
-from carom.engine.timeline.tables import DONE, FULL, WATCHED
+from carom.engine.timeline.tables import DONE, FULL, SPENT, WATCHED
 
 _FEW_PAIRS = 2000
 """Growing takes a millisecond however small the tables are, so below this they grow faster."""
@@ -89,6 +89,9 @@ class Runner(Workspace):
             for record in (self.sim.clock, self.sim.counts, self.sim.loans)
             for name in record.dtype.names or ()
         }
+        self._work, self._breaks, self._published = (
+            self._cells[name] for name in ("work", "breaks", "published")
+        )
         self._cells["continuous"][0] = True
         self._start_clock()
         state.store.start_system()
@@ -115,7 +118,7 @@ class Runner(Workspace):
     def serves(self, settings: object) -> bool:
         """Whether this runner is for these settings, and nothing else has moved the world's time."""
         same = settings is self.settings or settings == self.settings
-        return same and self._cells["published"][0] == self._time[0]
+        return same and self._published[0] == self._time[0]
 
     def count(self, name: str) -> int:
         """A field of the scene's `clock`, `counts` or `loans`."""
@@ -124,25 +127,26 @@ class Runner(Workspace):
 
     def step(self, dt: float) -> None:
         """Deliver the writes, and advance the world's time by `dt`, stopping for handlers on the way."""
-        state = self.state
-        start = self._time[0]
-        work, status = 0, WATCHED
+        state, start, work = self.state, self._time[0], 0
+        store, sim = state.store, self.sim
+        is_current = sim.bodies is store.bodies and sim.log is state.log and not self.is_new
+        status = SPENT if is_current and not (state.has_handlers or store.has_changes()) else WATCHED
         while status != DONE:
             if status == WATCHED:
                 state.run_handlers()
                 self.deliver()
             elif status == FULL:
                 self.make_wanted_room()
-            self._cells["work"][0] = 0
+            self._work[0] = 0
             try:
                 status = advance(self.sim, start + dt)
             finally:  # Ctrl-C arrives as the kernel returns.
-                if self._cells["breaks"][0]:
+                if self._breaks[0]:
                     self._report_breaks()
-                if state.store.joints.holds:
+                if store.joints.holds:
                     self._publish_winches()
             if status != DONE:
-                work += self.count("work") + WORK_PER_HANDLER
+                work += self._work[0] + WORK_PER_HANDLER
                 self._check_work(work, state.time - start)
                 state.check_events()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-from carom.engine.ecs.state import State, state_of
+from carom.engine.ecs.state import State
 from carom.engine.stepping.runner import Runner
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ class TimelineSystem(ABC):
 
     def step(self, world: World, dt: float, /) -> None:
         """Advance the bodies of `world` by `dt` seconds."""
-        runner_of(state_of(world), self).step(dt)
+        runner_of(world._state, self).step(dt)
 
     @abstractmethod
     def _new_runner(self, state: State) -> Runner: ...

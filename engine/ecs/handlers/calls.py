@@ -49,6 +49,7 @@ class Handlers:
             raise TypeError(f"a handler must be a function of one event, not {handler!r}")
         if not self.subscriptions:
             self._next_row, self._last_rank = self._state.reserve_events(0), _NO_RANK
+        self._state.has_handlers = True
         return self.subscriptions.add(channel, a, b, handler)
 
     def rewind(self) -> None:
