@@ -15,6 +15,8 @@ import carom
 
 SYSTEMS = {"Euler": carom.EulerSystem, "Exact": carom.ExactSystem, "Spring": carom.SpringContactSystem}
 HASH_CELLS = 1.5, 3.0
+CHEAP = 1e-3
+"""A rival whose frames take less than this is always timed: its trial is too short to judge it by."""
 TURN = 10
 """Frames in a row, so that each engine runs with its own data in the caches."""
 RESULTS: dict[str, dict[str, float]] = {}
@@ -40,7 +42,7 @@ def _rivals(pymunk: InPymunk, skipped: int) -> list[InPymunk]:
     for rival in rivals:
         run(rival, skipped)
     first, *trials = (run(each, 5)[2:].mean() for each in (pymunk, *rivals))
-    return [rival for rival, trial in zip(rivals, trials, strict=True) if trial < 1.2 * first]
+    return [rival for rival, trial in zip(rivals, trials, strict=True) if trial < max(1.2 * first, CHEAP)]
 
 
 def race(
