@@ -20,7 +20,7 @@ from carom.engine.scene.identity import entities_of
 from carom.engine.scene.nearby import read_forces_into
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import has_soft_contacts, tick_length
-from carom.engine.scene.polygon_contact import lies_flat
+from carom.engine.scene.polygon_contact import lies_flat, smaller_size
 from carom.engine.scene.tolerances import SLOP, SPECULATIVE
 from carom.engine.solver.colouring import contact_at
 from carom.engine.solver.contacts import Block
@@ -36,7 +36,7 @@ def follow_contact(sim: Simulation, pair: Pair) -> bool:
         return False
     if max(a.placed, b.placed) >= sim.world.time - 2.0 * tick_length(sim):
         return False
-    contact, size = contact_at(solver, solver.places[pair.index]), min(a.size, b.size)
+    contact, size = contact_at(solver, solver.places[pair.index]), smaller_size(a, b)
     p, q = solver.poses[pair.a + 1], solver.poses[pair.b + 1]
     if pair.collider == POINT:
         if not _follow_balls(pair, contact, p.x - q.x, p.y - q.y, a.radius + b.radius, size):

@@ -99,10 +99,16 @@ def pair_up_neighbours(sim: Simulation) -> None:
         if lanes:
             for row in range(min(first + WIDTH, sim.counts.neighbours) - 1, first - 1, -1):
                 if lanes >> row - first & 1:
-                    if not has_lapsed(sim, row):
-                        _pair_up(sim, sim.neighbours.a[row], sim.neighbours.b[row])
-                    sim.counts.neighbours -= 1
-                    move_neighbour(sim, sim.counts.neighbours, row)
+                    _take_neighbour(sim, row)
+
+
+@inlined
+def _take_neighbour(sim: Simulation, row: int) -> None:
+    """Pair it up unless it has lapsed. The last row takes its place."""
+    if not has_lapsed(sim, row):
+        _pair_up(sim, sim.neighbours.a[row], sim.neighbours.b[row])
+    sim.counts.neighbours -= 1
+    move_neighbour(sim, sim.counts.neighbours, row)
 
 
 @helper

@@ -38,7 +38,6 @@ from carom.engine.ecs.store import Store
 
 _FIRST_LOG_CAPACITY = 256
 _MOST_SPARES = 2
-_EVENT = EventRow.dtype
 _NO_EVENTS = np.frombuffer(b"", EventRow.dtype)
 
 SETTINGS = ("time", "gravity_x", "gravity_y", "wind_x", "wind_y", "max_speed", "allow_sleep")
@@ -449,7 +448,7 @@ class State:
         if self._doubts[0]:
             self.end_doubts()
         # Numpy would copy field by field.
-        rows = np.frombuffer(self.log[: self._logged[0]].tobytes(), _EVENT)
+        rows = np.frombuffer(self.log[: self._logged[0]].tobytes(), EventRow.dtype)
         self._logged[0] = self._doubts[0] = 0
         if len(rows) > MAX_EVENTS // 8:  # A rare long step must not hold on to its memory.
             self.log = table(EventRow, _FIRST_LOG_CAPACITY)

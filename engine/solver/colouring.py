@@ -76,10 +76,9 @@ def remove_contact(solver: ContactSolver, owner: int) -> None:
 @helper
 def move_to_level(solver: ContactSolver, owner: int, level: int) -> None:
     old = solver.places[owner]
-    if level != level_of_block(solver, old >> 2):
-        new = _take_place(
-            solver, solver.links[old >> 2].shelf + 2 * (level - level_of_block(solver, old >> 2))
-        )
+    rise = level - level_of_block(solver, old >> 2)
+    if rise:
+        new = _take_place(solver, solver.links[old >> 2].shelf + 2 * rise)
         copy_lane(contact_at(solver, new), contact_at(solver, old))
         _vacate(solver, old)
         solver.places[owner], contact_at(solver, new).compression = new, 0.0

@@ -95,13 +95,9 @@ def find_impacts(timeline: Timeline, place: int, is_new: bool) -> bool:
         cell_number(y + min(dy, 0.0) - far, window.scale),
         cell_number(y + max(dy, 0.0) + far, window.scale),
     )
-    home = cell_number(y, window.scale)
-    skipped, listed, close = (
-        place * is_new,
-        0,
-        0,
-    )  # The last has a bit for each batch of which any comes close.
-    for j in range(home if is_new else bottom, top + 1):
+    skipped, listed = place * is_new, 0
+    close = 0  # A bit for each batch of which any comes close.
+    for j in range(cell_number(y, window.scale) if is_new else bottom, top + 1):
         first = low + j * window.stride & window.mask
         end = first + width
         while end > 0:  # Twice, if the row wraps round the table.

@@ -97,11 +97,7 @@ def requeue(queue: Queue, row: int) -> None:
         else:
             enqueue(queue, row)
     elif place:
-        queue.places[row] = 0
-        last = queue.heap[queue.size.length]
-        queue.size.length -= 1
-        if last.row != row:
-            _sink(queue, last.row, last.time, _rise(queue, last.row, last.time, place))
+        _take_out(queue, row, place)
 
 
 @inlined
@@ -113,10 +109,15 @@ def enqueue(queue: Queue, row: int) -> None:
 
 @inlined
 def drop_first(queue: Queue) -> None:
-    last, queue.places[queue.heap[1].row] = queue.heap[queue.size.length], 0
+    _take_out(queue, queue.heap[1].row, 1)
+
+
+@inlined
+def _take_out(queue: Queue, row: int, place: int) -> None:
+    last, queue.places[row] = queue.heap[queue.size.length], 0
     queue.size.length -= 1
-    if queue.size.length:
-        _sink(queue, last.row, last.time, 1)
+    if last.row != row:
+        _sink(queue, last.row, last.time, _rise(queue, last.row, last.time, place))
 
 
 @inlined
