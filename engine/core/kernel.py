@@ -7,7 +7,7 @@ on the tables that they are given, and return when one is full.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, TypeVar, cast, get_type_hints
 
 from carom.engine.core.extension import extension
@@ -73,17 +73,24 @@ def symbol_of(function: Callable[..., Any]) -> str:
     return f"{function.__module__}.{function.__name__}"
 
 
+@cache
+def machine_code_of(function: F) -> F:
+    """A kernel without the Python function around it, which waits with loading it until the first call."""
+    *hints, _ = get_type_hints(function, include_extras=True).values()
+    kinds = [element_of(h) if is_table(h) else h if is_bundle(h) else None for h in hints]
+    return cast(F, extension().bind(symbol_of(function), tuple(kinds), vars(function)["releases_gil"]))
+
+
 def _entry_to(function: F, *, releases_gil: bool) -> F:
     KERNELS.append(function)
+    vars(function)["releases_gil"] = releases_gil
     entry = None
 
     @wraps(function)
     def call(*args: Any) -> Any:
         nonlocal entry
         if entry is None:
-            *hints, _ = get_type_hints(function, include_extras=True).values()
-            kinds = [element_of(h) if is_table(h) else h if is_bundle(h) else None for h in hints]
-            entry = extension().bind(symbol_of(function), tuple(kinds), releases_gil)
+            entry = machine_code_of(function)
         return entry(*args)
 
     return cast(F, call)

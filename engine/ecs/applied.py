@@ -55,7 +55,6 @@ def add_loads(state: State, slots: Slots, loads: Loads) -> None:
     state.forced.note(slots)
     for name, total in zip(APPLIED, totals.T, strict=True):
         bodies[name][slots] = total
-    state.cells["has_applied"][0] = True
     if state.cells["applying"][0]:
         state.store.note(slots[moved])
 
@@ -74,7 +73,7 @@ def _pairs(label: str, values: ArrayLike, count: int) -> NDArray[np.float64]:
 
 
 def keep_forces(state: State) -> Kept:
-    if not state.cells["has_applied"][0]:
+    if not state.forced.length:
         return NO_FORCES
     slots = _forced(state)
     return Kept(state.store.ids[slots], loads_on(state, slots))
@@ -87,15 +86,13 @@ def note_forces(state: State) -> None:
 
 def stop_applying(state: State, left: Kept | None = None) -> None:
     """Clear the forces, and leave only those given for the next step."""
-    settings = state.cells
-    settings["applying"][0] = False
-    if settings["has_applied"][0]:
+    state.cells["applying"][0] = False
+    if state.forced.length:
         bodies, slots = state.store.bodies, _forced(state)
         state.store.note(slots)  # First, so that a second call can finish one that Ctrl-C cut short.
         for name in APPLIED:
             bodies[name][slots] = 0.0
         state.forced.clear()
-        settings["has_applied"][0] = False
     if left is not None and len(left.ids):
         alive = state.store.are_alive(left.ids)
         add_loads(state, left.ids[alive] & SLOT_MASK, left.forces[alive])

@@ -56,11 +56,11 @@ class Columns(Generic[C]):
             (name, column.cells if column.dtype == object else cells_of(column))
             for name, column in self.fields.items()
         ]
-        self._points: NDArray[np.complex128] | None = None
+        self.points: NDArray[np.complex128] | None = None
         if self.is_pair and self.kind in FIELDS:
             # A Body has y right after x, so one pass over the rows fetches both.
             start = bodies.dtype.fields[FIELDS[self.kind][0]][1]
-            self._points = np.ndarray(
+            self.points = np.ndarray(
                 (len(bodies), 1), complex, bytes_of(bodies).data, start, (*bodies.strides, 16)
             )
 
@@ -79,9 +79,9 @@ class Columns(Generic[C]):
 
     def pairs(self, slots: NDArray[np.intp] | slice) -> NDArray[np.float64]:
         """A copy of the fields `x` and `y` in these slots, as an (n, 2) array."""
-        if self._points is None:
+        if self.points is None:
             return np.column_stack([self.fields["x"][slots], self.fields["y"][slots]])
-        return (self._points[slots].copy() if isinstance(slots, slice) else self._points[slots]).view(_FLOAT)
+        return (self.points[slots].copy() if isinstance(slots, slice) else self.points[slots]).view(_FLOAT)
 
     def write(self, slots: Slots, values: Mapping[str, Any]) -> None:
         """Store checked values, which for many slots come from `carom.engine.ecs.bulk`."""

@@ -129,15 +129,13 @@ class _Hits(EventList[Hit]):
 class Events:
     """The events of one step."""
 
-    __slots__ = ("_breaks", "_in_order", "_rows", "_state")
+    __slots__ = ("_breaks", "_log", "_rows", "_state")
 
-    def __init__(
-        self, state: State, rows: NDArray[Any], breaks: Sequence[BreakRow] = (), in_order: bool = True
-    ) -> None:
+    def __init__(self, state: State, log: bytes, breaks: Sequence[BreakRow] = ()) -> None:
         self._breaks = breaks
         self._state = state
-        self._rows = rows
-        self._in_order = in_order
+        self._log = log
+        self._rows: NDArray[Any] | None = None
 
     @property
     def hits(self) -> EventList[Hit]:
@@ -178,9 +176,9 @@ class Events:
 
     def _ordered(self) -> NDArray[Any]:
         """The rows in order of time. Most steps' events are never read, so they are sorted only now."""
-        if not self._in_order and len(self._rows) > 1:
-            self._rows = self._rows.take(self._rows["time"].argsort(kind="stable"))
-            self._in_order = True
+        if self._rows is None:
+            rows = np.frombuffer(self._log, EventRow.dtype)
+            self._rows = rows.take(rows["time"].argsort(kind="stable")) if len(rows) > 1 else rows
         return self._rows
 
     def _of(self, channel: int) -> NDArray[Any]:
@@ -241,5 +239,5 @@ def joined(state: State, steps: Sequence[Events]) -> Events:
     """The events of several successive steps, or of none, as one."""
     if len(steps) == 1:
         return steps[0]
-    rows = np.frombuffer(b"".join([step._ordered().tobytes() for step in steps]), EventRow.dtype)
-    return Events(state, rows, [broken for step in steps for broken in step._breaks])
+    log = b"".join([step._log for step in steps])
+    return Events(state, log, [broken for step in steps for broken in step._breaks])

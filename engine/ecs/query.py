@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from carom.engine.ecs.state import State
 
 _WHOLE_NUMBERS = (int, np.integer)
+_FEW = 100
+"""Up to so many rows, the calls that set up a copy cost more than copying it float by float."""
 
 
 class Query:
@@ -51,12 +53,14 @@ class Query:
         self._selected: NDArray[np.intp] = np.zeros(0, np.intp)
         self._index: NDArray[np.intp] | slice = self._selected
         """The same slots, as a slice if they follow each other."""
+        self._views: dict[type[Any], NDArray[np.float64]] = {}
+        """If they are few too: a view of each component that has been read as pairs."""
         self._shared: set[type[Any]] = set()
         """Component types that all selected entities are known to have."""
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy selects anew on first use, as its world may not be whole before."""
-        return vars(self) | {"_version": -1}
+        return vars(self) | {"_version": -1, "_views": {}}
 
     def __len__(self) -> int:
         """How many entities are selected now."""
@@ -134,7 +138,14 @@ class Query:
         With a number in place of the component type, the entity at that place. With an array of one
         bool for each entity, a query of those that are marked, to write or despawn only them.
         """
+        if (
+            isinstance(key, type)
+            and self._version == self._state.store.version
+            and key in (views := self._views)
+        ):
+            return _read_only(views[key].copy())
         slots = self._slots()
+        views, index = self._views, self._index  # As in `_all_have`, before the selection is tested.
         if not isinstance(key, type):
             if isinstance(key, _WHOLE_NUMBERS):
                 return Entity(self._state, self._state.store.ids.item(slots[key]))
@@ -144,7 +155,10 @@ class Query:
         if key not in self._shared and not self._all_have(columns):
             raise KeyError(f"not every entity here has {key.__name__}: name it in the query")
         if columns.is_pair:
-            return _read_only(columns.pairs(self._index if slots is self._selected else slots))
+            index = index if slots is self._selected else slots
+            if len(slots) <= _FEW and isinstance(index, slice) and columns.points is not None:
+                views[key] = columns.points[index].view(float)
+            return _read_only(columns.pairs(index))
         return SimpleNamespace(**{name: _read_only(column[slots]) for name, column in columns.fields.items()})
 
     @locked
@@ -228,10 +242,10 @@ class Query:
             with store.growing:  # A selection made amid another thread's writes must not be kept.
                 return self._select()
         try:
-            self._index = self._selected = slots = self._select()
-            if len(slots) and slots[-1] - slots[0] == len(slots) - 1 and (slots[1:] > slots[:-1]).all():
-                self._index = slice(slots.item(0), slots.item(-1) + 1)
-            self._shared = set(self._having)
+            self._selected = slots = self._select()
+            follow = len(slots) and slots[-1] - slots[0] == len(slots) - 1 and (slots[1:] > slots[:-1]).all()
+            self._index = slice(slots.item(0), slots.item(-1) + 1) if follow else slots
+            self._shared, self._views = set(self._having), {}
             self._version = store.version
             return slots
         finally:

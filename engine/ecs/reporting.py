@@ -37,4 +37,4 @@ def report_hit(
     )
     state.add_events(np.array([row], EventRow.dtype))
     state.impulses = state.impulses.with_contacts(state.store, np.array([row[1:3]]), [row[8]])
-    state.store.mark_seen(and_later=state.lock.stepping)
+    state.store.mark_seen()

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.core.extension import build_identity
-from carom.engine.core.records import NONE, Record, Table, cells_of, grown, table
+from carom.engine.core.records import NONE, Record, Table, bytes_of, cells_of, grown, table
 from carom.engine.ecs import twins
 from carom.engine.ecs.body import SLOT_MASK, is_dynamic
 from carom.engine.ecs.impulses import NO_IMPULSES, NOTHING, Impulses, totals_for
@@ -34,8 +34,9 @@ from carom.engine.ecs.log import (
     Watch,
 )
 from carom.engine.ecs.pages import Contents, Pager, Replaced, whole_contents
-from carom.engine.ecs.store import Store
+from carom.engine.ecs.store import ALL_SEEN, Store
 
+_EVENT_SIZE = EventRow.dtype.itemsize
 _FIRST_LOG_CAPACITY = 256
 _MOST_SPARES = 2
 _NO_EVENTS = np.frombuffer(b"", EventRow.dtype)
@@ -54,9 +55,8 @@ class Globals(Record):
     wind_y: float
     max_speed: float
     allow_sleep: bool
-    has_applied: bool
     applying: bool
-    """Whether any body may have a force that lasts one step, and whether those act now."""
+    """Whether the forces that last one step act now."""
     logged: int
     """How many rows of the log are in use."""
     doubts: int
@@ -224,10 +224,10 @@ class State:
         """The globals by name, each as a sequence of one value."""
         self.forced = Journal(0)
         """The slots that may have a force that lasts one step."""
-        self.log: Table[EventRow] = table(EventRow, _FIRST_LOG_CAPACITY)
+        self._use_log(table(EventRow, _FIRST_LOG_CAPACITY))
         self.watches: Table[Watch] = table(Watch, 0)
         """A row for each slot, once any handler is subscribed."""
-        self.breaks: list[BreakRow] = []
+        self.breaks: tuple[BreakRow, ...] = ()
         """The undelivered breaks of joints."""
         self.impulses = NO_IMPULSES
         """Those of the last step that the workspace does not have."""
@@ -243,8 +243,8 @@ class State:
         self.stand_in: tuple[object, State] | None = None
         """A twin for predictions, after the moment at which it was filled."""
         self._settings = memoryview(self.globals.view(np.uint8))
-        self._steps, self._applying = self.cells["steps"], self.cells["applying"]
-        self._most_events, self._has_applied = MAX_EVENTS, self.cells["has_applied"]
+        self._steps = self.cells["steps"]
+        self._most_events = MAX_EVENTS
         self._time, self._logged, self._doubts = (self.cells[name] for name in ("time", "logged", "doubts"))
 
     @property
@@ -328,7 +328,7 @@ class State:
         work = Remains() if self.workspace is None else self.workspace.pack()
         logged = self._logged[0]
         events = np.frombuffer(self.log[:logged].tobytes(), EventRow.dtype) if logged else _NO_EVENTS
-        return Image(contents, settings, events, tuple(self.breaks), self._all_impulses(), work, self)
+        return Image(contents, settings, events, self.breaks, self._all_impulses(), work, self)
 
     def fill(self, image: Image) -> Replaced:
         """Become a copy of another state."""
@@ -338,24 +338,18 @@ class State:
         replaced, loose = self._pager.fill(self, image.contents), image.contents.loose
         self.store.prune_lineage()
         _SETTINGS_LAYOUT.pack_into(self._settings, 0, *image.settings)
-        if self._has_applied[0] or len(loose.forced):
+        if self.forced.length or len(loose.forced):
             self.forced.clear()
             self.forced.grow(len(self.store.bodies))
             self.forced.note(loose.forced)
-            self._has_applied[0] = bool(self.forced)
         self._logged[0] = self._doubts[0] = 0
         self.add_events(image.events)
-        self.breaks = list(image.breaks)
+        self.breaks = image.breaks
         self.handovers += 1
         image.work.unpack(self, replaced)
         self.impulses = image.impulses
         self._steps[0] += 1
         return replaced
-
-    def start_motion(self) -> None:
-        """Forget the impulses of the last step, and let the applied forces act."""
-        self.impulses, self._applying[0] = NO_IMPULSES, True
-        self._steps[0] += 1
 
     def taken(self, slot: int = NONE) -> list[NDArray[Any]]:
         """Tables of the impulses of the last step: at least those of the entity in a slot."""
@@ -384,12 +378,16 @@ class State:
         """
         count: int = self._logged[0]
         if count + more > len(self.log):
-            self.log = grown(self.log, max(min(2 * count, self._most_events), count) + more + more // 4 + 1)
+            rows = max(min(2 * count, self._most_events), count) + more + more // 4 + 1
+            self._use_log(grown(self.log, rows))
         return count
+
+    def _use_log(self, log: Table[EventRow]) -> None:
+        self.log, self._log_bytes = log, cells_of(bytes_of(log))
 
     def begin_step(self) -> None:
         """Start a step's allowance. One that has reached the limit leaves the next room to deliver them."""
-        self.store.mark_seen(and_later=True)
+        self.store.seen = ALL_SEEN
         if waiting := self._logged[0]:
             self._most_events = MAX_EVENTS + min(waiting, MAX_EVENTS)
         else:  # No undelivered event can name the departed.
@@ -418,7 +416,7 @@ class State:
         """Despawn the entity of a joint that has broken, and keep the event."""
         hold, ids = self.store.joints.holds[slot], self.store.ids
         b = 0 if hold.b == NONE else ids.item(hold.b)
-        self.breaks.append(BreakRow(time, ids.item(slot), ids.item(hold.a), b, point, force, torque))
+        self.breaks += (BreakRow(time, ids.item(slot), ids.item(hold.a), b, point, force, torque),)
         self.before_break(self.breaks[-1])
         self.store.despawn(slot)
 
@@ -441,17 +439,14 @@ class State:
         rows["kind"] = np.where(rows["kind"] == MAYBE_EXIT, EXIT, SEPARATION)
         self.add_events(rows)
 
-    def take_events(self) -> NDArray[Any]:
-        """Hand over a read-only copy of the undelivered events, in the order of the log."""
-        if not self._logged[0]:
-            return _NO_EVENTS
+    def take_events(self) -> bytes:
+        """Hand over the rows of the undelivered events, in the order of the log."""
         if self._doubts[0]:
             self.end_doubts()
-        # Numpy would copy field by field.
-        rows = np.frombuffer(self.log[: self._logged[0]].tobytes(), EventRow.dtype)
-        self._logged[0] = self._doubts[0] = 0
-        if len(rows) > MAX_EVENTS // 8:  # A rare long step must not hold on to its memory.
-            self.log = table(EventRow, _FIRST_LOG_CAPACITY)
+        count, self._logged[0] = self._logged[0], 0
+        rows: bytes = self._log_bytes[: count * _EVENT_SIZE].tobytes()
+        if count > MAX_EVENTS // 8:  # A rare long step must not hold on to its memory.
+            self._use_log(table(EventRow, _FIRST_LOG_CAPACITY))
         return rows
 
 

@@ -57,6 +57,9 @@ _SPARE_BRANCHES = 64
 _BUILT_IN = frozenset(BITS)
 
 
+ALL_SEEN = 1 << 62 - SLOT_BITS
+"""As `Store.seen` during a step, whose events may name entities that are yet to come."""
+
 Departure = tuple[Any, Any, dict[type[Any], Any], Any]
 """Of one despawn: the ids, their bit sets, the marks of a game's own components, and parts' owners."""
 
@@ -69,7 +72,7 @@ class Store:
         self.count = 0
         self.is_read_only = False
         self.version = 0
-        """Rises whenever some entity gains or loses a component, so that queries know to look again."""
+        """Rises whenever some entity gains or loses a component or the table grows: queries look again."""
         self.regrouped = Journal(0)
         """The slots in which that has happened since the world's handlers last looked."""
         self.keeps_departed = False
@@ -91,13 +94,15 @@ class Store:
         """Those of the components whose fields are not a Body's."""
         self._taken, self._first_free = bytearray(), 0
         """1 for each slot in use, as all before that one are."""
-        self._serial = 0
+        self.spawned = 0
+        """How many entities there have been, and so the last serial number."""
         self.departed: list[Departure] = []
         """Since `forget_departed`."""
-        self._unseen_from = 0
-        """No event names an entity from this id on, so nothing need be kept of it when it goes."""
-        self._journal = Journal(0)
-        self._journals = [self._journal]
+        self.seen = 0
+        """No event names an entity with a later serial number, so nothing need be kept of it when it goes."""
+        self.journal = Journal(0)
+        """The system's: see `changes`."""
+        self._journals = [self.journal]
         self._unpaged: Journal | None = None
         blank = table(Body, 1)
         for name, value in ABSENT.items():
@@ -105,22 +110,16 @@ class Store:
         self._blank = blank.view(np.uint8)
         self.grow(_FIRST_CAPACITY)
 
-    @property
-    def spawned(self) -> int:
-        """How many entities there have been."""
-        return self._serial
-
     def take_history(self, serial: int, lineage: Lineage, departed: Iterable[Departure]) -> bool:
         """Go on from another store's past. Returns whether each id that both have used means the same."""
         next_id, agreed = serial + 1 << SLOT_BITS, True
         # A branch on which nothing has been spawned serves again.
         if not (
-            lineage is self._forked_from and next_id == self.lineage.starts[-1] and serial == self._serial
+            lineage is self._forked_from and next_id == self.lineage.starts[-1] and serial == self.spawned
         ):
-            agreed = self.lineage.agrees(lineage, (min(serial, self._serial) + 1 << SLOT_BITS) - 1)
+            agreed = self.lineage.agrees(lineage, (min(serial, self.spawned) + 1 << SLOT_BITS) - 1)
             self.lineage, self._forked_from = lineage.forked(next_id), lineage
-        self._serial, self.departed = serial, [*departed]
-        self.mark_seen()
+        self.spawned, self.seen, self.departed = serial, serial, [*departed]
         return agreed
 
     def prune_lineage(self) -> None:
@@ -211,9 +210,9 @@ class Store:
             owners += theirs[found] * (gone[found] == ids)
         return np.where(owners, owners, ids)
 
-    def mark_seen(self, *, and_later: bool = False) -> None:
-        """Note that events may name any entity so far, or those yet to come as well."""
-        self._unseen_from = 1 << 62 if and_later else self._serial + 1 << SLOT_BITS
+    def mark_seen(self) -> None:
+        """Note that events may name any entity so far."""
+        self.seen = max(self.seen, self.spawned)
 
     def forget_departed(self) -> None:
         if not self.keeps_departed:
@@ -231,8 +230,8 @@ class Store:
             self.reserve(1)
         slot = self._first_free = self._taken.index(0, self._first_free)
         self._taken[slot] = 1
-        self._serial += 1
-        self.id_cells[slot] = entity_id = self._serial << SLOT_BITS | slot
+        self.spawned += 1
+        self.id_cells[slot] = entity_id = self.spawned << SLOT_BITS | slot
         self.count += 1
         self.regroup(slot)
         self._has_cells[slot] = has
@@ -250,9 +249,9 @@ class Store:
         self.reserve(count)
         first = self._first_free
         slots = first + np.flatnonzero(self._taken_column[first : self.count + count] == 0)[:count]
-        ids: NDArray[np.int64] = np.arange(self._serial + 1, self._serial + 1 + count) << SLOT_BITS | slots
+        ids: NDArray[np.int64] = np.arange(self.spawned + 1, self.spawned + 1 + count) << SLOT_BITS | slots
         self.ids[slots] = ids
-        self._serial += count
+        self.spawned += count
         self.occupy(slots)
         self.has[slots] = has
         self._write(slots, kit, holds, has)
@@ -272,7 +271,8 @@ class Store:
         if self.is_read_only:
             self.refuse_write()
         ids = self.ids[slots]
-        if (ids if isinstance(slots, int) else ids.min(initial=self._unseen_from)) < self._unseen_from:
+        unseen = self.seen + 1 << SLOT_BITS
+        if (ids if isinstance(slots, int) else ids.min(initial=unseen)) < unseen:
             own = {columns.kind: columns.marks[slots] for columns in self.apart if not columns.built_in}
             self.departed.append((ids, self.has[slots], own, self.bodies["owner"][slots]))
         self._clear(slots)
@@ -363,20 +363,17 @@ class Store:
 
     def changes(self) -> NDArray[np.int32]:
         """The slots whose built-in components were written, spawned or despawned since `forget_changes`."""
-        return self._journal.slots()
-
-    def has_changes(self) -> bool:
-        return self._journal.length > 0
+        return self.journal.slots()
 
     def forget_changes(self) -> None:
-        self._journal.clear()
+        self.journal.clear()
 
     def set_changes(self, slots: NDArray[Any]) -> None:
         """Make these the only slots that the system has yet to pick up."""
         self.writes += 1
-        self._journal.clear()
+        self.journal.clear()
         if len(slots):
-            self._journal.note(slots)
+            self.journal.note(slots)
 
     def start_system(self, slots: NDArray[np.intp] | None = None) -> None:
         """Have a system with no past pick up every entity, or those in some slots, oldest first."""
@@ -391,7 +388,7 @@ class Store:
     def forget_readers(self) -> None:
         """Leave only the system and the pages to hear of changes."""
         self.on_despawn, self.on_restore, self.keeps_departed = [], [], False
-        self._journals = [each for each in self._journals if each in (self._journal, self._unpaged)]
+        self._journals = [each for each in self._journals if each in (self.journal, self._unpaged)]
         self.joints.follow(self)
         self.compounds.follow(self)
 
@@ -471,3 +468,4 @@ class Store:
             self._taken_column = np.frombuffer(self._taken, np.uint8)
             for columns in self._columns.values():
                 columns.fit(bodies)
+            self.version += 1

@@ -45,7 +45,7 @@ def predict(
             "run it again without end: call them in an added system that is not predicted"
         )
     state = pipeline.state
-    state.store.mark_seen(and_later=state.lock.stepping)
+    state.store.mark_seen()
     system = pipeline.ready_system()
     seconds, dt = NON_NEGATIVE.check("seconds", seconds), POSITIVE.check("dt", dt)
     if seconds > MAX_FRAMES * dt:

@@ -96,4 +96,4 @@ class Prediction:
 
     def _events(self) -> Events:
         log = self._flight.log
-        return Events(self._state, log.compress(log["time"] <= self._start + self._seconds))
+        return Events(self._state, log.compress(log["time"] <= self._start + self._seconds).tobytes())

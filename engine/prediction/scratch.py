@@ -70,7 +70,7 @@ def on_timeline(state: State, system: TimelineSystem, request: Request) -> Predi
 def _stand_in(state: State, system: TimelineSystem) -> State:
     """The state itself, or a twin while writes wait. Delivered early, they could change the game's result."""
     runner, store = state.workspace, state.store
-    if isinstance(runner, Runner) and runner.serves(system) and not store.has_changes():
+    if isinstance(runner, Runner) and runner.serves(system) and not store.journal.length:
         return state
     moment = system, store.writes, store.version, state.handovers, [cell[0] for cell in state.cells.values()]
     if state.stand_in is None or state.stand_in[0] != moment:
@@ -110,8 +110,8 @@ def _fly(state: State, system: TimelineSystem, request: Request, traced: int) ->
     scratch.sim.loans["traced_slot"][0] = copy
     if scratch.sees_frames:
         while scratch.state.time < state.time + request.seconds:
-            scratch.step(request.dt)
-    scratch.step(0.0 if scratch.sees_frames else request.seconds)
+            scratch.step(scratch.state, request.dt)
+    scratch.step(scratch.state, 0.0 if scratch.sees_frames else request.seconds)
     trace = scratch.sim.trace[: scratch.count("traced")].view(np.uint8).copy().view(Path.dtype)
     log = scratch.state.logged()
     log = log.view(np.uint8).copy().view(log.dtype)

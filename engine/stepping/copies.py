@@ -81,7 +81,7 @@ def are_solved(states: NDArray[Any]) -> NDArray[np.bool_]:
 def packed(runner: Runner) -> PackedRunner:
     runner.follow_world()
     sim, store = runner.sim, runner.state.store
-    changes: Any = store.changes().copy() if store.has_changes() else _NO_CHANGES
+    changes: Any = store.changes().copy() if store.journal.length else _NO_CHANGES
     bodies, colliders, pairs = count_kept(sim, changes)
     lengths = 1, bodies, colliders, pairs, (pairs + WIDTH - 1) // WIDTH, runner.count("joints")
     kept = Kept(*map(np.zeros, lengths, _KEPT_TYPES))
@@ -106,7 +106,7 @@ def _clear(runner: Runner, replaced: Replaced, others: NDArray[Any]) -> NDArray[
     """Keep only the static entities outside some slots and the written ones. Returns all those slots."""
     runner.follow_world()
     store, slots, still = runner.state.store, _NO_CHANGES, replaced.still
-    if store.has_changes() or len(still) or len(others):
+    if store.journal.length or len(still) or len(others):
         slots = np.concatenate([store.changes(), still, others], dtype=np.int32)
     if renews_places(runner.sim, slots, replaced.moving):  # type: ignore[arg-type]
         runner.read_places()

@@ -19,7 +19,7 @@ from carom.engine.stepping.policy import (
     resolve_impact,
 )
 from carom.engine.stepping.reads import publish
-from carom.engine.stepping.tick import tick
+from carom.engine.stepping.tick import has_work, tick
 from carom.engine.timeline.queue import CROSSES
 from carom.engine.timeline.schedule import next_event
 from carom.engine.timeline.tables import DONE, FULL
@@ -28,6 +28,7 @@ from carom.engine.timeline.tables import DONE, FULL
 @nogil_kernel
 def advance(sim: Simulation, until: float) -> int:
     """Run to the world time `until`, or until Python is needed, and return which."""
+    sim.clock.work = 0
     follow_step(sim)
     status = _run(sim, until)
     publish(sim)
@@ -46,7 +47,7 @@ def _run(sim: Simulation, until: float) -> int:
         # A tick at `until` waits for the next step, so that it comes after the game's writes.
         elif status != DONE or sim.world.time >= until:
             return status
-        elif has_room_for_events(sim, sim.counts.pairs):
+        elif has_room_for_events(sim, sim.counts.pairs if has_work(sim) else 0):
             tick(sim, choose_tick_end(sim, until))
         else:
             break

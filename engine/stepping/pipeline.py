@@ -11,6 +11,7 @@ from carom.engine.core.callbacks import takes
 from carom.engine.ecs.applied import NO_FORCES, keep_forces, note_forces, stop_applying
 from carom.engine.ecs.events import Events
 from carom.engine.ecs.handlers.calls import Handlers
+from carom.engine.ecs.impulses import NO_IMPULSES
 from carom.engine.ecs.limits import MAX_TIME
 from carom.engine.ecs.state import State
 
@@ -48,9 +49,10 @@ class Pipeline:
         """What added systems and handlers had applied for the next step, as the last one ended."""
         self.is_prediction = False
         self._added: list[_Added] = []
-        self._time, self._doubts, self._has_applied, self._applying = (
-            state.cells[name] for name in ("time", "doubts", "has_applied", "applying")
+        self._time, self._logged, self._doubts, self._applying, self._steps = (
+            state.cells[name] for name in ("time", "logged", "doubts", "applying", "steps")
         )
+        self._no_events = Events(state, b"")
         # Held weakly, so that a copy which is dropped is freed at once.
         pipeline = weakref.proxy(self)
         state.run_handlers = lambda: pipeline._hand_over()
@@ -104,10 +106,11 @@ class Pipeline:
                     self._run_added(world, dt, after=True)
                     self.handlers.run()
             finally:
-                lock.stepping = False
-                self.forces_left = keep_forces(state) if self._has_applied[0] else NO_FORCES
-                state.store.mark_seen()
-            events, state.breaks = Events(state, state.take_events(), state.breaks, False), []
+                lock.stepping, state.store.seen = False, state.store.spawned
+                self.forces_left = keep_forces(state) if state.forced.length else NO_FORCES
+            events = self._no_events
+            if self._logged[0] or state.breaks:
+                events, state.breaks = Events(state, state.take_events(), state.breaks), ()
             if state.has_handlers:
                 self.handlers.rewind()
             return events
@@ -116,17 +119,19 @@ class Pipeline:
 
     def _move(self, world: World, dt: float, start: float) -> None:
         """Run the systems up to the motion. If one fails before time has moved, no force is spent."""
-        state, has_applied = self.state, self._has_applied
-        waiting = keep_forces(state) if has_applied[0] else NO_FORCES
+        state, forced = self.state, self.state.forced
+        waiting = keep_forces(state) if forced.length else NO_FORCES
         try:
             if self._added:
                 self._run_added(world, dt, after=False)
-            state.start_motion()
-            if has_applied[0]:
+            # The impulses of the last step are forgotten, and the applied forces act.
+            state.impulses, self._applying[0] = NO_IMPULSES, True
+            self._steps[0] += 1
+            if forced.length:
                 note_forces(state)
             (self.system if self.workspace_owner is self.system else self.ready_system()).step(world, dt)
             self._applying[0] = False
-            if has_applied[0]:
+            if forced.length:
                 stop_applying(state)
         except BaseException:
             stop_applying(state, waiting if state.time == start else None)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from carom.components import DistanceJoint
 from carom.engine.constraints.tables import Simulation
+from carom.engine.core.kernel import machine_code_of
 from carom.engine.core.records import NONE, cells_of, table
 from carom.engine.ecs.body import (
     HAS_JOINT,
@@ -92,6 +93,7 @@ class Runner(Workspace):
         self._work, self._breaks, self._published = (
             self._cells[name] for name in ("work", "breaks", "published")
         )
+        self._advance = machine_code_of(advance)
         self._cells["continuous"][0] = True
         self._start_clock()
         state.store.start_system()
@@ -125,21 +127,19 @@ class Runner(Workspace):
         count: int = self._cells[name][0]
         return count
 
-    def step(self, dt: float) -> None:
+    def step(self, state: State, dt: float) -> None:
         """Deliver the writes, and advance the world's time by `dt`, stopping for handlers on the way."""
-        state, start, work = self.state, self._time[0], 0
-        store, sim = state.store, self.sim
+        store, sim, start, work = state.store, self.sim, self._time[0], 0
         is_current = sim.bodies is store.bodies and sim.log is state.log and not self.is_new
-        status = SPENT if is_current and not (state.has_handlers or store.has_changes()) else WATCHED
+        status = SPENT if is_current and not (state.has_handlers or store.journal.length) else WATCHED
         while status != DONE:
             if status == WATCHED:
                 state.run_handlers()
                 self.deliver()
             elif status == FULL:
                 self.make_wanted_room()
-            self._work[0] = 0
             try:
-                status = advance(self.sim, start + dt)
+                status = self._advance(self.sim, start + dt)
             finally:  # Ctrl-C arrives as the kernel returns.
                 if self._breaks[0]:
                     self._report_breaks()
@@ -153,7 +153,7 @@ class Runner(Workspace):
     def deliver(self) -> None:
         """Bring the timeline up to date with the world's columns."""
         state, store = self.state, self.state.store
-        if not store.has_changes():
+        if not store.journal.length:
             self.is_new = False
             self.follow_world()
             return

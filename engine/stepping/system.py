@@ -17,7 +17,11 @@ class TimelineSystem(ABC):
 
     def step(self, world: World, dt: float, /) -> None:
         """Advance the bodies of `world` by `dt` seconds."""
-        runner_of(world._state, self).step(dt)
+        state = world._state
+        runner = state.workspace
+        if not (isinstance(runner, Runner) and runner.serves(self)):
+            runner = _start_runner(state, self)
+        runner.step(state, dt)
 
     @abstractmethod
     def _new_runner(self, state: State) -> Runner: ...
@@ -31,10 +35,13 @@ def is_compiled(system: object) -> bool:
 def runner_of(state: State, system: TimelineSystem) -> Runner:
     """The runner in a world, or a new one if that is another's or has been left behind."""
     runner = state.workspace
-    if not (isinstance(runner, Runner) and runner.serves(system)):
-        runner = system._new_runner(state)
-        state.discard_workspace()
-        state.workspace = runner
+    return runner if isinstance(runner, Runner) and runner.serves(system) else _start_runner(state, system)
+
+
+def _start_runner(state: State, system: TimelineSystem) -> Runner:
+    runner = system._new_runner(state)
+    state.discard_workspace()
+    state.workspace = runner
     return runner
 
 

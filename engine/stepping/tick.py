@@ -16,7 +16,7 @@ from carom.engine.constraints.refinement import even_out_joints, review_levels, 
 from carom.engine.constraints.soft_contacts import load_platforms, note_soft_sinking
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import REVIEW_TICKS
-from carom.engine.core.kernel import helper
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.scene.anchoring import find_anchored
 from carom.engine.scene.forces import read_forces
 from carom.engine.scene.modes import ask_for_event
@@ -31,6 +31,11 @@ from carom.engine.stepping.places import feel_places_at_tick
 from carom.engine.stepping.policy import reclaim_bodies
 
 
+@inlined
+def has_work(sim: Simulation) -> bool:
+    return sim.counts.stepped + sim.counts.blows > 0
+
+
 @helper
 def tick(sim: Simulation, end: float) -> None:
     """Give every body of the solver its straight segment from now until `end`."""
@@ -38,7 +43,7 @@ def tick(sim: Simulation, end: float) -> None:
     clock.tick_start, clock.tick_end = sim.world.time, end
     clock.work += 1 + sim.counts.stepped + sim.solver.tally.contacts
     sim.progress.prepared = sim.progress.hits = sim.progress.hits_logged = sim.progress.jumps = 0
-    if sim.counts.stepped + sim.counts.blows == 0:
+    if not has_work(sim):
         return
     h = tick_length(sim)
     choose_substeps(sim.solver, h)

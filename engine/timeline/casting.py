@@ -4,7 +4,7 @@ Fat bounds that held a whole flight would overlap many of them, and small ones a
 Such a ball is paired with each collider that it comes near before its event, and bounds ensure no more.
 """
 
-from carom.engine.core.kernel import helper
+from carom.engine.core.kernel import helper, prefetch
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.geometry.convex import POINT
 from carom.engine.geometry.grid import search
@@ -57,7 +57,11 @@ def cast_path(timeline: Timeline, event: Event, slot: int) -> bool:
 
 @helper
 def _meet(timeline: Timeline, event: Event, slot: int, collider: int) -> None:
+    prefetch(timeline.colliders[collider], 4)
     other, timeline.collider_marks[collider] = timeline.colliders[collider].slot, timeline.clock.stamp
+    prefetch(timeline.states[other], 5)
+    prefetch(timeline.bodies[other], 2)
+    prefetch(timeline.accounts[other], 1)
     if may_meet(timeline, slot, other):
         index = find_pair(timeline, slot, POINT, other, collider) or add_pair(
             timeline, slot, POINT, other, collider

@@ -79,14 +79,14 @@ class Integrator(ABC):
         max_step = _MAX_STEP.check(f"{type(self).__name__}.max_step", self.max_step)
         state, start = state_of(world), world.time
         runner = runner_of(state, self._carom_engine)
-        runner.step(0.0)  # Writes are delivered, and what lies on something is not taken for free.
+        runner.step(state, 0.0)  # Writes are delivered, and what lies on something is not taken for free.
         count = math.ceil(dt / max_step * (1 - _ROUNDING))
         for done in range(1, count + 1):
             # From the second substep on the two times are within a factor of 2, so this is exact.
             h = dt if count == 1 else start + dt * (done / count) - state.time
             if state.time + h > state.time:
                 self._plan(runner, h, world.max_speed)
-                runner.step(h)
+                runner.step(state, h)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(max_step={self.max_step:g})"

@@ -30,7 +30,7 @@ def advance(state: State, dt: float, max_step: float) -> None:
     instant = ROUNDING * max_step + 4 * math.ulp(end)
     while True:
         state.run_handlers()
-        if state.store.has_changes():
+        if state.store.journal.length:
             _check_supported(state.store.bodies[state.store.changes()])
         with DeferredInterrupt() as interrupt:
             # A mirror that raises may be half-way through anything, so it is kept only on success.

@@ -179,7 +179,7 @@ class Subscriptions:
 
 def next_id(store: Store) -> int:
     """A number above the id of every entity so far, and above that of none to come."""
-    return store._serial + 1 << SLOT_BITS
+    return store.spawned + 1 << SLOT_BITS
 
 
 def _can_run(subscription: Subscription) -> bool:
