@@ -43,9 +43,9 @@ def _operator(operation: Any, operands: list[Any], result: Any, emit: Callable[.
     )
 
 
-def _fabs(builder: Any, x: Any) -> Any:
-    kind = ir.FunctionType(VECTOR, [VECTOR])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.fabs.v{WIDTH}f64"), [x])
+def _of_llvm(name: str) -> Callable[..., Any]:
+    kind, symbol = ir.FunctionType(VECTOR, [VECTOR]), f"llvm.{name}.v{WIDTH}f64"
+    return lambda builder, x: builder.call(cgutils.get_or_insert_function(builder.module, kind, symbol), [x])
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
@@ -60,7 +60,7 @@ for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
 _operator(operator.and_, [MASK] * 2, MASK, ir.IRBuilder.and_)
 _operator(operator.or_, [MASK] * 2, MASK, ir.IRBuilder.or_)
 _operator(operator.neg, [LANES], LANES, ir.IRBuilder.fneg)
-_operator(abs, [LANES], LANES, _fabs)
+_operator(abs, [LANES], LANES, _of_llvm("fabs"))
 
 
 def _function(result: Any, parameters: list[Any], emit: Callable[..., Any]) -> Any:
@@ -154,6 +154,7 @@ STAND_INS = {
     "load": intrinsic(lambda floats: signature(LANES, floats), _load),
     "store": intrinsic(lambda floats, _: signature(types.none, floats, LANES), _store),
     "where": _function(LANES, [MASK, LANES, LANES], ir.IRBuilder.select),
+    "square_root": _function(LANES, [LANES], _of_llvm("sqrt")),
     "larger": _extreme(">"),
     "smaller": _extreme("<"),
     "bits_of": _function(

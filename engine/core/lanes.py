@@ -91,6 +91,10 @@ def smaller(a: Lanes, b: Lanes | float) -> Lanes:
     raise TypeError(_COMPILED_ONLY)
 
 
+def square_root(lanes: Lanes) -> Lanes:
+    raise TypeError(_COMPILED_ONLY)
+
+
 def sum_of_three(lanes: Lanes) -> float:
     """Of the first three, in order."""
     raise TypeError(_COMPILED_ONLY)

@@ -15,7 +15,7 @@ from carom.engine.stepping.runner import Runner
 from carom.engine.stepping.system import TimelineSystem
 from carom.systems.settings import check_settings
 from carom.systems.spring import policy as policy
-from carom.systems.spring.tables import Pace, Particle, Settings, Spring, SpringSimulation, Touch
+from carom.systems.spring.tables import Settings, SpringSimulation
 
 _TOLERANCE = Number(float, 1e-12, 0.1, "a number from 1e-12 to 0.1")
 
@@ -53,9 +53,7 @@ class SpringRunner(Runner):
         settings = table(Settings, 1)
         settings["contact_time"], settings["rtol"] = system.contact_time, system.rtol
         settings["fineness"], settings["max_step"] = cbrt(system.rtol), system.max_step or math.inf
-        empty = {"springs": Spring, "paces": Pace, "particles": Particle, "touches": Touch}
-        tables = {name: table(kind, 0) for name, kind in empty.items()}
-        super().__init__(state, system, SpringSimulation, settings=settings, **tables)
+        super().__init__(state, system, SpringSimulation, settings=settings)
 
     def own_rows(self) -> OwnRows:
         return {"paces": self.sim.paces}, {"springs": self.sim.springs}

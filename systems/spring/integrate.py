@@ -8,9 +8,10 @@ from carom.engine.core.vectors import length
 from carom.engine.motion.forces import drag_rate
 from carom.engine.motion.roots import time_to_close
 from carom.engine.scene.polygon_contact import smaller_size
+from carom.systems.spring.blocks import blocks_for, fill_blocks, lane_of_touch
 from carom.systems.spring.forces import evaluate
 from carom.systems.spring.law import response
-from carom.systems.spring.tables import Phase, SpringSimulation, Touch
+from carom.systems.spring.tables import Phase, SpringSimulation
 from carom.systems.spring.tolerances import (
     CROWD,
     CROWD_RTOL,
@@ -41,11 +42,12 @@ def integrate(sim: SpringSimulation, size: int, count: int, step: float) -> tupl
         path, start = sim.states[particle.slot].path, particle.start
         start.vx, start.vy, start.spin = path.vx, path.vy, path.spin
         _combine(particle.state, start, start, 0.0)
+    fill_blocks(sim, count)
     evaluate(sim, size, count, 0.0)
     for i in range(1, size):
         _combine(sim.particles[i].first_rate, sim.particles[i].rate, sim.particles[i].rate, 0.0)
-    for i in range(count):
-        sim.touches[i].first_push = sim.touches[i].push
+    for i in range(blocks_for(count)):
+        sim.touch_blocks[i].first_push = sim.touch_blocks[i].push
     step = min(step, _stable_step(sim, size, count), _safe_step(sim, count))
     suggested, located = step, False
     for _ in range(_MAX_TRIES):
@@ -59,9 +61,8 @@ def integrate(sim: SpringSimulation, size: int, count: int, step: float) -> tupl
             break
         suggested, share = step * factor, 1.0
         for i in range(count):
-            touch = sim.touches[i]
-            if touch.located:
-                share = min(share, _switch_share(touch, sim.springs[touch.pair].pressed, step))
+            if sim.touches[i].located:
+                share = min(share, _switch_share(sim, i, step))
         if share == 1.0:
             break
         step, located = step * share, True
@@ -80,10 +81,10 @@ def _try_step(sim: SpringSimulation, size: int, count: int, h: float) -> None:
     for stage in range(4):
         if stage:
             evaluate(sim, size, count, h * _AHEAD[stage - 1])
-        for i in range(count):
-            touch = sim.touches[i]
-            touch.mean_push = (
-                touch.mean_push + _RESULT[stage] * touch.push if stage else _RESULT[0] * touch.first_push
+        for i in range(blocks_for(count)):
+            block = sim.touch_blocks[i]
+            block.mean_push = (
+                block.mean_push + _RESULT[stage] * block.push if stage else _RESULT[0] * block.first_push
             )
         for i in range(1, size):
             p = sim.particles[i]
@@ -182,15 +183,16 @@ def _safe_step(sim: SpringSimulation, count: int) -> float:
 
 
 @helper
-def _switch_share(touch: Touch, pressed: bool, h: float) -> float:
+def _switch_share(sim: SpringSimulation, place: int, h: float) -> float:
     """The share of a step after which a contact starts or ends; 1 if it does neither.
 
     It is a root of the cubic through the depths and their rates at both ends, found by bisection.
     """
-    side = 1.0 if pressed else -1.0
+    touch, end = sim.touches[place], lane_of_touch(sim, place)
+    side = 1.0 if sim.springs[touch.pair].pressed else -1.0
     # Aim a little past zero: a change below the rounding would be lost, and located again for ever.
     past = 2.0 * side * touch.rounding
-    d0, d1, r0, r1 = touch.first_depth + past, touch.depth + past, touch.first_rate * h, touch.rate * h
+    d0, d1, r0, r1 = touch.first_depth + past, end.depth + past, touch.first_rate * h, end.rate * h
     if side * d1 >= 0.0:
         return 1.0
     c2, c3 = 3.0 * (d1 - d0) - 2.0 * r0 - r1, 2.0 * (d0 - d1) + r0 + r1

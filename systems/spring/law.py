@@ -148,13 +148,3 @@ def normal_force(spring: Spring, depth: float, rate: float) -> float:
     force, _, damping = response(spring, depth)
     force += damping * rate
     return max(force, 0.0) if spring.push_only else force
-
-
-@helper
-def friction_spring_force(
-    stretch: float, rate: float, inverse_mass: float, frequency: float, most: float
-) -> tuple[float, float]:
-    """The force of a critically damped spring that slips at `most`, and the stretch that it keeps."""
-    stiffness = frequency * frequency / inverse_mass
-    force = -stiffness * stretch - 2.0 * frequency / inverse_mass * rate
-    return min(max(force, -most), most), min(max(stretch, -most / stiffness), most / stiffness)

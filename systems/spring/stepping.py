@@ -24,6 +24,7 @@ from carom.engine.scene.report import has_room_for_events
 from carom.engine.scene.sleep import put_to_sleep, run_sleep_timer
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.solver.rows import GROUND
+from carom.systems.spring.blocks import lane_of_touch
 from carom.systems.spring.handover import hand_over, note_step, own_pace
 from carom.systems.spring.integrate import integrate
 from carom.systems.spring.islands import gather_island
@@ -114,13 +115,13 @@ def _step_island(sim: SpringSimulation, size: int, count: int) -> None:
         note_step(sim, particle.slot, step)
         path_changed(sim, particle.slot)
     for i in range(count):
-        touch = sim.touches[i]
+        touch, lane = sim.touches[i], lane_of_touch(sim, i)
         spring = sim.springs[touch.pair]
-        turning = 0.25 * step * abs(touch.first_rate - touch.rate)
-        spring.deepest = max(touch.first_depth, touch.depth) + turning + 0.5 * spring.hardening
-        spring.shear.rate = (touch.shear - spring.shear.stretch) / step
-        spring.twist.rate = (touch.twist - spring.twist.stretch) / step
-        set_load(sim, sim.pairs[touch.pair], touch.mean_push, 0.0)
+        turning = 0.25 * step * abs(touch.first_rate - lane.rate)
+        spring.deepest = max(touch.first_depth, lane.depth) + turning + 0.5 * spring.hardening
+        spring.shear.rate = (lane.shear - spring.shear.stretch) / step
+        spring.twist.rate = (lane.twist - spring.twist.stretch) / step
+        set_load(sim, sim.pairs[touch.pair], lane.mean_push, 0.0)
         _ease_overlap(sim, i, step)
 
 

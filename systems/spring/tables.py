@@ -3,7 +3,9 @@
 from typing import Any
 
 from carom.engine.constraints.tables import Simulation
+from carom.engine.core.lanes import WIDTH, Indices, Lanes
 from carom.engine.core.records import Index, Record, Table, grown
+from carom.engine.solver.contacts import Twist
 
 
 class Settings(Record):
@@ -140,15 +142,62 @@ class Touch(Record):
     lever_b: float
     shift: float
     """As given by `arms_of`."""
+
+
+class TouchBlock(Record):
+    """Four touches and their springs, as the forces need them. Fields of the same name mean the same."""
+
+    a: Indices
+    b: Indices
+    pair: Indices
+    nx: Lanes
+    ny: Lanes
+    distance: Lanes
+    """0 for a plane."""
+    first_depth: Lanes
+    surface_vx: Lanes
+    surface_vy: Lanes
+    surface_spin: Lanes
+    weight: Lanes
+    """0 unless the spring is pressed."""
+    along: Lanes
+    other_along: Lanes
+    spare: Lanes
+    """Infinite with one point."""
+    shift: Lanes
+    stiffness: Lanes
+    damping: Lanes
+    wall: Lanes
+    least_force: Lanes
+    # Only with friction:
+    friction: Lanes
+    rolling: Lanes
+    belt_speed: Lanes
+    lever_a: Lanes
+    lever_b: Lanes
+    frequency: Lanes
+    inverse_mass: Lanes
+    inverse_moment: Lanes
+    first_shear: Lanes
+    first_twist: Lanes
+    """Of the springs against slipping and against rolling: their rate, what they move, and their stretch."""
     # As last evaluated:
-    depth: float
-    rate: float
-    shear: float
-    twist: float
-    push: float
+    depth: Lanes
+    rate: Lanes
+    shear: Lanes
+    twist: Lanes
+    push: Lanes
+    fx: Lanes
+    fy: Lanes
+    torque_a: Lanes
+    torque_b: Lanes
     # Of the normal force in the step at hand:
-    first_push: float
-    mean_push: float
+    first_push: Lanes
+    mean_push: Lanes
+    # Scratch space, for a point that is squeezed into the hard end of its spring.
+    point_depth: Lanes
+    point_rate: Lanes
+    point_force: Lanes
 
 
 class SpringSimulation(Simulation):
@@ -157,12 +206,19 @@ class SpringSimulation(Simulation):
     paces: Table[Pace]
     particles: Table[Particle]
     """Row 0 stands for everything static."""
+    poses: Table[Twist]
+    velocities: Table[Twist]
+    """Each particle's `state`, as lanes gather it."""
     touches: Table[Touch]
+    touch_blocks: Table[TouchBlock]
 
     def own_tables(self, slots: int, pairs: int) -> dict[str, Any]:
         return {
             "springs": grown(self.springs, pairs),
             "paces": grown(self.paces, slots),
             "particles": grown(self.particles, slots + 1, used=0),
+            "poses": grown(self.poses, slots + 1, used=0),
+            "velocities": grown(self.velocities, slots + 1, used=0),
             "touches": grown(self.touches, pairs, used=0),
+            "touch_blocks": grown(self.touch_blocks, pairs // WIDTH + 2, used=0),
         }

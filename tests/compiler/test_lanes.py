@@ -4,7 +4,8 @@ from support.checkout import KERNELS
 
 LANES = """
 from carom.engine.core.lanes import (
-    Indices, Lanes, add_to, bits_of, copy_lane, gather, lane_of, larger, load, scatter, smaller, store, where
+    Indices, Lanes, add_to, bits_of, copy_lane, gather, lane_of, larger, load, scatter, smaller,
+    square_root, store, where
 )
 
 
@@ -24,7 +25,7 @@ class Block(Record):
 def mix(points: Table[Point], blocks: Table[Block]) -> int:
     block = blocks[0]
     x, y, z = gather(points, block.at)
-    first, second = x * block.gain + y / z - 0.1, larger(-x, y) + smaller(abs(z), 0.5)
+    first, second = x * block.gain + y / z - 0.1, larger(-x, y) + smaller(square_root(abs(z)), 0.5)
     scatter(points, block.at, first, second, where((x > y) | (z <= -1.0), x, 3.0))
     copy_lane(lane_of(blocks[1], 0), lane_of(block, 2))
     lane_of(blocks[1], 3).gain = lane_of(block, 1).gain
@@ -47,7 +48,8 @@ for seed in range(50):
     at, gain = blocks["at"][0], blocks["gain"][0] = random.permutation(6)[:4], random.normal(size=4)
     x, y, z = (points[name][at] for name in "xyz")
     right = points.copy()
-    right["x"][at], right["y"][at] = x * gain + y / z - 0.1, np.maximum(-x, y) + np.minimum(abs(z), 0.5)
+    right["x"][at] = x * gain + y / z - 0.1
+    right["y"][at] = np.maximum(-x, y) + np.minimum(np.sqrt(abs(z)), 0.5)
     right["z"][at] = np.where((x > y) | (z <= -1), x, 3)
     assert mix(points, blocks) == ((x < y) & (z >= 0)) @ [1, 2, 4, 8]
     assert all((points[name] == right[name]).all() for name in "xyz")
