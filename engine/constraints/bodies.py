@@ -104,18 +104,19 @@ def apply_forces(sim: Simulation) -> int:
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
         solver.active[active] = slot + 1
-        prefetch(sim.residents[_ahead(sim, i)], 1)
+        prefetch(sim.residents[_ahead(sim, i)], 2)
         if sim.residence[slot] and solver.colours[slot + 1]:
             resident, velocity, active = sim.residents[slot], load(solver.velocities[slot + 1]), active + 1
             free = velocity + load(resident.pull) * h
             if sim.residence[slot] & DRAGGED:
                 free *= 1.0 / (1.0 + load(resident.drag) * h)
             store(resident.before, velocity)
-            store(solver.kicks[slot + 1], share * (free - velocity))
+            store(resident.free, free)
             if sim.residence[slot] & STEERED:
-                before, kick = resident.before, solver.kicks[slot + 1]
-                vx, vy = euler_velocity(sim.states[slot].forces, before.x, before.y, h)
-                kick.x, kick.y = share * (vx - before.x), share * (vy - before.y)
+                before, steered = resident.before, resident.free
+                steered.x, steered.y = euler_velocity(sim.states[slot].forces, before.x, before.y, h)
+                free = load(steered)
+            store(solver.kicks[slot + 1], share * (free - velocity))
         elif is_solved(sim.states[slot]):
             state = sim.states[slot]
             evict(sim, slot)
@@ -161,7 +162,7 @@ def lay_segments(sim: Simulation) -> None:
     h, per_second = clock.tick_end - clock.tick_start, 1.0 / (solver.tally.substeps * solver.tally.substep)
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
-        prefetch(sim.residents[_ahead(sim, i)], 4)
+        prefetch(sim.residents[_ahead(sim, i)].start, 3)
         if sim.residence[slot]:
             if _move_resident(sim, slot, h, per_second):
                 continue

@@ -223,8 +223,9 @@ class Resident(Record):
     """A body's last segment as the solver has it, and what the next needs."""
 
     before: Twist
-    """Its velocity before the tick."""
     pull: Twist
+    free: Twist
+    """Its velocity before the tick, its acceleration, and the velocity that this alone would give it."""
     start: Twist
     after: Twist
     correction: Twist
@@ -237,7 +238,6 @@ class Resident(Record):
     high: Twist
     """Between these poses its fat bounds hold."""
     drag: Twist
-    padding: Twist
 
 
 class Disc(Record):

@@ -1,18 +1,17 @@
 """A body that only lies in a heap lives in the solver's arrays, and its state is written when it is read.
 
-Both ways give the same bits, so this decides the cost alone. Between two calls of a kernel no state is
-behind, and so any resident can be made an ordinary body by clearing its flag.
+Both ways give the same bits, so this decides the cost alone. Once its state has caught up, any resident can
+be made an ordinary body by clearing its flag.
 """
 
 import math
 
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper, inlined, kernel, prefetch
 from carom.engine.core.lanes import store
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.ecs.body import HAS_MAX_SPEED
-from carom.engine.motion.forces import euler_velocity
 from carom.engine.motion.path import elapsed
-from carom.engine.scene.body_tables import BodyState
+from carom.engine.scene.body_tables import BodyState, Resident
 from carom.engine.scene.neighbours import clearance, disc_reach
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import FAST_TURN
@@ -25,6 +24,7 @@ UNWRITTEN = 4  # Its state lacks the last tick's segment.
 RESTARTED = 8  # A tick is under way, so its path must start now.
 IN_HEAP = 16  # As in its state.
 STEERED = 32
+OFF_CENTRE = 64  # Its origin is not its centre of mass.
 
 # A resident keeps within this share of each limit on speed, so that rounding has no say.
 _SAFE = 0.7
@@ -35,6 +35,13 @@ def catch_up(scene: Scene, slot: int) -> None:
     """Call this before reading the path, the lag or the support of a body that may be the solver's."""
     if scene.residence[slot] & (UNWRITTEN | RESTARTED):
         _write_state(scene, slot)
+
+
+@kernel
+def catch_up_all(scene: Scene) -> None:
+    for i in range(scene.counts.stepped):
+        prefetch(scene.states[scene.stepped[min(i + 8, scene.counts.stepped - 1)]], 5)
+        catch_up(scene, scene.stepped[i])
 
 
 @inlined
@@ -57,8 +64,7 @@ def _write_state(scene: Scene, slot: int) -> None:
     path, start, after, correction = state.path, resident.start, resident.after, resident.correction
     if residence & UNWRITTEN:
         before, rate = resident.before, 1.0 / clock.laid_span
-        vx, vy = euler_velocity(state.forces, before.x, before.y, clock.laid_span)
-        state.lag_x, state.lag_y = (vx - before.x) * rate, (vy - before.y) * rate
+        state.lag_x, state.lag_y = _lag_of(resident, rate)
         state.supported, state.sunk = False, 0.0
         note_support(state, before.x, before.y, after, rate, True)
         path.t0, path.span, path.x, path.y, path.angle = (
@@ -98,12 +104,33 @@ def drop_correction(state: BodyState) -> None:
 
 
 @inlined
+def _lag_of(resident: Resident, rate: float) -> tuple[float, float]:
+    return (resident.free.x - resident.before.x) * rate, (resident.free.y - resident.before.y) * rate
+
+
+@inlined
+def _is_pushed(vx: float, vy: float, after: Twist, lag_x: float, lag_y: float, rate: float) -> bool:
+    """Whether a tick's change of velocity differs from the free one."""
+    noise = DIRECTION_ROUNDING * rate * (abs(after.x) + abs(after.y) + abs(vx) + abs(vy))
+    return abs((after.x - vx) * rate - lag_x) + abs((after.y - vy) * rate - lag_y) > noise
+
+
+@inlined
+def is_borne(scene: Scene, slot: int) -> bool:
+    """Whether a body is a resident whose state, once written, will have it `supported`."""
+    resident, rate = scene.residents[slot], 1.0 / scene.clock.laid_span
+    (lag_x, lag_y), before = _lag_of(resident, rate), resident.before
+    return scene.residence[slot] & UNWRITTEN != 0 and _is_pushed(
+        before.x, before.y, resident.after, lag_x, lag_y, rate
+    )
+
+
+@inlined
 def note_support(state: BodyState, vx: float, vy: float, after: Twist, rate: float, in_contact: bool) -> None:
     """Tell from a tick's change of velocity whether the soft step has pushed a body, and what lag is left."""
-    ax, ay = (after.x - vx) * rate, (after.y - vy) * rate
-    noise = DIRECTION_ROUNDING * rate * (abs(after.x) + abs(after.y) + abs(vx) + abs(vy))
-    state.supported |= in_contact & (abs(ax - state.lag_x) + abs(ay - state.lag_y) > noise)
+    state.supported |= in_contact & _is_pushed(vx, vy, after, state.lag_x, state.lag_y, rate)
     if state.supported:
+        ax, ay = (after.x - vx) * rate, (after.y - vy) * rate
         # What is left of the free acceleration, as on a slope. More than that was a jolt.
         steady = ax * ax + ay * ay <= state.lag_x * state.lag_x + state.lag_y * state.lag_y
         state.lag_x, state.lag_y = (ax, ay) if steady else (0.0, 0.0)
@@ -148,6 +175,9 @@ def read_residence(scene: Scene, slot: int) -> None:
     low.angle, high.angle = -math.inf, math.inf
     if state.noncircular:
         compound = scene.compounds[slot]
+        scene.residence[slot] |= OFF_CENTRE * (
+            is_plain and abs(compound.centre_x) + abs(compound.centre_y) > 0.0
+        )
         low.angle, high.angle = (
             compound.bounds_angle - compound.bounds_turn,
             compound.bounds_angle + compound.bounds_turn,

@@ -2,11 +2,11 @@
 
 import math
 
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper, inlined, prefetch
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
 from carom.engine.ecs.body import Body
-from carom.engine.motion.path import straighten
+from carom.engine.motion.path import pose_at, straighten
 from carom.engine.scene.body_tables import ASLEEP, FREE, KINEMATIC, BodyState
 from carom.engine.scene.endings import has_petered_out
 from carom.engine.scene.joint_tables import HIGH, LOW, MOTOR, SPRING, Joint
@@ -15,18 +15,22 @@ from carom.engine.scene.materials import is_conveyed
 from carom.engine.scene.modes import bring_to_now, path_changed
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pairs import follow_joint, follow_link, review_pairs
+from carom.engine.scene.residents import is_borne
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SATURATED, SLEEP_DRIFT, SLEEP_TIME, WEIGHTLESS_SLEEP_TIME
-from carom.engine.solver.contacts import LEVELS
+from carom.engine.solver.contacts import LEVELS, STILL
+from carom.engine.solver.union_find import root_of, unite_contacts
 
 
 @inlined
-def run_sleep_timer(state: BodyState, now: float, disturbed: bool, share: float) -> bool:
-    """Whether a body, whose path starts now, has stayed within a share of its size for long enough."""
-    path, near = state.path, share * state.size
-    strays = (path.x - state.sleep_x) ** 2 + (path.y - state.sleep_y) ** 2 > near * near
-    if disturbed or strays or abs(path.angle - state.sleep_angle) * max(state.extent, state.size) > near:
-        state.sleep_since, state.sleep_x, state.sleep_y, state.sleep_angle = now, path.x, path.y, path.angle
+def run_sleep_timer(
+    state: BodyState, pose: tuple[float, float, float], now: float, disturbed: bool, share: float
+) -> bool:
+    """Whether a body, which has a pose now, has stayed within a share of its size for long enough."""
+    (x, y, angle), near = pose, share * state.size
+    strays = (x - state.sleep_x) ** 2 + (y - state.sleep_y) ** 2 > near * near
+    if disturbed or strays or abs(angle - state.sleep_angle) * max(state.extent, state.size) > near:
+        state.sleep_since, state.sleep_x, state.sleep_y, state.sleep_angle = now, x, y, angle
         return False
     pull, calm = length(state.forces.ax, state.forces.ay) + state.medium.lift, now - state.sleep_since
     return (
@@ -96,20 +100,39 @@ def _collect(scene: Scene, slot: int, below: int, count: int) -> int:
 @helper
 def put_islands_to_sleep(scene: Scene) -> None:
     """Run the sleep timers of the solver's bodies, and stop each island that is ready."""
+    solver, sleepy = scene.solver, 0
     for i in range(scene.counts.stepped):
-        state = scene.states[scene.stepped[i]]
+        later = scene.stepped[min(i + 8, scene.counts.stepped - 1)]
+        prefetch(scene.residents[later], 3)
+        prefetch(scene.states[later].forces, 6)
+        slot = scene.stepped[i]
+        state = scene.states[slot]
         if is_solved(state):
-            bring_to_now(scene, scene.stepped[i])
-            falls = not (state.supported or state.medium.lift > 0.0 or stays_put(state))
-            state.sleepy = run_sleep_timer(state, scene.world.time, falls, SLEEP_DRIFT)
+            state.sleepy = _has_become_sleepy(scene, slot)
+        is_sleepy = is_solved(state) and state.sleepy
+        solver.roots[slot + 1], sleepy = slot + 1 if is_sleepy else STILL, sleepy + is_sleepy
+    if not sleepy:
+        return
+    # One restless body keeps a whole heap awake, which its contacts tell sooner than its pairs.
+    unite_contacts(solver)
     scene.clock.stamp += 1
     for i in range(scene.counts.stepped):
-        state = scene.states[scene.stepped[i]]
-        if is_solved(state) and state.sleepy and state.stamp != scene.clock.stamp:
-            count = collect_island(scene, scene.stepped[i], LEVELS)
+        slot = scene.stepped[i]
+        if root_of(solver, slot + 1) != STILL and scene.states[slot].stamp != scene.clock.stamp:
+            count = collect_island(scene, slot, LEVELS)
             if _may_sleep(scene, count):
                 for place in range(count):
                     put_to_sleep(scene, scene.found[place])
+
+
+@inlined
+def _has_become_sleepy(scene: Scene, slot: int) -> bool:
+    state, pose, now = scene.states[slot], scene.solver.poses[slot + 1], scene.world.time
+    if is_borne(scene, slot):
+        return run_sleep_timer(state, (pose.x, pose.y, pose.angle), now, False, SLEEP_DRIFT)
+    bring_to_now(scene, slot)
+    falls = not (state.supported or state.medium.lift > 0.0 or stays_put(state))
+    return run_sleep_timer(state, pose_at(state.path, now), now, falls, SLEEP_DRIFT)
 
 
 @helper
@@ -120,6 +143,7 @@ def _may_sleep(scene: Scene, count: int) -> bool:
         if not scene.states[scene.found[place]].sleepy:
             return False
     for place in range(count):
+        bring_to_now(scene, scene.found[place])
         held, driven = ties_of(scene, scene.found[place])
         if driven:
             return False

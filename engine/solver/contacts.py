@@ -205,6 +205,8 @@ class ContactSolver(Bundle):
     shocks: Table[Shock]
     stirred: Table[int]
     """The last round of reflections that has changed a body's motion."""
+    roots: Table[Index]
+    """Another body of the same set, or itself for a root."""
     active: Table[Index]
     """The bodies that a step moves."""
     order: Table[Index]

@@ -135,6 +135,7 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
                 "levels",
                 "shocks",
                 "stirred",
+                "roots",
             )
         },
     )

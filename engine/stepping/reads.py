@@ -2,8 +2,9 @@
 
 from carom.engine.character.senses import publish_footing
 from carom.engine.constraints.tables import Simulation
-from carom.engine.core.kernel import helper, kernel, prefetch
+from carom.engine.core.kernel import helper, inlined, kernel, prefetch
 from carom.engine.core.records import NONE, Table
+from carom.engine.core.vectors import turned_by
 from carom.engine.ecs.body import HAS_MAX_SPEED
 from carom.engine.ecs.log import ContactRow
 from carom.engine.motion.caps import capped
@@ -16,7 +17,7 @@ from carom.engine.scene.modes import slot_ahead
 from carom.engine.scene.nearby import read_forces_into
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.policy import arc_lead, body_velocity
-from carom.engine.scene.residents import catch_up
+from carom.engine.scene.residents import OFF_CENTRE, UNWRITTEN
 from carom.engine.stepping.policy import contact_force
 
 
@@ -28,7 +29,10 @@ def publish(sim: Simulation) -> None:
     for i in range(sim.counts.moving):
         slot, later = sim.moving[i], slot_ahead(sim, i)
         prefetch(sim.bodies[later], 1)
-        prefetch(sim.states[later], 2)
+        if sim.residence[later]:
+            prefetch(sim.residents[later].start, 2)
+        else:
+            prefetch(sim.states[later], 2)
         body, path = sim.bodies[slot], sim.states[slot].path
         # Memory sets the pace here, and such a ball needs no more than its path.
         if sim.on_parabola[slot]:
@@ -38,15 +42,30 @@ def publish(sim: Simulation) -> None:
             body.vx, body.vy = vx - lead * path.ax, vy - lead * path.ay
             if body.vx**2 + body.vy**2 <= most:
                 continue
-        prefetch(sim.states[later], 4)
-        prefetch(sim.residents[later], 3)
-        _publish_body(sim, slot, now)
+        if sim.residence[slot] & UNWRITTEN:
+            _publish_resident(sim, slot, now)
+        else:
+            prefetch(sim.states[later], 4)
+            _publish_body(sim, slot, now)
+
+
+@inlined
+def _publish_resident(sim: Simulation, slot: int, now: float) -> None:
+    """As `_publish_body`, and its state stays behind."""
+    body, clock, resident = sim.bodies[slot], sim.clock, sim.residents[slot]
+    start, after, correction = resident.start, resident.after, resident.correction
+    s = clock.laid_span if now >= clock.laid_at + clock.laid_span else now - clock.laid_at
+    vx, vy, spin = after.x + correction.x, after.y + correction.y, after.angle + correction.angle
+    body.x, body.y, body.angle = start.x + vx * s, start.y + vy * s, start.angle + spin * s
+    body.vx, body.vy, body.spin = vx - correction.x, vy - correction.y, spin - correction.angle
+    if sim.residence[slot] & OFF_CENTRE:
+        dx, dy = turned_by(sim.compounds[slot].centre_x, sim.compounds[slot].centre_y, body.angle)
+        body.x, body.y = body.x - dx, body.y - dy
 
 
 @helper
 def _publish_body(sim: Simulation, slot: int, now: float) -> None:
     body, state = sim.bodies[slot], sim.states[slot]
-    catch_up(sim, slot)
     body.x, body.y, vx, vy, body.angle, body.spin = state_at(state.path, elapsed(state.path, now))
     if state.noncircular:
         dx, dy = centre_offset(sim, slot, body.angle)

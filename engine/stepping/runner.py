@@ -39,6 +39,7 @@ from carom.engine.scene.joints import add_joints
 from carom.engine.scene.mass import set_mass_data
 from carom.engine.scene.place_specs import environment_of
 from carom.engine.scene.report import EVENTS_PER_PAIR
+from carom.engine.scene.residents import catch_up_all
 from carom.engine.scene.zones import has_places
 from carom.engine.stepping import copies
 from carom.engine.stepping.allocate import empty_simulation, fitted
@@ -55,7 +56,7 @@ from carom.engine.stepping.tolerances import (
     WORK_PER_HANDLER,
     WORK_PER_SECOND,
 )
-from carom.engine.stepping.writes import take_fields, take_writes
+from carom.engine.stepping.writes import take_fields, take_plain_writes, take_writes
 from carom.engine.timeline.tables import DONE, FULL, SPENT, WATCHED
 
 _FEW_PAIRS = 2000
@@ -99,8 +100,20 @@ class Runner(Workspace):
         state.store.start_system()
 
     @property
+    def sim(self) -> Simulation:
+        """Its tables. Only what can do without the residents' states, or has no lock, goes past this."""
+        if self._is_behind:
+            catch_up_all(self._sim)
+            self._is_behind = False
+        return self._sim
+
+    @sim.setter
+    def sim(self, sim: Simulation) -> None:
+        self._sim, self._is_behind = sim, False
+
+    @property
     def has_places(self) -> bool:
-        return has_places(self.sim)
+        return has_places(self._sim)
 
     def own_rows(self) -> OwnRows:
         """All that a system remembers beyond a `Simulation`: copies, files and predictions get no more."""
@@ -129,7 +142,7 @@ class Runner(Workspace):
 
     def step(self, state: State, dt: float) -> None:
         """Deliver the writes, and advance the world's time by `dt`, stopping for handlers on the way."""
-        store, sim, start, work = state.store, self.sim, self._time[0], 0
+        store, sim, start, work = state.store, self._sim, self._time[0], 0
         is_current = sim.bodies is store.bodies and sim.log is state.log and not self.is_new
         status = SPENT if is_current and not (state.has_handlers or store.journal.length) else WATCHED
         while status != DONE:
@@ -139,7 +152,8 @@ class Runner(Workspace):
             elif status == FULL:
                 self.make_wanted_room()
             try:
-                status = self._advance(self.sim, start + dt)
+                self._is_behind = True
+                status = self._advance(self._sim, start + dt)
             finally:  # Ctrl-C arrives as the kernel returns.
                 if self._breaks[0]:
                     self._report_breaks()
@@ -153,10 +167,18 @@ class Runner(Workspace):
     def deliver(self) -> None:
         """Bring the timeline up to date with the world's columns."""
         state, store = self.state, self.state.store
-        if not store.journal.length:
+        self.follow_world()
+        if store.journal.length:
+            if self.is_new or not take_plain_writes(self._sim, store.changes()):  # type: ignore[arg-type]
+                self._take_up_changes()
+            store.forget_changes()
             self.is_new = False
-            self.follow_world()
-            return
+            if state.cells["doubts"][0]:
+                self._settle_doubts()
+        self.is_new = False
+
+    def _take_up_changes(self) -> None:
+        state, store = self.state, self.state.store
         slots = store.changes()
         self._make_room_for_events()
         has = store.has[slots]
@@ -173,10 +195,6 @@ class Runner(Workspace):
             if (needed := self.count("joints") + len(joints) + 1) > len(self.sim.joints):
                 self.sim = fitted(self.sim, state, joints=2 * needed)
             add_joints(self.sim, specs_of(store, joints))
-        store.forget_changes()
-        self.is_new = False
-        if state.cells["doubts"][0]:
-            self._settle_doubts()
 
     def read_places(self) -> None:
         self.sim = replace(self.sim, environment=environment_of(self.state.store))
@@ -267,21 +285,21 @@ class Runner(Workspace):
         return rows[: list_impulses(self.sim, slot, body, rows)].copy()  # type: ignore[arg-type]
 
     def is_exact(self, slot: int, entity_id: int) -> bool:
-        states = self.sim.states
+        states = self._sim.states
         return bool(slot < len(states) and states["id"][slot] == entity_id and states["exact"][slot])
 
     def is_asleep(self, slot: int, entity_id: int) -> bool:
-        return self.is_exact(slot, entity_id) and is_asleep(self.sim, slot)
+        return self.is_exact(slot, entity_id) and is_asleep(self._sim, slot)
 
     def is_at_rest(self) -> bool:
         self.follow_world()
-        return are_all_asleep(self.sim)
+        return are_all_asleep(self._sim)
 
     def joint_load(self, slot: int, entity_id: int) -> tuple[float, float, float]:
-        states = self.sim.states
+        states = self._sim.states
         known = slot < len(states) and states["id"][slot] == entity_id
         index = states["joint"][slot] if known else 0
-        x, y, torque = (self.sim.joints[name].item(index) for name in ("force_x", "force_y", "torque"))
+        x, y, torque = (self._sim.joints[name].item(index) for name in ("force_x", "force_y", "torque"))
         return x, y, torque
 
     def let_pass(self, a: int, b: int, has_hit: bool = True) -> None:
@@ -297,7 +315,7 @@ class Runner(Workspace):
         if self.has_places:
             return False
         self.follow_world()
-        self.state.store.note(self.sim.found[: take_fields(self.sim)])
+        self.state.store.note(self._sim.found[: take_fields(self._sim)])
         return True
 
     def close(self) -> None:
@@ -346,19 +364,19 @@ class Runner(Workspace):
     def _publish_winches(self) -> None:
         store = self.state.store
         if len(slots := store.joints.winches()):
-            specs = self.sim.joints["spec"][self.sim.states["joint"][slots]]
+            specs = self._sim.joints["spec"][self._sim.states["joint"][slots]]
             store.columns(DistanceJoint).fields["length"][slots[specs["winds"]]] = specs["high"][
                 specs["winds"]
             ]
 
     def follow_world(self) -> None:
-        sim, state = self.sim, self.state
+        sim, state = self._sim, self.state
         if (
             sim.bodies is not state.store.bodies
             or sim.log is not state.log
             or sim.watches is not state.watches
         ):
-            self.sim = fitted(sim, state)
+            self.sim = fitted(self.sim, state)
 
     def _check_work(self, work: int, seconds: float) -> None:
         limit = WORK_PER_SECOND + WORK_PER_BODY_SECOND * self.count("moving")

@@ -15,6 +15,7 @@ from carom.engine.ecs.body import (
     HAS_KINEMATIC,
     HAS_MAX_SPEED,
     HAS_PARTS,
+    HAS_PLACE,
     HAS_RESTITUTION,
     HAS_SENSOR,
     HAS_SHAPE,
@@ -49,7 +50,7 @@ from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.neighbours import forget_neighbours
 from carom.engine.scene.pairs import drop_pair, follow_link, release_contacts, review_pairs
 from carom.engine.scene.policy import has_soft_contacts
-from carom.engine.scene.residents import clear_solver_rows, read_residence
+from carom.engine.scene.residents import catch_up, clear_solver_rows, read_residence
 from carom.engine.scene.zones import has_places
 from carom.engine.stepping.doubts import forget_touches_of
 from carom.engine.stepping.kinematic import read_motion, start_kinematic
@@ -91,6 +92,24 @@ def take_writes(sim: Simulation, slots: Table[Index]) -> None:
 
 
 @kernel
+def take_plain_writes(sim: Simulation, slots: Table[Index]) -> bool:
+    """Take writes that leave dynamic bodies what they were. False, and no change, if any does more.
+
+    Unlike `take_writes`, this lets the states of other residents be behind.
+    """
+    for i in range(len(slots)):
+        body, state = sim.bodies[slots[i]], sim.states[slots[i]]
+        if state.mode <= KINEMATIC or state.walks or body.has & (HAS_PLACE | HAS_JOINT) or state.joint:
+            return False
+        if not _same_form(body, state):
+            return False
+    for i in range(len(slots)):
+        catch_up(sim, slots[i])
+    take_writes(sim, slots)
+    return True
+
+
+@kernel
 def take_fields(sim: Simulation) -> int:
     """Give a new gravity or wind to the bodies of the soft step, which reads their forces at each tick.
 
@@ -99,8 +118,9 @@ def take_fields(sim: Simulation) -> int:
     count = 0
     for i in range(sim.counts.moving):
         slot = sim.moving[i]
-        prefetch(sim.bodies[slot_ahead(sim, i)], 4)
-        prefetch(sim.states[slot_ahead(sim, i)], 10)
+        later = slot_ahead(sim, i)
+        prefetch(sim.bodies[later], 4)
+        prefetch(sim.states[later].forces, 2)
         state, pull = sim.states[slot], sim.residents[slot].pull
         if sim.solver.colours[slot + 1] and state.id == sim.bodies[slot].id and not state.walks:
             read_pull(state.forces, sim.bodies[slot], sim.world)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import cast
 
 from carom.components.rules import POSITIVE, Number
 from carom.engine.core.elementary import cbrt
@@ -47,8 +48,6 @@ class SpringContactSystem(TimelineSystem):
 
 
 class SpringRunner(Runner):
-    sim: SpringSimulation
-
     def __init__(self, state: State, system: SpringContactSystem) -> None:
         settings = table(Settings, 1)
         settings["contact_time"], settings["rtol"] = system.contact_time, system.rtol
@@ -56,7 +55,8 @@ class SpringRunner(Runner):
         super().__init__(state, system, SpringSimulation, settings=settings)
 
     def own_rows(self) -> OwnRows:
-        return {"paces": self.sim.paces}, {"springs": self.sim.springs}
+        sim = cast(SpringSimulation, self.sim)
+        return {"paces": sim.paces}, {"springs": sim.springs}
 
     def check_kept(self, packed: PackedRunner, speed: float) -> str | None:
         paces = packed.own[0]["paces"][packed.kept.bodies["state"]["paced"]]

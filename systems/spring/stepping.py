@@ -10,7 +10,7 @@ from carom.engine.constraints.tolerances import CORRECTION_SPEED
 from carom.engine.core.kernel import helper
 from carom.engine.motion.caps import time_to_cap
 from carom.engine.motion.forces import acceleration, drag_rate
-from carom.engine.motion.path import fit_axis, fit_step
+from carom.engine.motion.path import fit_axis, fit_step, pose_at
 from carom.engine.motion.tolerances import STIFF_DRAG
 from carom.engine.scene.accounts import set_load
 from carom.engine.scene.body_tables import CARRIES_ON, COUPLED, OPEN, STEPPED, BodyState
@@ -84,9 +84,8 @@ def _come_to_rest(sim: SpringSimulation, size: int, count: int) -> bool:
     calm = held and sim.world.allow_sleep
     for i in range(1, size):
         state = sim.states[sim.particles[i].slot]
-        calm = (
-            run_sleep_timer(state, sim.world.time, driven or not state.supported, SPRING_SLEEP_DRIFT) and calm
-        )
+        pose, disturbed = pose_at(state.path, sim.world.time), driven or not state.supported
+        calm = run_sleep_timer(state, pose, sim.world.time, disturbed, SPRING_SLEEP_DRIFT) and calm
     if calm:
         for i in range(1, size):
             put_to_sleep(sim, sim.particles[i].slot)

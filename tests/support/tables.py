@@ -42,7 +42,7 @@ def check_tables(world):
     np.add.at(bits, bodies, 1 << colours)
     assert (bits == solver.colours).all()
 
-    # Only the solver's bodies are residents, and between two steps the state of none is behind.
+    # Only the solver's bodies are residents, and the runner hands out no state that is behind.
     residents = np.flatnonzero(sim.residence)
     assert solved[residents].all() and not (sim.residence[residents] & (UNWRITTEN | RESTARTED)).any()
 
