@@ -24,7 +24,7 @@ from carom.engine.scene.policy import give_of, spring_of, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import SLOP
-from carom.engine.solver.rows import BOUNDED, UNILATERAL, Row
+from carom.engine.solver.rows import BOUNDED, UNILATERAL, Row, Triple
 
 
 @helper
@@ -109,15 +109,19 @@ def _corner_bend(sim: Simulation, pair: Pair, h: float) -> float:
 
 
 @inlined
-def chord_arms(sim: Simulation, pair: Pair, h: float) -> tuple[float, float, float]:
-    """As `arms_of`, but a kinematic body's arm is turned on by half of its turn in `h` seconds.
+def chord_arms(sim: Simulation, pair: Pair, h: float) -> Triple:
+    return along_chord(pair, sim.states[pair.b], arms_of(sim, pair), h)
+
+
+@inlined
+def along_chord(pair: Pair, b: BodyState, arms: Triple, h: float) -> Triple:
+    """What `arms_of` gives, with a kinematic body's arm turned on by half of its turn in `h` seconds.
 
     Its point then moves along the chord of its arc, as what rides on it must in order not to creep.
     """
-    lever_a, lever_b, shift = arms_of(sim, pair)
-    b = sim.states[pair.b]
+    lever_a, lever_b, shift = arms
     if b.mode != KINEMATIC:
-        return lever_a, lever_b, shift
+        return arms
     half, along = 0.5 * h * b.path.spin, shift + (0.0 if pair.own == POINT else pair.middle)
     return lever_a, lever_b - half * along, shift + half * lever_b
 

@@ -1,10 +1,12 @@
-"""Moves a contact within a heap on to where its two bodies are now, from the solver's poses alone.
+"""Moves a contact of a heap on to where its two bodies are now, from the solver's poses alone.
 
 That is most of a flowing heap's narrow phase. Whatever may change more than its geometry is measured in full.
 """
 
 import math
 
+from carom.engine.constraints.contact_rows import along_chord
+from carom.engine.constraints.proximity import speculative_share
 from carom.engine.constraints.soft_contacts import note_touch, set_points
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import FOLLOWED_DEPTH, LEAST_IMPACT, LEEWAY, SETTLING
@@ -13,7 +15,7 @@ from carom.engine.core.lanes import Lane
 from carom.engine.core.records import NONE
 from carom.engine.ecs.body import HAS_SPRING
 from carom.engine.geometry.axes import OUR_FACE, THEIR_FACE, turn_to
-from carom.engine.geometry.convex import POINT
+from carom.engine.geometry.convex import POINT, is_one_way, nearest_turned
 from carom.engine.geometry.manifold import follow_face
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.identity import entities_of
@@ -21,39 +23,51 @@ from carom.engine.scene.nearby import read_forces_into
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import has_soft_contacts, tick_length
 from carom.engine.scene.polygon_contact import lies_flat, smaller_size
+from carom.engine.scene.residents import lies_in_heap
 from carom.engine.scene.tolerances import SLOP, SPECULATIVE
 from carom.engine.solver.colouring import contact_at
-from carom.engine.solver.contacts import Block
+from carom.engine.solver.contacts import Block, Twist
 
 
 @inlined
 def follow_contact(sim: Simulation, pair: Pair) -> bool:
     """False if the pair must be measured in full."""
     solver, a, b = sim.solver, sim.states[pair.a], sim.states[pair.b]
-    if not solver.places[pair.index] or b.mode <= KINEMATIC or a.jam or b.jam:
+    is_fixed = b.mode <= KINEMATIC
+    if not solver.places[pair.index] or a.jam or b.jam or (is_fixed and not _lies_on_face(sim, pair)):
         return False
     if has_soft_contacts(sim) and _has_spring(sim, pair):
         return False
     if max(a.placed, b.placed) >= sim.world.time - 2.0 * tick_length(sim):
         return False
     contact, size = contact_at(solver, solver.places[pair.index]), smaller_size(a, b)
-    p, q = solver.poses[pair.a + 1], solver.poses[pair.b + 1]
+    p, q = solver.poses[contact.a], solver.poses[contact.b]
     if pair.collider == POINT:
         if not _follow_balls(pair, contact, p.x - q.x, p.y - q.y, a.radius + b.radius, size):
             return False
-    elif pair.own == POINT or not _follow_polygons(sim, pair, contact, size):
+    elif not _follow_colliders(sim, pair, contact, size):
         return False
     is_near, h = pair.gap < SLOP * size, solver.tally.substep
     pair.force = (contact.impulse + contact.second_impulse) / h
     pair.touching = is_near & (pair.touching | (pair.force > 0.0))
     note_touch(sim, pair, is_near & (pair.touching | pair.reported | (pair.gap < -2.0 * LEEWAY * size)))
     contact.parting = max(pair.gap, 0.0) + SLOP * size if pair.touching else math.inf
-    tick, load = solver.tally.substeps * h, min(solver.loads[pair.a + 1], solver.loads[pair.b + 1])
+    tick, load = (
+        solver.tally.substeps * h,
+        min(solver.loads[contact.a], math.inf if is_fixed else solver.loads[contact.b]),
+    )
     pull = max(
         abs(pair.nx * a.forces.ax + pair.ny * a.forces.ay), abs(pair.nx * b.forces.ax + pair.ny * b.forces.ay)
     )
     contact.threshold = max(max(pull, load) * tick, LEAST_IMPACT * size / tick)
     return True
+
+
+@inlined
+def _lies_on_face(sim: Simulation, pair: Pair) -> bool:
+    """Whether a body of a heap is on a plain, fixed face. That stays a surface, whatever adjoins it."""
+    is_plain = pair.feature == THEIR_FACE and not (pair.displaced or is_one_way(sim.colliders[pair.collider]))
+    return is_plain and lies_in_heap(sim, pair.a)
 
 
 @inlined
@@ -76,17 +90,50 @@ def _follow_balls(pair: Pair, contact: Lane[Block], dx: float, dy: float, reach:
 
 
 @helper
-def _follow_polygons(sim: Simulation, pair: Pair, contact: Lane[Block], size: float) -> bool:
+def _follow_colliders(sim: Simulation, pair: Pair, contact: Lane[Block], size: float) -> bool:
+    p, q, b = sim.solver.poses[contact.a], sim.solver.poses[contact.b], sim.states[pair.b]
+    dx, dy, tally = p.x - q.x, p.y - q.y, sim.solver.tally
+    if pair.own == POINT:
+        holds, lever = (
+            b.mode <= KINEMATIC and _follow_ball_on_face(sim, pair, dx, dy, q.angle),
+            -sim.states[pair.a].radius,
+        )
+    else:
+        holds, lever = _follow_polygons(sim, pair, p, q, size), pair.touch.lever
+    if not (holds and -FOLLOWED_DEPTH * size < pair.gap < speculative_share(b) * size):
+        return False
+    contact.dx, contact.dy, contact.angle_a, contact.angle_b = dx, dy, p.angle, q.angle
+    arms = lever, lever + pair.nx * dx + pair.ny * dy, pair.nx * dy - pair.ny * dx
+    contact.lever_a, contact.lever_b, shift = along_chord(pair, b, arms, tally.substeps * tally.substep)
+    read_forces_into(sim, pair.index, pair)
+    set_points(pair, contact, shift, 0.0, size, tally.substep)
+    return True
+
+
+@inlined
+def _follow_ball_on_face(sim: Simulation, pair: Pair, dx: float, dy: float, angle: float) -> bool:
+    collider = sim.colliders[pair.collider]
+    distance, pair.nx, pair.ny, pair.room = nearest_turned(collider, angle, dx, dy)
+    pair.gap = distance - (sim.states[pair.a].radius + collider.radius)
+    return pair.room >= 0.0
+
+
+@inlined
+def _follow_polygons(sim: Simulation, pair: Pair, p: Twist, q: Twist, size: float) -> bool:
     """The reference face is the last one, or else that which was incident on it."""
-    ours, theirs, touch = sim.colliders[pair.own], sim.colliders[pair.collider], pair.touch
-    has_seams = sim.colliders[sim.states[pair.b].first_collider].next != POINT
+    ours, theirs, touch, b = (
+        sim.colliders[pair.own],
+        sim.colliders[pair.collider],
+        pair.touch,
+        sim.states[pair.b],
+    )
+    has_seams = b.mode > KINEMATIC and sim.colliders[b.first_collider].next != POINT
     if touch.face == NONE or min(ours.count, theirs.count) < 3 or has_seams:
         return False
-    p, q = sim.solver.poses[pair.a + 1], sim.solver.poses[pair.b + 1]
     dx, dy, holds = p.x - q.x, p.y - q.y, False
     turn_to(ours, p.angle)
     turn_to(theirs, q.angle)
-    for _ in range(2):
+    for _ in range(2 if b.mode > KINEMATIC else 1):
         is_ours = pair.feature == OUR_FACE
         base, other, side = ours if is_ours else theirs, theirs if is_ours else ours, -1.0 if is_ours else 1.0
         holds, pair.nx, pair.ny, edge = follow_face(
@@ -96,13 +143,7 @@ def _follow_polygons(sim: Simulation, pair: Pair, contact: Lane[Block], size: fl
             break
         pair.feature, touch.face = THEIR_FACE if is_ours else OUR_FACE, edge
     pair.gap = touch.gap[touch.deepest]
-    if not (holds and -FOLLOWED_DEPTH * size < pair.gap < SPECULATIVE * size):
-        return False
     pair.middle = (
         0.5 * (touch.along[0] + touch.along[1]) if lies_flat(pair, size) else touch.along[touch.deepest]
     )
-    contact.dx, contact.dy, contact.angle_a, contact.angle_b = dx, dy, p.angle, q.angle
-    contact.lever_a, contact.lever_b = touch.lever, touch.lever + pair.nx * dx + pair.ny * dy
-    read_forces_into(sim, pair.index, pair)
-    set_points(pair, contact, pair.nx * dy - pair.ny * dx, 0.0, size, sim.solver.tally.substep)
-    return True
+    return holds

@@ -6,8 +6,8 @@
 # cannot give way there are few contacts, and a ball may have to follow a corner closely.
 MANIFOLD_MARGIN = 0.125
 FIXED_MANIFOLD_MARGIN = 0.002
-# Two polygons that lie deeper than this in each other have all their axes tested.
-FOLLOWED_DEPTH = 0.25
+# A polygon or a wall that a body lies deeper in than this is measured in full. The body may be crushed.
+FOLLOWED_DEPTH = 0.2
 # An approach that covers less than this in a tick is the soft step's own error, and no impact.
 LEAST_IMPACT = 1e-5
 # The solver's rounding may sink a supported ball this far without causing an impact.

@@ -51,6 +51,13 @@ def evict(scene: Scene, slot: int) -> None:
 
 
 @inlined
+def lies_in_heap(scene: Scene, slot: int) -> bool:
+    """Its `in_heap`, without catching up."""
+    residence = scene.residence[slot]
+    return residence & IN_HEAP != 0 if residence else scene.states[slot].in_heap
+
+
+@inlined
 def clear_solver_rows(scene: Scene, slot: int) -> None:
     """For a slot whose body has gone: no disc, no residence and no load."""
     scene.discs[slot].radius, scene.residence[slot], scene.solver.loads[slot + 1] = 0.0, 0, 0.0
