@@ -18,6 +18,7 @@ from carom.engine.geometry.axes import OUR_FACE, THEIR_FACE, turn_to
 from carom.engine.geometry.convex import POINT, is_one_way, nearest_turned
 from carom.engine.geometry.manifold import follow_face
 from carom.engine.scene.body_tables import KINEMATIC
+from carom.engine.scene.contact import arms_at
 from carom.engine.scene.identity import entities_of
 from carom.engine.scene.nearby import read_forces_into
 from carom.engine.scene.pair_tables import Pair
@@ -91,19 +92,17 @@ def _follow_balls(pair: Pair, contact: Lane[Block], dx: float, dy: float, reach:
 
 @helper
 def _follow_colliders(sim: Simulation, pair: Pair, contact: Lane[Block], size: float) -> bool:
-    p, q, b = sim.solver.poses[contact.a], sim.solver.poses[contact.b], sim.states[pair.b]
-    dx, dy, tally = p.x - q.x, p.y - q.y, sim.solver.tally
+    a, b, tally = sim.states[pair.a], sim.states[pair.b], sim.solver.tally
+    p, q = sim.solver.poses[contact.a], sim.solver.poses[contact.b]
+    dx, dy = p.x - q.x, p.y - q.y
     if pair.own == POINT:
-        holds, lever = (
-            b.mode <= KINEMATIC and _follow_ball_on_face(sim, pair, dx, dy, q.angle),
-            -sim.states[pair.a].radius,
-        )
+        holds = b.mode <= KINEMATIC and _follow_ball_on_face(sim, pair, dx, dy, q.angle)
     else:
-        holds, lever = _follow_polygons(sim, pair, p, q, size), pair.touch.lever
+        holds = _follow_polygons(sim, pair, p, q, size)
     if not (holds and -FOLLOWED_DEPTH * size < pair.gap < speculative_share(b) * size):
         return False
     contact.dx, contact.dy, contact.angle_a, contact.angle_b = dx, dy, p.angle, q.angle
-    arms = lever, lever + pair.nx * dx + pair.ny * dy, pair.nx * dy - pair.ny * dx
+    arms = arms_at(pair, a, b, dx, dy)
     contact.lever_a, contact.lever_b, shift = along_chord(pair, b, arms, tally.substeps * tally.substep)
     read_forces_into(sim, pair.index, pair)
     set_points(pair, contact, shift, 0.0, size, tally.substep)

@@ -14,6 +14,7 @@ from carom.engine.constraints.tolerances import (
     LEAST_IMPACT,
     LEEWAY,
     MANIFOLD_MARGIN,
+    POLYGON_MANIFOLD_MARGIN,
     SETTLING,
     STABLE_SPRING,
 )
@@ -123,7 +124,8 @@ def _set_limits(sim: Simulation, pair: Pair, contact: Lane[Block]) -> None:
         sim.colliders[pair.own].extent,
         theirs.extent if theirs.moves else 0.0,
     )
-    contact.margin = (FIXED_MANIFOLD_MARGIN if fixed else MANIFOLD_MARGIN) * size
+    share = MANIFOLD_MARGIN if pair.own == POINT else POLYGON_MANIFOLD_MARGIN
+    contact.margin = (FIXED_MANIFOLD_MARGIN if fixed else share) * size
     # A limit would cap a spring's force, and one contact of a pressed row would then take all its shortening.
     contact.recovery = CORRECTION_SPEED * size if fixed else math.inf
 

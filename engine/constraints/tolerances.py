@@ -2,9 +2,10 @@
 
 # --- Contacts ---
 
-# A manifold is kept until its bodies have strayed this far from where it was found. With something that
-# cannot give way there are few contacts, and a ball may have to follow a corner closely.
+# A manifold is kept until its bodies have strayed this far from where it was found. For polygons their two
+# turns are added to that. With something that cannot give way, a ball may have to follow a corner closely.
 MANIFOLD_MARGIN = 0.125
+POLYGON_MANIFOLD_MARGIN = 0.25
 FIXED_MANIFOLD_MARGIN = 0.002
 # A polygon or a wall that a body lies deeper in than this is measured in full. The body may be crushed.
 FOLLOWED_DEPTH = 0.2

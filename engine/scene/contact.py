@@ -96,12 +96,17 @@ def point_of(pair: Pair, point: int) -> tuple[float, float]:
 def arms_of(scene: Scene, pair: Pair) -> tuple[float, float, float]:
     """From each centre to a measured pair's contact along the normal; from b's to a's along the tangent."""
     a, b = scene.states[pair.a], scene.states[pair.b]
+    x, y, _, _ = motion_now(a, scene.world.time)
+    other_x, other_y, _, _ = motion_now(b, scene.world.time)
+    return arms_at(pair, a, b, x - other_x, y - other_y)
+
+
+@inlined
+def arms_at(pair: Pair, a: BodyState, b: BodyState, dx: float, dy: float) -> tuple[float, float, float]:
+    """The same, with a at (dx, dy) from b."""
     lever = -a.radius if pair.own == POINT else pair.touch.lever
     if pair.collider == POINT or b.mode == STATIC:
         return lever, b.radius, 0.0
-    x, y, _, _ = motion_now(a, scene.world.time)
-    other_x, other_y, _, _ = motion_now(b, scene.world.time)
-    dx, dy = x - other_x, y - other_y
     return lever, lever + pair.nx * dx + pair.ny * dy, pair.nx * dy - pair.ny * dx
 
 

@@ -12,7 +12,7 @@ from carom.engine.core.lanes import bits_of, gather, larger, scatter, smaller, w
 from carom.engine.solver.blocks import measure_block
 from carom.engine.solver.contacts import STILL, Block, ContactSolver
 from carom.engine.solver.reflection import approach_of, is_stirred, meeting, strike
-from carom.engine.solver.tolerances import MOST_ABSORPTIONS, SHOCK_RESIDUE, SHOCK_THRESHOLDS
+from carom.engine.solver.tolerances import MOST_ABSORPTIONS, SHOCK_FLOOR, SHOCK_RESIDUE, SHOCK_THRESHOLDS
 
 
 @helper
@@ -57,6 +57,7 @@ def _absorb(solver: ContactSolver, block: Block, two_points: bool) -> bool:
     residue_b, struck_b, padding = gather(solver.shocks, block.b)
     residue = smaller(residue_a, residue_b)
     least = where(struck_a + struck_b > 0.0, smaller(residue, SHOCK_THRESHOLDS * block.threshold), residue)
+    least = larger(least, SHOCK_FLOOR * block.threshold)
     if not bits_of(larger(speed, second_speed) > least):
         return False
     speed, second_speed, delay = meeting(solver, block, two_points, speed, second_speed)

@@ -16,7 +16,8 @@ BALL_SUBSTEPS_PER_SWING = 3.85
 BALL_DAMPING_RATIO = 7.0
 OVER_RELAXATION = 1.75
 # With more substeps, a spring is shown other overlaps than its own at this many of its margins a second.
-RECOVERY_MARGINS = 80.0
+# Under a heavy body the relaxation fails to take that speed out again, so it must be slow.
+RECOVERY_MARGINS = 4.0
 # A contact with something that cannot give way is rigid, but for a leak that bounds a wedged body's load.
 FIXED_SHARE = 1.0 - 1e-4
 # Two points that coincide, or whose bodies cannot turn, have a singular matrix. Its diagonal is raised by
@@ -32,6 +33,8 @@ MOST_REFLECTIONS = 64
 SHOCK_THRESHOLDS = 8.0
 SHOCK_RESIDUE = 0.03
 MOST_ABSORPTIONS = 24
+# Nor does it go through a contact that closes in at under this share of its threshold, as a heap's always do.
+SHOCK_FLOOR = 0.5
 # A contact's impulse has jumped if it is this many times that of the last tick, and on top of that would stop
 # so many times the speed of its threshold.
 JUMP = 2.0

@@ -23,7 +23,7 @@ from carom.engine.solver.rows import GROUND
 from carom.engine.stepping.tolerances import PLAIN_TICKS
 from carom.systems.spring.law import given_stiffness, tune
 from carom.systems.spring.tables import Spring, SpringSimulation
-from carom.systems.spring.tolerances import CROWD, CRUSHING, SHORT_STEP, SHORT_STEPS
+from carom.systems.spring.tolerances import CROWD, CRUSHING, SHORT_STEP, SHORT_STEPS, TOUCHES_PER_BODY
 
 
 @helper
@@ -101,6 +101,7 @@ def hand_over(sim: SpringSimulation, size: int, count: int) -> bool:
     """
     # Among seams, a spring may have no point to act at.
     goes = _is_crushed(sim, count) or (count == 0 and _is_held(sim, sim.particles[1].slot, 0.0))
+    goes = goes or count > CROWD + TOUCHES_PER_BODY * size
     for i in range(count):
         pair, spring = sim.pairs[sim.touches[i].pair], sim.springs[sim.touches[i].pair]
         goes = goes or (count > CROWD and (sim.touches[i].b == GROUND or spring.damping > 0.0))

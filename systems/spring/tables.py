@@ -6,6 +6,7 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.core.lanes import WIDTH, Indices, Lanes
 from carom.engine.core.records import Index, Record, Table, grown
 from carom.engine.solver.contacts import Twist
+from carom.systems.spring.tolerances import CROWD, TOUCHES_PER_BODY
 
 
 class Settings(Record):
@@ -213,6 +214,7 @@ class SpringSimulation(Simulation):
     touch_blocks: Table[TouchBlock]
 
     def own_tables(self, slots: int, pairs: int) -> dict[str, Any]:
+        touches = min(pairs, CROWD + TOUCHES_PER_BODY * (slots + 1))
         return {
             "springs": grown(self.springs, pairs),
             "paces": grown(self.paces, slots),
@@ -220,5 +222,5 @@ class SpringSimulation(Simulation):
             "poses": grown(self.poses, slots + 1, used=0),
             "velocities": grown(self.velocities, slots + 1, used=0),
             "touches": grown(self.touches, pairs, used=0),
-            "touch_blocks": grown(self.touch_blocks, pairs // WIDTH + 2, used=0),
+            "touch_blocks": grown(self.touch_blocks, touches // WIDTH + 1, used=0),
         }

@@ -45,6 +45,9 @@ STABLE_STEP = 1.5
 # square of their number. They are then switched between steps, at a tolerance of at least CROWD_RTOL.
 CROWD = 32
 CROWD_RTOL = 1e-3
+# Bodies in a plane have under three contacts each, unless they lie in each other. Runge-Kutta has room for
+# this many.
+TOUCHES_PER_BODY = 4
 # A body's error is judged against at least the speed of a swing by this share of its radius.
 LEAST_SWING = 1e-9
 # A contact that opens or closes at less than this share of its bodies' speeds only hums, and gives no event.
