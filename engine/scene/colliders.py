@@ -15,13 +15,13 @@ from carom.engine.geometry.convex import (
     reach_of,
     unlink_collider,
 )
-from carom.engine.geometry.grid import insert, remove, search, search_ordinary
+from carom.engine.geometry.grid import insert, overlap, remove, search, search_ordinary
 from carom.engine.motion.path import elapsed, pose_at, state_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.modes import ask_for_event, wake, wake_joined
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.neighbours import reach_of_body
-from carom.engine.scene.pairs import follow_link
+from carom.engine.scene.pairs import drop_pair, find_pair, follow_link, is_idle
 from carom.engine.scene.residents import evict
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import KINEMATIC_LOOK
@@ -144,6 +144,8 @@ def renew_kinematic_bounds(scene: Scene, slot: int) -> float:
         insert(scene.collider_grid, index)
         _alert_bodies(scene, index)
         index = collider.next
+    if state.path.t0 == scene.world.time:
+        _alert_partners(scene, slot)
     return (
         KINEMATIC_LOOK
         if state.first_collider != POINT and (length(vx, vy) > 0.0 or spin != 0.0)
@@ -169,8 +171,8 @@ def wake_load(scene: Scene, slot: int) -> None:
 
 @helper
 def _alert_bodies(scene: Scene, index: int) -> None:
-    """Have the dynamic bodies near a collider look for their pairs and events again."""
-    bounds = scene.collider_grid.entries[index]
+    """Have the dynamic bodies near a collider, which have no pair with it, look for their pairs again."""
+    bounds, owner = scene.collider_grid.entries[index], scene.colliders[index].slot
     balls = search(scene.ball_grid, bounds, scene.found, 0)
     count = (
         search_ordinary(scene.collider_grid, bounds, scene.found, balls)
@@ -179,7 +181,22 @@ def _alert_bodies(scene: Scene, index: int) -> None:
     )
     scene.clock.work += 1 + count
     for near in range(count):
-        slot = scene.found[near] if near < balls else scene.colliders[scene.found[near]].slot
-        if scene.states[slot].mode > KINEMATIC:
+        own = POINT if near < balls else scene.found[near] + 0
+        slot = scene.found[near] if near < balls else scene.colliders[own].slot
+        if scene.states[slot].mode > KINEMATIC and not find_pair(scene, slot, own, owner, index):
             scene.states[slot].has_bounds = False
             ask_for_event(scene, slot)
+
+
+@helper
+def _alert_partners(scene: Scene, slot: int) -> None:
+    """Have those that are paired with a kinematic body look for impacts on its new path, if they are near."""
+    link = scene.states[slot].first_link
+    while link:
+        index, other, link = follow_link(scene, link)
+        pair, entries = scene.pairs[index], scene.collider_grid.entries
+        theirs = scene.ball_grid.entries[other] if pair.own == POINT else entries[pair.own]
+        if is_idle(pair) and not overlap(theirs, entries[pair.collider]):
+            drop_pair(scene, index)
+        else:
+            ask_for_event(scene, other)

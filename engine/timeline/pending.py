@@ -185,7 +185,7 @@ def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
             is_still = pair.collider != POINT and not timeline.colliders[pair.collider].moves
             if is_still and misses(timeline.collider_grid.entries[pair.collider], x, y, dx, dy, reach):
                 continue
-        # A body that is still pending will have this pair looked at, unless a write has made its slot static.
-        if not timeline.states[other].pending or timeline.states[other].mode == STATIC:
+        # A dynamic body that is still pending will have this pair looked at.
+        if not timeline.states[other].pending or timeline.states[other].mode <= KINEMATIC:
             catch_up(timeline, other)
             schedule_pair(timeline, event, pair, other)
