@@ -11,6 +11,7 @@ from carom.engine.motion.path import elapsed, follow, most_pull
 from carom.engine.motion.roots import time_to_close
 from carom.engine.scene.body_tables import FLYING, STEPPED, BodyState
 from carom.engine.scene.borrowing import borrow_near
+from carom.engine.scene.kinematic_bounds import is_out_of_reach
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.neighbours import clearance, forget_neighbours, list_neighbour, need_no_pair
 from carom.engine.scene.pairs import add_pair, drop_pair, follow_link, is_idle, may_meet
@@ -200,7 +201,11 @@ def renew_pairs(scene: Scene, slot: int, own: int, balls: int, count: int) -> No
         theirs = (
             scene.ball_grid.entries[other] if collider == POINT else scene.collider_grid.entries[collider]
         )
-        if is_idle(pair) and (need_no_pair(scene, slot, other) or not overlap(bounds, theirs)):
+        if is_idle(pair) and (
+            need_no_pair(scene, slot, other)
+            or not overlap(bounds, theirs)
+            or is_out_of_reach(scene, bounds, collider)
+        ):
             drop_pair(scene, index)
         elif collider == POINT:
             scene.slot_marks[other] = stamp
@@ -210,7 +215,8 @@ def renew_pairs(scene: Scene, slot: int, own: int, balls: int, count: int) -> No
         index = scene.found[place]
         if (scene.slot_marks[index] if place < balls else scene.collider_marks[index]) != stamp:
             other, collider = (index, POINT) if place < balls else (scene.colliders[index].slot, index)
-            if not list_neighbour(scene, slot, other) and may_meet(scene, slot, other):
+            is_far = list_neighbour(scene, slot, other) or is_out_of_reach(scene, bounds, collider)
+            if not is_far and may_meet(scene, slot, other):
                 add_pair(scene, slot, own, other, collider)
     _crowd_out(scene, balls)
 

@@ -1,10 +1,7 @@
 """The colliders of all shapes but balls, and their bounds in the broad phase."""
 
-import math
-
 from carom.engine.core.kernel import helper, kernel
 from carom.engine.core.records import NONE, Table
-from carom.engine.core.vectors import length
 from carom.engine.ecs.body import SLOT_MASK
 from carom.engine.geometry.convex import (
     POINT,
@@ -15,16 +12,16 @@ from carom.engine.geometry.convex import (
     reach_of,
     unlink_collider,
 )
-from carom.engine.geometry.grid import insert, overlap, remove, search, search_ordinary
-from carom.engine.motion.path import elapsed, pose_at, state_at
+from carom.engine.geometry.grid import insert, remove, search
+from carom.engine.motion.path import pose_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
-from carom.engine.scene.modes import ask_for_event, wake, wake_joined
+from carom.engine.scene.kinematic_bounds import _alert_bodies
+from carom.engine.scene.modes import wake, wake_joined
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.neighbours import reach_of_body
-from carom.engine.scene.pairs import drop_pair, find_pair, follow_link, is_idle
+from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.residents import evict
 from carom.engine.scene.tables import Scene
-from carom.engine.scene.tolerances import KINEMATIC_LOOK
 
 
 @kernel
@@ -121,39 +118,6 @@ def find_collider(scene: Scene, slot: int, part: int, guess: int, near: int) -> 
 
 
 @helper
-def renew_kinematic_bounds(scene: Scene, slot: int) -> float:
-    """Box a kinematic body's colliders for some time to come, and return for how long."""
-    state = scene.states[slot]
-    x, y, vx, vy, angle, spin = state_at(state.path, elapsed(state.path, scene.world.time))
-    index = state.first_collider
-    while index != POINT:
-        collider, entry = scene.colliders[index], scene.collider_grid.entries[index]
-        left, bottom, right, top = bounds_of(collider, angle)
-        turn = collider.extent * min(abs(spin) * KINEMATIC_LOOK, 2.0)
-        remove(scene.collider_grid, index)
-        entry.left, entry.right = (
-            x + left + min(vx, 0.0) * KINEMATIC_LOOK,
-            x + right + max(vx, 0.0) * KINEMATIC_LOOK,
-        )
-        entry.bottom, entry.top = (
-            y + bottom + min(vy, 0.0) * KINEMATIC_LOOK,
-            y + top + max(vy, 0.0) * KINEMATIC_LOOK,
-        )
-        entry.left, entry.right = entry.left - turn, entry.right + turn
-        entry.bottom, entry.top = entry.bottom - turn, entry.top + turn
-        insert(scene.collider_grid, index)
-        _alert_bodies(scene, index)
-        index = collider.next
-    if state.path.t0 == scene.world.time:
-        _alert_partners(scene, slot)
-    return (
-        KINEMATIC_LOOK
-        if state.first_collider != POINT and (length(vx, vy) > 0.0 or spin != 0.0)
-        else math.inf
-    )
-
-
-@helper
 def wake_load(scene: Scene, slot: int) -> None:
     """Wake whatever leans on a body whose motion is about to change."""
     wake_joined(scene, slot)
@@ -167,36 +131,3 @@ def wake_load(scene: Scene, slot: int) -> None:
             evict(scene, other)
             review_pair(scene, scene.pairs[index])
             scene.states[other].struck = True
-
-
-@helper
-def _alert_bodies(scene: Scene, index: int) -> None:
-    """Have the dynamic bodies near a collider, which have no pair with it, look for their pairs again."""
-    bounds, owner = scene.collider_grid.entries[index], scene.colliders[index].slot
-    balls = search(scene.ball_grid, bounds, scene.found, 0)
-    count = (
-        search_ordinary(scene.collider_grid, bounds, scene.found, balls)
-        if scene.counts.noncircular
-        else balls
-    )
-    scene.clock.work += 1 + count
-    for near in range(count):
-        own = POINT if near < balls else scene.found[near] + 0
-        slot = scene.found[near] if near < balls else scene.colliders[own].slot
-        if scene.states[slot].mode > KINEMATIC and not find_pair(scene, slot, own, owner, index):
-            scene.states[slot].has_bounds = False
-            ask_for_event(scene, slot)
-
-
-@helper
-def _alert_partners(scene: Scene, slot: int) -> None:
-    """Have those that are paired with a kinematic body look for impacts on its new path, if they are near."""
-    link = scene.states[slot].first_link
-    while link:
-        index, other, link = follow_link(scene, link)
-        pair, entries = scene.pairs[index], scene.collider_grid.entries
-        theirs = scene.ball_grid.entries[other] if pair.own == POINT else entries[pair.own]
-        if is_idle(pair) and not overlap(theirs, entries[pair.collider]):
-            drop_pair(scene, index)
-        else:
-            ask_for_event(scene, other)

@@ -8,7 +8,7 @@ from carom.engine.geometry.convex import POINT
 from carom.engine.scene.ball_bounds import chord_until, misses, renew_ball_bounds, time_in_bounds
 from carom.engine.scene.body_tables import FLYING, KINEMATIC, OPEN, STATIC, STEPPED
 from carom.engine.scene.collider_bounds import renew_collider_bounds, time_in_collider_bounds
-from carom.engine.scene.colliders import renew_kinematic_bounds
+from carom.engine.scene.kinematic_bounds import renew_kinematic_bounds
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.neighbours import follow_disc
 from carom.engine.scene.pairs import drop_pair, follow_link, is_idle
