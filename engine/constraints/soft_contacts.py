@@ -27,6 +27,7 @@ from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import point_count, point_of, speeds_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import drop_nearby, solver_body
+from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.ordering import key_pair
 from carom.engine.scene.pair_tables import Blow, Pair
 from carom.engine.scene.policy import has_soft_contacts, spring_of, yields
@@ -216,10 +217,10 @@ def note_soft_sinking(sim: Simulation) -> None:
             depth = max(-least, 0.0)
             sunk = depth + (2.0 * LEEWAY if two_points else SETTLING) * state.size
             state.sunk = min(max(state.sunk, sunk), (1.0 - CORE) * state.size)
-            if (
-                -least > CRUSHED_DEPTH * state.size
-                or abs(other.angle) * path.span * contact.extent_b > FAST_TURN * state.size
-            ):
+            # A turning surface tilts under the body, and curves away from its tangent.
+            turn = abs(other.angle) * path.span
+            swerve = turn * (min(contact.extent_b, 2.0 * reach_of_body(state)) + turn * contact.extent_b)
+            if -least > CRUSHED_DEPTH * state.size or swerve > FAST_TURN * state.size:
                 state.swept, sim.residence[contact.a - 1] = True, 0
                 ask_for_event(sim, contact.a - 1)
 

@@ -53,11 +53,14 @@ def absorb_shocks(solver: ContactSolver) -> None:
 def _absorb(solver: ContactSolver, block: Block, two_points: bool) -> bool:
     """Return whether any of the four contacts has been stopped."""
     speed, second_speed = approach_of(solver, block, two_points)
+    floor = SHOCK_FLOOR * block.threshold
+    if not bits_of(larger(speed, second_speed) > floor):
+        return False
     residue_a, struck_a, padding = gather(solver.shocks, block.a)
     residue_b, struck_b, padding = gather(solver.shocks, block.b)
     residue = smaller(residue_a, residue_b)
     least = where(struck_a + struck_b > 0.0, smaller(residue, SHOCK_THRESHOLDS * block.threshold), residue)
-    least = larger(least, SHOCK_FLOOR * block.threshold)
+    least = larger(least, floor)
     if not bits_of(larger(speed, second_speed) > least):
         return False
     speed, second_speed, delay = meeting(solver, block, two_points, speed, second_speed)
