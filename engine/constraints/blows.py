@@ -12,6 +12,7 @@ from carom.engine.scene.contact import approach_at, point_count, point_of, reduc
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.ordering import key_pair, sort_keys
 from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.residents import catch_up
 from carom.engine.scene.touches import add_blow, end_blow, least_blow
 from carom.engine.solver.colouring import contact_at
 
@@ -76,14 +77,20 @@ def _has_own_hit(sim: Simulation, pair: Pair) -> bool:
 def _fastest_point(sim: Simulation, pair: Pair) -> tuple[float, float]:
     """The speed and the place of the point that closes in fastest, of those that meet within two ticks."""
     copy, h = sim.pairs[0], sim.clock.tick_end - sim.clock.tick_start
-    sim.pairs[0] = pair
-    update_manifold(sim, copy)
+    sim.pairs[0], contact = pair, contact_at(sim.solver, sim.solver.places[pair.index])
+    if contact.owner:  # The soft step has gone by its last manifold.
+        catch_up(sim, pair.a)
+        catch_up(sim, pair.b)
+    else:
+        update_manifold(sim, copy)
     fastest, place = 0.0, copy.middle
     # A character that walks on to a slope strikes nothing.
     if not pair.stands:
         for point in range(point_count(copy)):
             along, gap = point_of(copy, point)
             speed = approach_at(sim, copy, along)
+            if contact.owner:
+                gap = (contact.second_separation if point else contact.separation) - contact.give + speed * h
             if speed > fastest and gap <= 2.0 * speed * h:
                 fastest, place = speed, along
     return fastest, place
