@@ -84,7 +84,7 @@ KINEMATIC_LOOK = 0.05
 BOUNDS_MARGIN = 0.25
 # And the margin as a share of the way ahead. It is wide for a ball whose bounds cost few pairs: one that
 # casts its path, or one of the cell list.
-BOUNDS_SPREAD = 1 / 6
+BOUNDS_SPREAD = 1 / 8
 WIDE_SPREAD = 0.5
 # That has so few pairs, so its bounds may last this many seconds, and reach this many cells.
 CELLS_LOOK = 4.0
