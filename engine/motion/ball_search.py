@@ -12,7 +12,7 @@ from carom.engine.core.records import Record
 from carom.engine.core.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import Collider, nearest_turned
-from carom.engine.motion.path import Path, follow
+from carom.engine.motion.path import Path, follow, follow_parabola
 from carom.engine.motion.roots import least_acceleration, time_to_close
 from carom.engine.motion.tolerances import FAR_FUTURE, MAX_SEARCH_STEPS, TURN_STEP
 
@@ -85,6 +85,22 @@ def straight_impact(ours: Path, theirs: Path, start: float, reach: float) -> flo
     if inside < -squared * blur:
         return math.inf
     return clear / (closing + math.sqrt(inside)) if inside > squared * blur and clear > blur else -1.0
+
+
+@inlined
+def balls_miss(ours: Path, theirs: Path, reach: float, until: float) -> bool:
+    """Whether two centres without drag surely keep further apart than `reach`. It serves for short times."""
+    start = max(ours.t0, theirs.t0)
+    x, y, vx, vy = follow_parabola(ours, start - ours.t0)
+    other_x, other_y, other_vx, other_vy = follow_parabola(theirs, start - theirs.t0)
+    seconds = min(until, ours.t0 + ours.span, theirs.t0 + theirs.span) - start
+    reach += 0.5 * (abs(ours.ax - theirs.ax) + abs(ours.ay - theirs.ay)) * seconds * seconds
+    reach += (
+        64.0 * GAP_ROUNDING * (abs(x) + abs(y) + abs(ours.x) + abs(ours.y) + abs(theirs.x) + abs(theirs.y))
+    )
+    x, y = x - other_x, y - other_y
+    closing = max(x * (other_vx - vx) + y * (other_vy - vy), 0.0)
+    return (ours.k + theirs.k == 0.0) & (x * x + y * y - 2.0 * closing * seconds > reach * reach)
 
 
 @helper

@@ -32,6 +32,7 @@ from carom.engine.scene.pairs import (
     follow_joint,
     follow_link,
     release_contacts,
+    release_held,
     release_pair,
     review_pairs,
 )
@@ -131,10 +132,12 @@ def enter_flight(scene: Scene, slot: int) -> None:
             make_rigid(scene, slot)
         enter_solver(scene, slot)
         return
-    if state.mode != FLYING:
+    was_flying, state.mode, state.soft = state.mode == FLYING, FLYING, has_soft_contacts(scene)
+    if was_flying:  # How near it is to the solver's bodies is known, whatever its path.
+        release_held(scene, slot)
+    else:
         scene.solver.loads[slot + 1] = 0.0
-    state.mode, state.soft = FLYING, has_soft_contacts(scene)
-    release_contacts(scene, slot)
+        release_contacts(scene, slot)
     state.supported, state.jam, state.level, state.strain = False, FREE, 0, 0
     state.lag_x = state.lag_y = state.sunk = 0.0
     if state.forces.quadratic > 0.0 and scene.world.allow_sleep and has_petered_out(state):

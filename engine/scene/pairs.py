@@ -159,6 +159,15 @@ def release_contacts(scene: Scene, slot: int) -> None:
             release_pair(scene, scene.pairs[index])
 
 
+@inlined
+def release_held(scene: Scene, slot: int) -> None:
+    link = scene.states[slot].first_link
+    while link:
+        index, _, link = follow_link(scene, link)
+        if scene.pairs[index].held:
+            release_pair(scene, scene.pairs[index])
+
+
 @helper
 def review_pairs(scene: Scene, slot: int) -> None:
     link = scene.states[slot].first_link

@@ -5,14 +5,16 @@ import math
 from carom.engine.core.kernel import helper, inlined, prefetch
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.geometry.convex import POINT
+from carom.engine.motion.ball_search import balls_miss
 from carom.engine.scene.ball_bounds import chord_until, misses, renew_ball_bounds, time_in_bounds
-from carom.engine.scene.body_tables import FLYING, KINEMATIC, OPEN, STATIC, STEPPED
+from carom.engine.scene.body_tables import FLYING, KINEMATIC, OPEN, STATIC, STEPPED, BodyState
 from carom.engine.scene.collider_bounds import renew_collider_bounds, time_in_collider_bounds
 from carom.engine.scene.kinematic_bounds import renew_kinematic_bounds
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.neighbours import follow_disc
 from carom.engine.scene.pairs import drop_pair, follow_link, is_idle
 from carom.engine.scene.residents import catch_up, read_residence
+from carom.engine.scene.tolerances import SLOP
 from carom.engine.timeline.casting import cast_path
 from carom.engine.timeline.cell_impacts import (
     follow_member,
@@ -26,6 +28,7 @@ from carom.engine.timeline.queue import (
     NO_EVENT,
     PATH_ENDS,
     Event,
+    end_of_instant,
     requeue,
 )
 from carom.engine.timeline.tables import Timeline
@@ -182,10 +185,21 @@ def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
             if (is_soft or pair.collider == POINT) and not (state.struck or timeline.states[other].struck):
                 continue
         elif not (pair.touching or pair.reported or pair.inside or pair.blow):
-            is_still = pair.collider != POINT and not timeline.colliders[pair.collider].moves
-            if is_still and misses(timeline.collider_grid.entries[pair.collider], x, y, dx, dy, reach):
+            if pair.collider == POINT:
+                if _passes_ball(timeline, state, other, event):
+                    continue
+            elif not timeline.colliders[pair.collider].moves and misses(
+                timeline.collider_grid.entries[pair.collider], x, y, dx, dy, reach
+            ):
                 continue
         # A dynamic body that is still pending will have this pair looked at.
         if not timeline.states[other].pending or timeline.states[other].mode <= KINEMATIC:
             catch_up(timeline, other)
             schedule_pair(timeline, event, pair, other)
+
+
+@inlined
+def _passes_ball(timeline: Timeline, state: BodyState, other: int, event: Event) -> bool:
+    catch_up(timeline, other)
+    reach = (1.0 + SLOP) * (state.radius + timeline.states[other].radius)
+    return balls_miss(state.path, timeline.states[other].path, reach, end_of_instant(event.time))
