@@ -21,7 +21,6 @@ from carom.engine.scene.tolerances import (
     BOUNDS_SPREAD,
     CELLS_LOOK,
     CELLS_NEAR,
-    CELLS_REACH,
     FEW_NEIGHBOURS,
     LEAST_REACH,
     LONG_LOOK,
@@ -96,17 +95,17 @@ def misses(bounds: Proxy, x: float, y: float, dx: float, dy: float, reach: float
 
 
 @helper
-def renew_ball_bounds(scene: Scene, slot: int, cell: float) -> bool:
+def renew_ball_bounds(scene: Scene, slot: int, cell: float, most: float) -> bool:
     """Give a ball new fat bounds and their pairs. False, and no change, if those do not fit.
 
     `cell` is the side of the cells in which it finds other balls, if it is in the cell list; else 0.
+    They reach no further ahead than `most`.
     """
     state, bounds, clock = scene.states[slot], scene.scratch.bounds, scene.clock
     x, y, vx, vy = follow(state.path, elapsed(state.path, scene.world.time))
     speed = length(vx, vy)
     least = LEAST_REACH * state.radius
     longest = CELLS_LOOK if cell else LONG_LOOK
-    most = CELLS_REACH * cell if cell else math.inf
     reach = max(min(2.0 * state.reach, speed * longest, most), least)
     bounds.member, bounds.mask, bounds.aloof = (
         scene.bodies[slot].member,

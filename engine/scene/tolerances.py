@@ -86,10 +86,8 @@ BOUNDS_MARGIN = 0.25
 # casts its path, or one of the cell list.
 BOUNDS_SPREAD = 1 / 8
 WIDE_SPREAD = 0.5
-# That has so few pairs, so its bounds may last this many seconds, and reach this many cells.
+# The latter's may last this many seconds. If they hold anything, they reach so many cells.
 CELLS_LOOK = 4.0
-CELLS_REACH = 8.0
-# Or this many, if they hold anything.
 CELLS_NEAR = 2.5
 # A disc is wider than its segment needs by this share of the body's size, so a light blow leaves it alone.
 DISC_MARGIN = 0.03

@@ -79,6 +79,8 @@ class Window(Record):
     """How many shared a ball's cell, on average, at the last sorting."""
     roam: float
     """No member reaches further from its home than this, along either axis."""
+    is_among_others: bool
+    """Whether many bodies are no members. Their searches would have to go through all wide bounds."""
     stride: int
     mask: int
     """The cell (i, j) has the number `i + j * stride & mask`."""

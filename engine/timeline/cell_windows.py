@@ -22,6 +22,7 @@ from carom.engine.timeline.tolerances import (
     CELLS_CROWDING,
     CELLS_LEAST,
     CELLS_LONGEST,
+    CELLS_OUTSIDERS,
     CELLS_PAUSE,
     CELLS_ROOM,
     CELLS_SAMPLE,
@@ -61,7 +62,9 @@ def start_window(timeline: Timeline) -> None:
     if window.count == 0:
         window.end = now + CELLS_PAUSE
         return
-    _sort(timeline, count)
+    outsiders, was_among = timeline.counts.moving - window.count, window.is_among_others
+    window.is_among_others = outsiders > (0.5 if was_among else 1.0) * CELLS_OUTSIDERS * window.count
+    _sort(timeline, count, window.is_among_others and not was_among)
     for place in range(1, window.count + 1):
         if not find_impacts(timeline, place, True):
             leave_cell_list(timeline, cells.members[place].slot)
@@ -170,8 +173,8 @@ def _count_into_cells(timeline: Timeline, count: int) -> None:
 
 
 @helper
-def _sort(timeline: Timeline, count: int) -> None:
-    """The second half of a counting sort, which makes members of the candidates."""
+def _sort(timeline: Timeline, count: int, renews: bool) -> None:
+    """The second half of a counting sort, which makes members of the candidates. It `renews` all bounds."""
     cells, window, end = timeline.cells, timeline.cells.window, 1
     for cell in range(window.mask + 2):
         end += cells.starts[cell]
@@ -186,7 +189,7 @@ def _sort(timeline: Timeline, count: int) -> None:
         set_course(cells, place, ball.x, ball.y, ball.vx, ball.vy, _reach(window, ball))
         note_shelter(timeline, member, ball.radius)
         is_exposed = (not member.is_sheltered) & (timeline.queue.places[ball.slot] == 0)
-        if (cells.places[ball.slot] == 0) | (is_exposed & (_pace(ball) + ball.pull > 0.0)):
+        if renews | (cells.places[ball.slot] == 0) | (is_exposed & (_pace(ball) + ball.pull > 0.0)):
             timeline.states[ball.slot].has_bounds = False
             ask_for_event(timeline, ball.slot)
         cells.places[ball.slot] = place

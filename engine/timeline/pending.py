@@ -32,7 +32,7 @@ from carom.engine.timeline.queue import (
     requeue,
 )
 from carom.engine.timeline.tables import Timeline
-from carom.engine.timeline.tolerances import LONGEST_CAST, WORK_PER_CALL
+from carom.engine.timeline.tolerances import CELLS_REACH, LONGEST_CAST, WORK_PER_CALL
 
 
 @inlined
@@ -78,7 +78,7 @@ def _has_no_event(timeline: Timeline, slot: int) -> bool:
     if state.has_disc or state.finish != OPEN or len(timeline.environment.zones):
         return False
     if not state.has_bounds:
-        if not renew_ball_bounds(timeline, slot, timeline.cells.window.cell):
+        if not _renew_bounds(timeline, slot):
             return False
         note_shelter(timeline, member, state.radius)
     if state.first_link or not member.is_sheltered:
@@ -147,10 +147,9 @@ def _keep_in_bounds(timeline: Timeline, slot: int) -> tuple[bool, float]:
         bounds, holds = timeline.ball_grid.entries[slot], state.mode == FLYING or not state.casts
         stay = time_in_bounds(state, bounds, now) if state.has_bounds and holds else -1.0
         if stay < 0.0:
-            place = timeline.cells.places[slot]
-            if not renew_ball_bounds(timeline, slot, timeline.cells.window.cell if place else 0.0):
+            if not _renew_bounds(timeline, slot):
                 return False, stay
-            timeline.cells.members[place].is_sheltered = False
+            timeline.cells.members[timeline.cells.places[slot]].is_sheltered = False
             stay = time_in_bounds(state, bounds, now)
         stay = min(stay, LONGEST_CAST) if state.casts else stay
     elif state.noncircular:
@@ -162,6 +161,16 @@ def _keep_in_bounds(timeline: Timeline, slot: int) -> tuple[bool, float]:
     if state.has_disc and timeline.residence[slot]:
         read_residence(timeline, slot)
     return True, stay
+
+
+@inlined
+def _renew_bounds(timeline: Timeline, slot: int) -> bool:
+    window = timeline.cells.window
+    if not timeline.cells.places[slot]:
+        return renew_ball_bounds(timeline, slot, 0.0, math.inf)
+    return renew_ball_bounds(
+        timeline, slot, window.cell, window.cell * (1.0 if window.is_among_others else CELLS_REACH)
+    )
 
 
 @inlined

@@ -35,6 +35,9 @@ CELLS_SPEEDS = 4.0
 CELLS_TRAVEL = 0.75
 # Those speeds are taken from so many balls.
 CELLS_SAMPLE = 256
+# A member's fat bounds reach this many cells ahead; or one, once the other bodies are this share of them.
+CELLS_REACH = 8.0
+CELLS_OUTSIDERS = 1 / 32
 # As a window starts, possible impacts are timed once so many have been listed.
 CELLS_SUSPECTS = 24
 # The bounds on a window's seconds, and the pause after a cell list has proved not to be worthwhile.
