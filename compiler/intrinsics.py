@@ -122,8 +122,12 @@ def _extreme(beats: Any) -> Callable[..., Any]:
 
 
 def _prefetch(context: Any, builder: Any, declared: Any, args: Any) -> Any:
+    first, end = args[1:] if len(args) == 3 else (WORD(0), args[1])
     for line in range(-(-element_of(declared.args[0].kind).itemsize // CACHE_LINE)):
-        with builder.if_then(builder.icmp_signed("<", WORD(line), args[1])):
+        is_wanted = builder.and_(
+            builder.icmp_signed(">=", WORD(line), first), builder.icmp_signed("<", WORD(line), end)
+        )
+        with builder.if_then(is_wanted):
             address = builder.bitcast(builder.gep(args[0], [_INT(line * CACHE_LINE)]), ADDRESS)
             # For reading, to be kept, as data.
             _llvm(builder, "prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
@@ -154,6 +158,7 @@ STAND_INS = {
     "min": _extreme(operator.lt),
     "max": _extreme(operator.gt),
     "prefetch": intrinsic(lambda record, lines: signature(types.none, record, _WHOLE), _prefetch),
+    "prefetch_lines": intrinsic(lambda record, *_: signature(types.none, record, _WHOLE, _WHOLE), _prefetch),
     "tail": intrinsic(lambda rows, start: signature(rows, rows, _WHOLE), _tail),
 }
 """What these names mean in compiled code."""

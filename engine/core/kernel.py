@@ -64,6 +64,10 @@ def prefetch(record: object, lines: int) -> None:
     """In compiled code: start to load the first cache lines of a record, a constant number of them."""
 
 
+def prefetch_lines(record: object, first: int, end: int) -> None:
+    """Likewise, a constant range of them."""
+
+
 def tail(rows: Table[T], start: int) -> Table[T]:
     """`rows[start:]` for compiled code, which has no slices."""
     return rows[start:]  # type: ignore[return-value]

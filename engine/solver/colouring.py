@@ -4,7 +4,7 @@ A contact keeps its colour for as long as it lasts. Contacts of one colour do no
 results depend on the colours alone, and not on which block or lane a contact lies in.
 """
 
-from carom.engine.core.kernel import helper, inlined, prefetch
+from carom.engine.core.kernel import helper, inlined, prefetch_lines
 from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of
 from carom.engine.core.records import NONE, Index, Table
 from carom.engine.solver.contacts import (
@@ -23,10 +23,12 @@ def contact_at(solver: ContactSolver, place: int) -> Lane[Block]:
 
 
 @inlined
-def prefetch_block(solver: ContactSolver, blocks: Table[Index], place: int, count: int, lines: int) -> None:
-    """In a pass over a list: start to load the first lines of the block some places on."""
+def prefetch_block(
+    solver: ContactSolver, blocks: Table[Index], place: int, count: int, lines: tuple[int, int]
+) -> None:
+    """In a pass over a list: start to load a range of lines of the block some places on."""
     if place + 3 < count and count > CACHED_BLOCKS:
-        prefetch(solver.blocks[blocks[place + 3]], lines)
+        prefetch_lines(solver.blocks[blocks[place + 3]], lines[0], lines[1])
 
 
 @helper

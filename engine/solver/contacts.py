@@ -1,8 +1,10 @@
 """The soft step's tables: contacts in blocks of four, coloured so that no two of a colour share a body."""
 
+from typing import Any
+
 from carom.engine.core.kernel import inlined
 from carom.engine.core.lanes import Indices, Lanes
-from carom.engine.core.records import Bundle, Index, Record, Table
+from carom.engine.core.records import CACHE_LINE, Bundle, Index, Record, Table
 
 # A body has a bit for each colour that it is in. Contacts with something that cannot give way have the
 # last colours, so that they have the last word.
@@ -36,20 +38,41 @@ class Block(Record):
     The normal n leads from b to a. With one point, a is a ball, which has no arm about the normal.
     """
 
+    # A large heap's blocks do not stay in the cache, so the fields that each pass reads lie together.
+    owner: Indices
+    # The manifold must be updated once the bodies have strayed from these poses by the margin,
+    dx: Lanes
+    dy: Lanes
+    angle_a: Lanes
+    angle_b: Lanes
+    extent_a: Lanes
+    extent_b: Lanes
+    margin: Lanes
+    # or are further apart than this, or bear a load while it is infinite.
+    parting: Lanes
+    hit_speed: Lanes
+    """Of the first impact in this tick, until its owner has heard of it."""
+    restitution: Lanes
+    threshold: Lanes
+    """A slower rebound is none, and a slower approach is no impact."""
     a: Indices
     b: Indices
     nx: Lanes
     ny: Lanes
-    inverse_mass_a: Lanes
-    inverse_mass_b: Lanes
-    inverse_moment_a: Lanes
-    inverse_moment_b: Lanes
     offset: Lanes
     arm_b: Lanes
-    separation: Lanes
     impulse: Lanes
     mass: Lanes
     """The impulse that changes the point's speed by 1."""
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    tick_impulse: Lanes
+    last_impulse: Lanes
+    earlier_impulse: Lanes
+    """Along the normal: in this tick, in the last, and in all but this since its owner last cleared that."""
+    separation: Lanes
+    inverse_moment_a: Lanes
+    inverse_moment_b: Lanes
     recovery: Lanes
     """The greatest speed at which it is pushed out of an overlap."""
     # Friction acts along (-ny, nx), on one line through both points.
@@ -62,26 +85,6 @@ class Block(Record):
     """What running surfaces add to the slip."""
     rolling: Lanes
     """The greatest torque against rolling, for each unit of load."""
-    restitution: Lanes
-    threshold: Lanes
-    """A slower rebound is none, and a slower approach is no impact."""
-    hit_speed: Lanes
-    """Of the first impact in this tick, until its owner has heard of it."""
-    # When the manifold must be updated: once the bodies are further apart than this, or bear a load while
-    parting: Lanes
-    # that is infinite, or have strayed from these poses by the margin.
-    dx: Lanes
-    dy: Lanes
-    margin: Lanes
-    owner: Indices
-    angle_a: Lanes
-    angle_b: Lanes
-    extent_a: Lanes
-    extent_b: Lanes
-    tick_impulse: Lanes
-    last_impulse: Lanes
-    earlier_impulse: Lanes
-    """Along the normal: in this tick, in the last, and in all but this since its owner last cleared that."""
     # Only with two points:
     arm_a: Lanes
     second_offset: Lanes
@@ -118,9 +121,18 @@ class Block(Record):
 
 CACHED_BLOCKS = 700
 """About so many stay in a processor's own cache."""
-SOLVED_LINES = 11
-WATCHED_LINES = 17
-"""The cache lines of a block that a solve of one point reads, and those up to the end of its manifold's."""
+
+
+def _lines(first: str, last: str) -> tuple[int, int]:
+    fields: Any = Block.dtype.fields
+    return fields[first][1] // CACHE_LINE, fields[last][1] // CACHE_LINE + 1
+
+
+# The range of a block's cache lines that each pass reads, with one point.
+STALE_LINES = _lines("owner", "impulse")
+IMPACT_LINES = _lines("parting", "arm_b")
+LOAD_LINES = _lines("threshold", "last_impulse")
+SOLVED_LINES = _lines("a", "rolling")
 
 
 class Shock(Record):

@@ -11,7 +11,8 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH, Indices, Lanes, bits_of, gather, larger, scatter, where
 from carom.engine.core.records import Index, Table
 from carom.engine.solver.blocks import bounded, measure_block, solve_two_points
-from carom.engine.solver.contacts import STILL, Block, ContactSolver
+from carom.engine.solver.colouring import prefetch_block
+from carom.engine.solver.contacts import IMPACT_LINES, STILL, Block, ContactSolver
 from carom.engine.solver.tolerances import MOST_REFLECTIONS
 
 # A speed of parting at which a point takes no part.
@@ -27,6 +28,7 @@ def reflect_impacts(solver: ContactSolver, struck: Table[Index]) -> int:
         solver.tally.reflections += 1
         for i in range(solver.tally.blocks):
             block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
+            prefetch_block(solver, solver.order, i, solver.tally.blocks, IMPACT_LINES)
             if turn and not is_stirred(solver, block):
                 continue
             speed, second_speed = approach_of(solver, block, two_points)

@@ -27,8 +27,9 @@ from carom.engine.solver.blocks import (
 from carom.engine.solver.colouring import list_blocks, prefetch_block
 from carom.engine.solver.contacts import (
     FIRST_FIXED_SHELF,
+    LOAD_LINES,
     SOLVED_LINES,
-    WATCHED_LINES,
+    STALE_LINES,
     Block,
     ContactSolver,
     substeps_at,
@@ -75,7 +76,7 @@ def find_stale(solver: ContactSolver, stale: Table[Index], count: int) -> int:
     """Add to a list the owners of the contacts whose manifolds must be updated, and return its length."""
     for i in range(solver.tally.blocks):
         block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1
-        prefetch_block(solver, solver.order, i, solver.tally.blocks, WATCHED_LINES)
+        prefetch_block(solver, solver.order, i, solver.tally.blocks, STALE_LINES)
         xa, ya, angle_a = gather(solver.poses, block.a)
         xb, yb, angle_b = gather(solver.poses, block.b)
         strayed = abs(xa - xb - block.dx) + abs(ya - yb - block.dy)
@@ -178,6 +179,7 @@ def sum_loads(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
     rate = 1.0 / solver.tally.substep
     for i in range(solver.tally.blocks):
         block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1
+        prefetch_block(solver, solver.order, i, solver.tally.blocks, LOAD_LINES)
         force = rate * (block.impulse + block.second_impulse if two_points else block.impulse)
         add_to(solver.loads, block.a, force * block.inverse_mass_a)
         add_to(solver.loads, block.b, force * block.inverse_mass_b)
