@@ -14,7 +14,10 @@ from carom.engine.solver.contacts import (
     SHELVES_PER_COLOUR,
     Block,
     ContactSolver,
+    Lines,
 )
+
+_AHEAD = 7
 
 
 @inlined
@@ -23,12 +26,13 @@ def contact_at(solver: ContactSolver, place: int) -> Lane[Block]:
 
 
 @inlined
-def prefetch_block(
-    solver: ContactSolver, blocks: Table[Index], place: int, count: int, lines: tuple[int, int]
-) -> None:
-    """In a pass over a list: start to load a range of lines of the block some places on."""
-    if place + 3 < count and count > CACHED_BLOCKS:
-        prefetch_lines(solver.blocks[blocks[place + 3]], lines[0], lines[1])
+def prefetch_block(solver: ContactSolver, blocks: Table[Index], place: int, count: int, lines: Lines) -> None:
+    """In a pass over a list: start to load some lines of the block some places on."""
+    if place + _AHEAD < count and count > CACHED_BLOCKS:
+        block = blocks[place + _AHEAD]
+        prefetch_lines(solver.blocks[block], lines[0], lines[1])
+        if solver.links[block].shelf & 1:
+            prefetch_lines(solver.blocks[block], lines[2], lines[3])
 
 
 @helper

@@ -86,12 +86,12 @@ class Block(Record):
     rolling: Lanes
     """The greatest torque against rolling, for each unit of load."""
     # Only with two points:
+    second_impulse: Lanes
     arm_a: Lanes
-    second_offset: Lanes
     second_arm_a: Lanes
     second_arm_b: Lanes
+    second_offset: Lanes
     second_separation: Lanes
-    second_impulse: Lanes
     second_mass: Lanes
     response: Lanes
     second_response: Lanes
@@ -122,17 +122,19 @@ class Block(Record):
 CACHED_BLOCKS = 700
 """About so many stay in a processor's own cache."""
 
+Lines = tuple[int, int, int, int]
+"""The range of a block's cache lines that a pass reads, and the further one that it does for two points."""
+
 
 def _lines(first: str, last: str) -> tuple[int, int]:
     fields: Any = Block.dtype.fields
     return fields[first][1] // CACHE_LINE, fields[last][1] // CACHE_LINE + 1
 
 
-# The range of a block's cache lines that each pass reads, with one point.
-STALE_LINES = _lines("owner", "impulse")
-IMPACT_LINES = _lines("parting", "arm_b")
-LOAD_LINES = _lines("threshold", "last_impulse")
-SOLVED_LINES = _lines("a", "rolling")
+STALE_LINES = _lines("owner", "impulse") + _lines("second_impulse", "second_offset")
+IMPACT_LINES = _lines("parting", "arm_b") + _lines("arm_a", "second_arm_b")
+LOAD_LINES = _lines("threshold", "last_impulse") + _lines("second_impulse", "second_impulse")
+SOLVED_LINES = _lines("a", "rolling") + _lines("second_impulse", "inverse_determinant")
 
 
 class Shock(Record):

@@ -77,6 +77,9 @@ class Runner(Workspace):
     """Whether the result depends on where steps end."""
     first_period = 0.0
     """As in Clock."""
+    is_new: bool
+    """Until the first delivery, it remembers nothing."""
+    _is_behind: bool
 
     def __init__(self, state: State, settings: object, kind: type[Simulation], /, **own: Any) -> None:
         self.scratch: Runner | None = None
@@ -342,7 +345,6 @@ class Runner(Workspace):
 
     def _start_clock(self) -> None:
         self.is_new = True
-        """Until the first delivery, it remembers nothing."""
         for name in ("published", "tick_start", "tick_end"):
             self._cells[name][0] = self.state.time
         self._cells["period"][0] = self.first_period
