@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from carom import ExactSystem, Friction, Polygon, Position, Rotation, Spin, Velocity, World
+from carom import Box, Circle, ExactSystem, Friction, Polygon, Position, Rotation, Spin, Velocity, World
 from carom.engine.ecs.body import SLOT_MASK
 from carom.engine.ecs.state import state_of
-from support import G, play, room
+from support import G, near, play, room
 
 OUTLINES = {
     "triangle": [10, -5 + 9j, -5 - 9j],
@@ -62,3 +62,25 @@ def test_a_colliders_swing_is_the_fastest_that_its_reach_changes(outline):
     assert colliders["swing"][colliders["moves"]] == pytest.approx(
         abs(np.gradient(reach, angles)).max(), rel=1e-3
     )
+
+
+@pytest.mark.parametrize("shape", [Circle(8), Box(14, 14)], ids=["balls", "crates"])
+def test_a_heap_slides_over_the_seams_of_tiles_as_over_one_floor(shape):
+    world = World(ExactSystem(), gravity=(0, -G))
+    world.spawn_many({Position: [(32 * column, -16) for column in range(-2, 30)]}, Box(32, 32), Friction(0))
+    half = 8 if isinstance(shape, Circle) else 7
+    places = [(0, half), (0, 3 * half)]
+    stack = world.spawn_many({Position: places}, Velocity(300, 0), Spin(0), shape, Friction(0))
+    play(world, 2)
+    assert stack[Position] == near(np.add(places, (600, 0)), 0.01)
+
+
+def test_reading_a_heap_in_every_frame_changes_nothing():
+    worlds = [tilted_heap(np.array(OUTLINES["plank"]), 0)[0] for _ in range(2)]
+    for frame in range(60):
+        for world in worlds:
+            world.gravity = 10 * frame, -G
+            next(iter(world.query(Velocity))).apply_impulse((5, 0))
+            world.step(1 / 60)
+        worlds[1].contacts()
+    assert worlds[0].checksum() == worlds[1].checksum()

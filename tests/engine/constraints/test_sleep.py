@@ -2,7 +2,7 @@
 
 import pytest
 
-from carom import Box, Friction, HingeJoint, Kinematic, Position, Velocity, World
+from carom import Box, Friction, HingeJoint, Kinematic, Position, Spin, Velocity, World
 from support import G, ball_at, crate_at, each_system, play
 
 
@@ -66,3 +66,15 @@ def test_a_hanging_body_sleeps_until_its_joint_goes(system):
     joint.despawn()
     play(world, 0.1)
     assert crate[Velocity].y == pytest.approx(-0.1 * G, rel=0.05)
+
+
+@each_system
+def test_one_restless_body_keeps_its_own_stack_awake_and_no_other(system):
+    world = World(system(), gravity=(0, -G))
+    world.spawn(Position(0, -10), Box(2000, 20), Friction(0.5))
+    stacks = [
+        [crate_at(world, (x, 16 + 32 * row), (0, 0), Friction(0.5)) for row in range(4)] for x in (0, 99)
+    ]
+    ball_at(world, (0, 138), (0, 0), Spin(20), Friction(0))
+    play(world, 3)
+    assert [[crate.is_asleep for crate in stack] for stack in stacks] == [[False] * 4, [True] * 4]

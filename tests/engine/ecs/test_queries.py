@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import carom
 from carom import Box, Circle, Drag, Mass, Position, Restitution, Segment, Spin, Velocity, World
+from carom.engine.ecs.state import state_of
 from support import Still
 
 
@@ -154,3 +155,15 @@ def test_positions_are_copies_in_the_order_of_spawning_whichever_rows_they_have(
     world.query(Position).set(Position(9, 9))
     assert positions.tolist() == [[n, -n] for n in range(len(rows))]
     assert not positions.flags.writeable
+
+
+@pytest.mark.parametrize("count", [3, 300])
+def test_each_read_is_a_copy_of_the_present_values_even_after_the_table_has_grown(world, count):
+    places = np.arange(2.0 * count).reshape(-1, 2)
+    balls = world.spawn_many({Position: places}, Velocity(0, 0))
+    reads = [balls[Position], balls[Position]]
+    state_of(world).store.reserve(1000)
+    balls.set(Position, -places)
+    reads += [balls[Position], balls[Position]]
+    assert [read.tolist() for read in reads] == [(sign * places).tolist() for sign in (1, 1, -1, -1)]
+    assert not any(read.flags.writeable for read in reads)

@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
+from scipy.spatial.distance import pdist
 
 from carom import (
     Box,
@@ -148,3 +149,10 @@ def test_nothing_leaps_when_a_load_is_taken_off(shape, how):
     world.step(0.3)
     heavy.despawn() if heavy else light.remove(Force)
     assert max((world.step(1 / 240), light[Position].y)[1] for _ in range(100)) == near(20, 0.1)
+
+
+def test_soft_balls_that_all_lie_in_each_other_part_and_keep_their_momentum():
+    world, places = World(SpringContactSystem()), 4.0 * np.column_stack(np.divmod(np.arange(36), 6))
+    balls = world.spawn_many({Position: places}, Velocity(0, 0), Circle(10), ContactSpring(20, 0))
+    play(world, 3)
+    assert pdist(balls[Position]).min() > 19 and balls[Velocity].sum(axis=0) == near((0, 0), 1e-6)
