@@ -11,7 +11,7 @@ from carom.engine.scene.body_tables import FLYING, KINEMATIC, OPEN, STATIC, STEP
 from carom.engine.scene.collider_bounds import renew_collider_bounds, time_in_collider_bounds
 from carom.engine.scene.kinematic_bounds import renew_kinematic_bounds
 from carom.engine.scene.modes import ask_for_event
-from carom.engine.scene.neighbours import follow_disc
+from carom.engine.scene.neighbours import follow_disc, reach_of_body
 from carom.engine.scene.pairs import drop_pair, follow_link, is_idle
 from carom.engine.scene.residents import catch_up, read_residence
 from carom.engine.scene.tolerances import SLOP
@@ -194,8 +194,8 @@ def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
             if (is_soft or pair.collider == POINT) and not (state.struck or timeline.states[other].struck):
                 continue
         elif not (pair.touching or pair.reported or pair.inside or pair.blow):
-            if pair.collider == POINT:
-                if _passes_ball(timeline, state, other, event):
+            if timeline.states[other].mode > KINEMATIC:
+                if _passes_body(timeline, state, other, event):
                     continue
             elif not timeline.colliders[pair.collider].moves and misses(
                 timeline.collider_grid.entries[pair.collider], x, y, dx, dy, reach
@@ -208,7 +208,8 @@ def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
 
 
 @inlined
-def _passes_ball(timeline: Timeline, state: BodyState, other: int, event: Event) -> bool:
+def _passes_body(timeline: Timeline, state: BodyState, other: int, event: Event) -> bool:
+    """Whether the circles round two dynamic bodies stay apart until the event."""
     catch_up(timeline, other)
-    reach = (1.0 + SLOP) * (state.radius + timeline.states[other].radius)
+    reach = (1.0 + SLOP) * (reach_of_body(state) + reach_of_body(timeline.states[other]))
     return balls_miss(state.path, timeline.states[other].path, reach, end_of_instant(event.time))
