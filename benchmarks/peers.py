@@ -17,7 +17,8 @@ import carom
 
 
 def few() -> None:
-    race("10 balls", scenes.rain(10), "Euler Exact", 60, 300, escaped)
+    # A heat takes 2 ms, in which one interrupt would show.
+    race("10 balls", scenes.rain(10), "Euler Exact", 60, 300, escaped, heats=15)
 
 
 def rain() -> None:

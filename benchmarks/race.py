@@ -22,6 +22,8 @@ TURN = 10
 RESULTS: dict[str, dict[str, float]] = {}
 """Each engine's seconds a frame, by the name of the race."""
 
+Quality = Callable[[Engine], str]
+
 
 def run(engine: Engine, frames: int) -> np.ndarray:
     """The seconds of each of some frames."""
@@ -45,18 +47,10 @@ def _rivals(pymunk: InPymunk, skipped: int) -> list[InPymunk]:
     return [rival for rival, trial in zip(rivals, trials, strict=True) if trial < max(1.2 * first, CHEAP)]
 
 
-def race(
-    name: str,
-    scene: Scene,
-    systems: str,
-    skipped: int,
-    timed: int,
-    quality: Callable[[Engine], str] | None = None,
-) -> dict[str, float]:
-    """Time some frames after skipping others, print the result, and return each engine's seconds a frame.
-
-    A `quality` judges the last frame. Without one, the motion is sampled after every turn.
-    """
+def _heat(
+    name: str, scene: Scene, systems: str, skipped: int, timed: int, quality: Quality | None
+) -> dict[str, tuple[list[float], str]]:
+    """Each engine's seconds for every frame, and its quality."""
     engines: dict[str, Engine] = {"Pymunk": InPymunk(scene, HASH_CELLS[0]), "Box2D": InBox2D(scene)}
     engines |= {each: InCarom(scene, SYSTEMS[each]()) for each in systems.split()}
     for engine in tqdm(engines.values(), name, leave=False, disable=None):
@@ -73,15 +67,39 @@ def race(
     gc.unfreeze()
     frames = {each: times[engine] for each, engine in engines.items()}
     frames["Pymunk"] = min((times[each] for each in (engines["Pymunk"], *rivals)), key=sum)
-    seconds = RESULTS[name] = {each: float(np.mean(own)) for each, own in frames.items()}
+    return {
+        each: (frames[each], quality(engine) if quality else in_motion(engine, samples[engine]))
+        for each, engine in engines.items()
+    }
+
+
+def race(
+    name: str,
+    scene: Scene,
+    systems: str,
+    skipped: int,
+    timed: int,
+    quality: Quality | None = None,
+    heats: int = 1,
+) -> dict[str, float]:
+    """Time some frames after skipping others, print the result, and return each engine's seconds a frame.
+
+    A `quality` judges the last frame. Without one, the motion is sampled after every turn.
+    Of several heats, each engine's median counts.
+    """
+    runs = [_heat(name, scene, systems, skipped, timed, quality) for _ in range(heats)]
+    medians = {
+        each: sorted((own[each] for own in runs), key=lambda heat: sum(heat[0]))[heats // 2]
+        for each in runs[0]
+    }
+    seconds = RESULTS[name] = {each: float(np.mean(frames)) for each, (frames, _) in medians.items()}
     print(name)
-    for each, engine in engines.items():
-        worst = max(frames[each])
+    for each, (frames, judged) in medians.items():
         print(
             f"  {each:<7}{seconds[each] * 1e3:9.4f} ms",
             *(f"{seconds[peer] / seconds[each]:5.2f} x {peer}" for peer in ("Pymunk", "Box2D")),
-            f"worst {worst * 1e3:7.2f} ms, {worst / max(frames['Box2D']):5.2f} of Box2D's",
-            quality(engine) if quality else in_motion(engine, samples[engine]),
+            f"worst {max(frames) * 1e3:7.2f} ms, {max(frames) / max(medians['Box2D'][0]):5.2f} of Box2D's",
+            judged,
             sep="   ",
             flush=True,
         )
