@@ -143,7 +143,9 @@ class Query:
             and self._version == self._state.store.version
             and key in (views := self._views)
         ):
-            return _read_only(views[key].copy())
+            pairs = views[key].copy()
+            pairs.setflags(False)  # type: ignore[call-arg]
+            return pairs
         slots = self._slots()
         views, index = self._views, self._index  # As in `_all_have`, before the selection is tested.
         if not isinstance(key, type):
