@@ -242,7 +242,7 @@ def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> Non
     if not (state.walks or sim.colliders[state.first_collider].next):
         lay_disc(state, sim.discs[slot])
     state.has_bounds = keeps_bounds(sim, slot)
-    if (is_member and state.first_link) or state.swept or sim.queue.places[slot] or not state.has_bounds:
+    if state.swept or sim.queue.places[slot] or not state.has_bounds:
         ask_for_event(sim, slot)
     if in_contact and state.has_disc and not (is_member or state.swept):
         admit(sim, slot)

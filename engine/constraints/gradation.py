@@ -35,8 +35,9 @@ def are_even(a: BodyState, b: BodyState) -> bool:
 @helper
 def steep_run_through(sim: Simulation, slot: int) -> tuple[int, int]:
     """The heavy and the light end of a run that is too steep for the soft step; NONE without one."""
-    below = _next_in_run(sim, slot, False)
-    heavy, light = _end_of_run(sim, slot, True), below if below == slot else _end_of_run(sim, below, False)
+    above, below = _next_in_run(sim, slot)
+    heavy = above if above == slot else _end_of_run(sim, above, True)
+    light = below if below == slot else _end_of_run(sim, below, False)
     if _is_too_steep(sim, heavy, light):
         return heavy, light
     return (slot, below) if _ratio(sim, slot, below) > bearable_ratio(sim.states[below]) else (NONE, NONE)
@@ -58,23 +59,27 @@ def _is_too_steep(sim: Simulation, heavy: int, light: int) -> bool:
 
 @helper
 def _end_of_run(sim: Simulation, slot: int, rises: bool) -> int:
-    last, following = slot, _next_in_run(sim, slot, rises)
+    last, following = NONE, slot
     while following != last:
-        last, following = following, _next_in_run(sim, following, rises)
+        last, (heavier, lighter) = following, _next_in_run(sim, following)
+        following = heavier if rises else lighter
     return last
 
 
 @helper
-def _next_in_run(sim: Simulation, slot: int, rises: bool) -> int:
-    """The heaviest neighbour, or the lightest, if that is a step of GRADE. Else the body itself."""
-    best, steepest, link = slot, GRADE, sim.states[slot].first_link
+def _next_in_run(sim: Simulation, slot: int) -> tuple[int, int]:
+    """The heaviest neighbour and the lightest, where that is a step of GRADE. Else the body itself."""
+    heavier = lighter = slot
+    rise, fall, link = GRADE, GRADE, sim.states[slot].first_link
     while link:
         index, other, link = follow_link(sim, link)
-        if sim.pairs[index].held and sim.states[other].mode > KINEMATIC:
-            step = _ratio(sim, other, slot) if rises else _ratio(sim, slot, other)
-            if step > steepest or (step == steepest and sim.states[other].id < sim.states[best].id):
-                best, steepest = other, step
-    return best
+        up, down = _ratio(sim, other, slot), _ratio(sim, slot, other)
+        if (max(up, down) >= GRADE) & sim.pairs[index].held & (sim.states[other].mode > KINEMATIC):
+            if up > rise or (up == rise and sim.states[other].id < sim.states[heavier].id):
+                heavier, rise = other, up
+            if down > fall or (down == fall and sim.states[other].id < sim.states[lighter].id):
+                lighter, fall = other, down
+    return heavier, lighter
 
 
 @inlined
