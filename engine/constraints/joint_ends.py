@@ -32,7 +32,7 @@ def find_ends(sim: Simulation, joint: Joint) -> None:
     ends.b_vx, ends.b_vy, ends.play = bvx, bvy, math.inf
     for row in (spec.a, spec.b):
         if row != NONE and sim.states[row].mode > KINEMATIC:
-            ends.play = min(ends.play, JOINT_PLAY * sim.states[row].size)
+            ends.play = min(ends.play, JOINT_PLAY * max(sim.states[row].size, sim.states[row].extent))
 
 
 @inlined

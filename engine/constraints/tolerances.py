@@ -56,7 +56,7 @@ MOST_KEPT_ROWS = 1 << 16
 
 # --- Joints ---
 
-# A joint may be out by this share of its body's size, or this angle, before that is corrected.
+# A joint may be out by this share of its body's reach, or this angle, before that is corrected.
 JOINT_PLAY = 1e-4
 # A correction turns a body by at most this angle a tick, for which its levers stay nearly true.
 CORRECTION_TURN = 0.1

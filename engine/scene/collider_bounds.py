@@ -18,6 +18,8 @@ from carom.engine.scene.tolerances import (
     CLEARANCE,
     COLLIDER_REACH,
     LONE_REACH,
+    LONG_LOOK,
+    MOST_LONE_REACH,
     SHORT_LOOK,
     TICK,
 )
@@ -51,7 +53,8 @@ def renew_collider_bounds(scene: Scene, slot: int) -> bool:
     )
     x, y, vx, vy, angle, spin = state_at(state.path, elapsed(state.path, scene.world.time))
     speed = length(vx, vy)
-    ahead = min(max(max(state.reach, COLLIDER_REACH * state.extent) / speed, TICK / 8.0), SHORT_LOOK)
+    ahead = max(max(state.reach, COLLIDER_REACH * state.extent) / speed, TICK / 8.0)
+    ahead = min(ahead, LONG_LOOK if state.reach > LONE_REACH * state.extent else SHORT_LOOK)
     margin = max(BOUNDS_MARGIN * state.size, BOUNDS_SPREAD * speed * ahead)
     margin += GAP_ROUNDING * (abs(x) + abs(y) + speed * scene.world.time)
     home.left, home.right = x + min(vx * ahead, 0.0) - margin, x + max(vx * ahead, 0.0) + margin
@@ -66,7 +69,9 @@ def renew_collider_bounds(scene: Scene, slot: int) -> bool:
     body = scene.bodies[slot]
     reach = CLEARANCE * state.size + (2.0 * body.step + body.corner + state.size if state.walks else 0.0)
     forget_neighbours(scene, slot)
-    index, state.reach = state.first_collider, LONE_REACH * state.extent
+    # If its colliders find nothing, the next bounds reach further.
+    state.reach = min(max(LONE_REACH * state.extent, 2.0 * speed * ahead), MOST_LONE_REACH * state.extent)
+    index = state.first_collider
     while index != POINT:
         collider = scene.colliders[index]
         entity = scene.bodies[collider.entity]

@@ -73,9 +73,11 @@ LEAST_REACH = 3.0
 LONG_LOOK = 0.5
 SHORT_LOOK = 0.1
 FEW_NEIGHBOURS = 1
-# Those of any other body reach this many times its extent ahead; the second if the last held nothing.
+# Those of any other body reach this many times its extent ahead. While they hold nothing, they grow from
+# the second to the third.
 COLLIDER_REACH = 1.75
 LONE_REACH = 8.0
+MOST_LONE_REACH = 32.0
 # With more than this in them, they are tried again shorter.
 MANY_NEIGHBOURS = 12
 # The bounds of a kinematic body hold for this many seconds.
