@@ -113,7 +113,8 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float, most: float) -> bool
         cell > 0.0,
     )
     may_cast = state.mode == FLYING and speed * LONG_LOOK > least and not (cell or scene.loans.borrows)
-    spread = WIDE_SPREAD if bounds.aloof or (may_cast and state.casts) else BOUNDS_SPREAD
+    is_drifting = bounds.aloof and state.path.ax == 0.0 and state.path.ay == 0.0
+    spread = WIDE_SPREAD if is_drifting or (may_cast and state.casts) else BOUNDS_SPREAD
     while True:
         ahead = min(reach / speed, SHORT_LOOK if reach == least else longest)
         margin = clearance(state) + max(BOUNDS_MARGIN * state.radius, spread * speed * ahead)

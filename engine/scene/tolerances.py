@@ -85,10 +85,10 @@ KINEMATIC_LOOK = 0.05
 # The least margin all round, in radii.
 BOUNDS_MARGIN = 0.25
 # And the margin as a share of the way ahead. It is wide for a ball whose bounds cost few pairs: one that
-# casts its path, or one of the cell list.
+# casts its path, or one of the cell list that nothing pulls to a floor.
 BOUNDS_SPREAD = 1 / 8
 WIDE_SPREAD = 0.5
-# The latter's may last this many seconds. If they hold anything, they reach so many cells.
+# Those of the cell list may last this many seconds. If they hold anything, they reach only so many cells.
 CELLS_LOOK = 4.0
 CELLS_NEAR = 2.5
 # A disc is wider than its segment needs by this share of the body's size, so a light blow leaves it alone.
