@@ -53,10 +53,8 @@ def follow_contact(sim: Simulation, pair: Pair) -> bool:
     pair.touching = is_near & (pair.touching | (pair.force > 0.0))
     note_touch(sim, pair, is_near & (pair.touching | pair.reported | (pair.gap < -2.0 * LEEWAY * size)))
     contact.parting = max(pair.gap, 0.0) + SLOP * size if pair.touching else math.inf
-    tick, load = (
-        solver.tally.substeps * h,
-        min(solver.loads[contact.a], math.inf if is_fixed else solver.loads[contact.b]),
-    )
+    tick = solver.tally.substeps * h
+    load = min(solver.loads[contact.a], math.inf if is_fixed else solver.loads[contact.b])
     pull = max(
         abs(pair.nx * a.forces.ax + pair.ny * a.forces.ay), abs(pair.nx * b.forces.ax + pair.ny * b.forces.ay)
     )
@@ -120,12 +118,8 @@ def _follow_ball_on_face(sim: Simulation, pair: Pair, dx: float, dy: float, angl
 @inlined
 def _follow_polygons(sim: Simulation, pair: Pair, p: Twist, q: Twist, size: float) -> bool:
     """The reference face is the last one, or else that which was incident on it."""
-    ours, theirs, touch, b = (
-        sim.colliders[pair.own],
-        sim.colliders[pair.collider],
-        pair.touch,
-        sim.states[pair.b],
-    )
+    ours, theirs, touch = sim.colliders[pair.own], sim.colliders[pair.collider], pair.touch
+    b = sim.states[pair.b]
     has_seams = b.mode > KINEMATIC and sim.colliders[b.first_collider].next != POINT
     if touch.face == NONE or min(ours.count, theirs.count) < 3 or has_seams:
         return False

@@ -79,7 +79,7 @@ def symbol_of(function: Callable[..., Any]) -> str:
 
 @cache
 def machine_code_of(function: F) -> F:
-    """A kernel without the Python function around it, which waits with loading it until the first call."""
+    """A kernel's bare entry, which is quicker to call. Asking for it loads the machine code."""
     *hints, _ = get_type_hints(function, include_extras=True).values()
     kinds = [element_of(h) if is_table(h) else h if is_bundle(h) else None for h in hints]
     return cast(F, extension().bind(symbol_of(function), tuple(kinds), vars(function)["releases_gil"]))

@@ -227,7 +227,7 @@ class State:
         self._use_log(table(EventRow, _FIRST_LOG_CAPACITY))
         self.watches: Table[Watch] = table(Watch, 0)
         """A row for each slot, once any handler is subscribed."""
-        self.breaks: tuple[BreakRow, ...] = ()
+        self.breaks: list[BreakRow] = []
         """The undelivered breaks of joints."""
         self.impulses = NO_IMPULSES
         """Those of the last step that the workspace does not have."""
@@ -328,7 +328,7 @@ class State:
         work = Remains() if self.workspace is None else self.workspace.pack()
         logged = self._logged[0]
         events = np.frombuffer(self.log[:logged].tobytes(), EventRow.dtype) if logged else _NO_EVENTS
-        return Image(contents, settings, events, self.breaks, self._all_impulses(), work, self)
+        return Image(contents, settings, events, tuple(self.breaks), self._all_impulses(), work, self)
 
     def fill(self, image: Image) -> Replaced:
         """Become a copy of another state."""
@@ -344,7 +344,7 @@ class State:
             self.forced.note(loose.forced)
         self._logged[0] = self._doubts[0] = 0
         self.add_events(image.events)
-        self.breaks = image.breaks
+        self.breaks = list(image.breaks)
         self.handovers += 1
         image.work.unpack(self, replaced)
         self.impulses = image.impulses
@@ -416,7 +416,7 @@ class State:
         """Despawn the entity of a joint that has broken, and keep the event."""
         hold, ids = self.store.joints.holds[slot], self.store.ids
         b = 0 if hold.b == NONE else ids.item(hold.b)
-        self.breaks += (BreakRow(time, ids.item(slot), ids.item(hold.a), b, point, force, torque),)
+        self.breaks.append(BreakRow(time, ids.item(slot), ids.item(hold.a), b, point, force, torque))
         self.before_break(self.breaks[-1])
         self.store.despawn(slot)
 

@@ -15,7 +15,7 @@ from carom.engine.geometry.convex import (
 from carom.engine.geometry.grid import insert, remove, search
 from carom.engine.motion.path import pose_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
-from carom.engine.scene.kinematic_bounds import _alert_bodies
+from carom.engine.scene.kinematic_bounds import alert_bodies
 from carom.engine.scene.modes import wake, wake_joined
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.neighbours import reach_of_body
@@ -44,7 +44,7 @@ def add_colliders(scene: Scene, parts: Table[ConvexPart]) -> None:
         collider.entity, collider.id = convex.slot, entity.id
         attach_collider(scene, index, slot)
         if not collider.moves:
-            _alert_bodies(scene, index)
+            alert_bodies(scene, index)
 
 
 @helper

@@ -36,7 +36,7 @@ def renew_kinematic_bounds(scene: Scene, slot: int) -> float:
         entry.left, entry.right = entry.left - turn, entry.right + turn
         entry.bottom, entry.top = entry.bottom - turn, entry.top + turn
         insert(scene.collider_grid, index)
-        _alert_bodies(scene, index)
+        alert_bodies(scene, index)
         index = collider.next
     if state.path.t0 == scene.world.time:
         _alert_partners(scene, slot)
@@ -70,8 +70,8 @@ def _clearance(scene: Scene, bounds: Proxy, index: int) -> float:
 
 
 @helper
-def _alert_bodies(scene: Scene, index: int) -> None:
-    """Have the dynamic bodies near a collider, which have no pair with it, look for their pairs again."""
+def alert_bodies(scene: Scene, index: int) -> None:
+    """Have the dynamic bodies near a new or moved collider look for their pairs, unless they have one."""
     bounds, owner = scene.collider_grid.entries[index], scene.colliders[index].slot
     balls = search(scene.ball_grid, bounds, scene.found, 0)
     count = (

@@ -13,13 +13,14 @@ from carom.engine.stepping.places import cross_boundary
 from carom.engine.stepping.policy import (
     choose_tick_end,
     continue_path,
+    has_work,
     next_tick_start,
     plan_paths,
     publish_own,
     resolve_impact,
 )
 from carom.engine.stepping.reads import publish
-from carom.engine.stepping.tick import has_work, tick
+from carom.engine.stepping.tick import tick
 from carom.engine.timeline.queue import CROSSES
 from carom.engine.timeline.schedule import next_event
 from carom.engine.timeline.tables import DONE, FULL

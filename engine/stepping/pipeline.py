@@ -110,7 +110,7 @@ class Pipeline:
                 self.forces_left = keep_forces(state) if state.forced.length else NO_FORCES
             events = self._no_events
             if self._logged[0] or state.breaks:
-                events, state.breaks = Events(state, state.take_events(), state.breaks), ()
+                events, state.breaks = Events(state, state.take_events(), state.breaks), []
             if state.has_handlers:
                 self.handlers.rewind()
             return events

@@ -7,7 +7,7 @@ import math
 
 from carom.engine.constraints.simultaneous import resolve_simultaneous_impact
 from carom.engine.constraints.tables import Simulation
-from carom.engine.core.kernel import virtual
+from carom.engine.core.kernel import inlined, virtual
 from carom.engine.scene.modes import bring_to_end, enter_flight
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.tolerances import TICK
@@ -44,10 +44,16 @@ def continue_path(sim: Simulation, slot: int) -> None:
     enter_flight(sim, slot)
 
 
+@inlined
+def has_work(sim: Simulation) -> bool:
+    """Whether a tick would do anything."""
+    return sim.counts.stepped + sim.counts.blows > 0
+
+
 @virtual
 def next_tick_start(sim: Simulation) -> float:
     """When the next tick is due; infinity while none is needed."""
-    return sim.clock.tick_end if sim.counts.stepped + sim.counts.blows else math.inf
+    return sim.clock.tick_end if has_work(sim) else math.inf
 
 
 @virtual

@@ -171,14 +171,15 @@ class Runner(Workspace):
         """Bring the timeline up to date with the world's columns."""
         state, store = self.state, self.state.store
         self.follow_world()
-        if store.journal.length:
-            if self.is_new or not take_plain_writes(self._sim, store.changes()):  # type: ignore[arg-type]
-                self._take_up_changes()
-            store.forget_changes()
+        if not store.journal.length:
             self.is_new = False
-            if state.cells["doubts"][0]:
-                self._settle_doubts()
+            return
+        if self.is_new or not take_plain_writes(self._sim, store.changes()):  # type: ignore[arg-type]
+            self._take_up_changes()
+        store.forget_changes()
         self.is_new = False
+        if state.cells["doubts"][0]:
+            self._settle_doubts()
 
     def _take_up_changes(self) -> None:
         state, store = self.state, self.state.store

@@ -16,7 +16,7 @@ from carom.engine.constraints.refinement import even_out_joints, review_levels, 
 from carom.engine.constraints.soft_contacts import load_platforms, note_soft_sinking
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import REVIEW_TICKS
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper
 from carom.engine.scene.anchoring import find_anchored
 from carom.engine.scene.forces import read_forces
 from carom.engine.scene.modes import ask_for_event
@@ -28,12 +28,7 @@ from carom.engine.scene.tolerances import SLEEP_TICKS
 from carom.engine.scene.zones import has_places
 from carom.engine.solver.soft_step import choose_substeps, sum_loads, warm_start
 from carom.engine.stepping.places import feel_places_at_tick
-from carom.engine.stepping.policy import reclaim_bodies
-
-
-@inlined
-def has_work(sim: Simulation) -> bool:
-    return sim.counts.stepped + sim.counts.blows > 0
+from carom.engine.stepping.policy import has_work, reclaim_bodies
 
 
 @helper
