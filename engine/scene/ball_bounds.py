@@ -11,7 +11,7 @@ from carom.engine.motion.path import elapsed, follow, most_pull
 from carom.engine.motion.roots import time_to_close
 from carom.engine.scene.body_tables import FLYING, STEPPED, BodyState
 from carom.engine.scene.borrowing import borrow_near
-from carom.engine.scene.kinematic_bounds import is_out_of_reach
+from carom.engine.scene.kinematic_bounds import is_out_of_reach, proxy_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.neighbours import clearance, forget_neighbours, list_neighbour, need_no_pair
 from carom.engine.scene.pairs import add_pair, drop_pair, follow_link, is_idle, may_meet
@@ -198,9 +198,7 @@ def renew_pairs(scene: Scene, slot: int, own: int, balls: int, count: int) -> No
         if own != (pair.own if pair.a == slot else pair.collider):
             continue
         collider = pair.collider if pair.a == slot else pair.own
-        theirs = (
-            scene.ball_grid.entries[other] if collider == POINT else scene.collider_grid.entries[collider]
-        )
+        theirs = proxy_of(scene, other, collider)
         if is_idle(pair) and (
             need_no_pair(scene, slot, other)
             or not overlap(bounds, theirs)

@@ -48,6 +48,12 @@ def renew_kinematic_bounds(scene: Scene, slot: int) -> float:
 
 
 @inlined
+def proxy_of(scene: Scene, slot: int, collider: int) -> Proxy:
+    """The fat bounds of one side of a pair: a ball's, or a collider's."""
+    return scene.ball_grid.entries[slot] if collider == POINT else scene.collider_grid.entries[collider]
+
+
+@inlined
 def is_out_of_reach(scene: Scene, bounds: Proxy, index: int) -> bool:
     """Whether a collider is a turning kinematic one that stays clear of some bounds until it renews its own.
 
@@ -83,7 +89,7 @@ def alert_bodies(scene: Scene, index: int) -> None:
     for near in range(count):
         own = POINT if near < balls else scene.found[near] + 0
         slot = scene.found[near] if near < balls else scene.colliders[own].slot
-        theirs = scene.ball_grid.entries[slot] if own == POINT else scene.collider_grid.entries[own]
+        theirs = proxy_of(scene, slot, own)
         is_far = scene.states[slot].mode <= KINEMATIC or is_out_of_reach(scene, theirs, index)
         if not (is_far or find_pair(scene, slot, own, owner, index)):
             scene.states[slot].has_bounds = False
@@ -96,9 +102,9 @@ def _alert_partners(scene: Scene, slot: int) -> None:
     link = scene.states[slot].first_link
     while link:
         index, other, link = follow_link(scene, link)
-        pair, entries = scene.pairs[index], scene.collider_grid.entries
-        theirs = scene.ball_grid.entries[other] if pair.own == POINT else entries[pair.own]
-        if is_idle(pair) and not overlap(theirs, entries[pair.collider]):
+        pair = scene.pairs[index]
+        theirs = proxy_of(scene, other, pair.own)
+        if is_idle(pair) and not overlap(theirs, scene.collider_grid.entries[pair.collider]):
             drop_pair(scene, index)
         else:
             ask_for_event(scene, other)

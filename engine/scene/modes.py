@@ -134,7 +134,7 @@ def enter_flight(scene: Scene, slot: int) -> None:
         return
     was_flying, state.mode, state.soft = state.mode == FLYING, FLYING, has_soft_contacts(scene)
     if was_flying:  # How near it is to the solver's bodies is known, whatever its path.
-        release_held(scene, slot)
+        release_held(scene, slot, False)
     else:
         scene.solver.loads[slot + 1] = 0.0
         release_contacts(scene, slot)

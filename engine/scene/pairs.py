@@ -150,22 +150,18 @@ def release_pair(scene: Scene, pair: Pair) -> None:
     pair.hit_speed = 0.0
 
 
+@inlined
+def release_held(scene: Scene, slot: int, nearby_too: bool) -> None:
+    link = scene.states[slot].first_link
+    while link:
+        index, _, link = follow_link(scene, link)
+        if scene.pairs[index].held or (nearby_too and scene.pairs[index].nearby != 0):
+            release_pair(scene, scene.pairs[index])
+
+
 @helper
 def release_contacts(scene: Scene, slot: int) -> None:
-    link = scene.states[slot].first_link
-    while link:
-        index, _, link = follow_link(scene, link)
-        if scene.pairs[index].held or scene.pairs[index].nearby:
-            release_pair(scene, scene.pairs[index])
-
-
-@inlined
-def release_held(scene: Scene, slot: int) -> None:
-    link = scene.states[slot].first_link
-    while link:
-        index, _, link = follow_link(scene, link)
-        if scene.pairs[index].held:
-            release_pair(scene, scene.pairs[index])
+    release_held(scene, slot, True)
 
 
 @helper

@@ -108,7 +108,7 @@ def test_a_heap_that_crashes_down_is_not_fired_apart(system, shape, heaviest):
     for _ in range(60):
         world.step(1 / 60)
         energies.append(bodies.mass @ (G * bodies[Position][:, 1] + (bodies[Velocity] ** 2).sum(axis=1) / 2))
-    # The soft contacts give back some of what they take. Fired out of an overlap, they gave far more.
+    # The soft contacts give back some of what they take. A body fired out of an overlap gains far more.
     assert (energies - np.minimum.accumulate(energies)).max() < 0.02 * energies[0]
 
 
