@@ -155,6 +155,7 @@ vars(exact_math).update(
 STAND_INS = {
     "math": exact_math,
     "int": intrinsic(lambda kind: signature(_WHOLE, kind), _to_int),
+    "bit_pattern": _simple(_WHOLE, _REAL)(lambda builder, x: builder.bitcast(x, WORD)),
     "min": _extreme(operator.lt),
     "max": _extreme(operator.gt),
     "prefetch": intrinsic(lambda record, lines: signature(types.none, record, _WHOLE), _prefetch),

@@ -22,7 +22,7 @@ _ATAN_HALF_1 = float.fromhex("0x1.dac670561bb4fp-2")
 _ATAN_HALF_2 = float.fromhex("0x1.a2b7f222f65e2p-56")
 
 # A sum with this has no bits below the units.
-_WHOLE = 1.5 * (1 << 52)
+WHOLE = 1.5 * (1 << 52)
 # Veltkamp's factor, which keeps the leading 20 bits of a number.
 _SPLIT = float((1 << 33) + 1)
 # Up to this angle, what the last two parts of a quarter turn add is small enough for the series.
@@ -80,7 +80,7 @@ def _take_quarter_turns(x: float, low: float) -> tuple[float, float, int]:
 
 @helper
 def _nearest(x: float) -> float:
-    return (x + _WHOLE) - _WHOLE
+    return (x + WHOLE) - WHOLE
 
 
 @helper

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, TypeVar, cast, get_type_hints
 
+import numpy as np
+
 from carom.engine.core.extension import extension
 from carom.engine.core.records import Table, element_of, is_bundle, is_table
 
@@ -66,6 +68,11 @@ def prefetch(record: object, lines: int) -> None:
 
 def prefetch_lines(record: object, first: int, end: int) -> None:
     """Likewise, a constant range of them."""
+
+
+def bit_pattern(x: float) -> int:
+    """The 64 bits of a float as a whole number."""
+    return int(np.float64(x).view(np.int64))
 
 
 def tail(rows: Table[T], start: int) -> Table[T]:

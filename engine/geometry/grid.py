@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from carom.engine.core.kernel import helper, inlined, kernel
+from carom.engine.core.elementary import WHOLE
+from carom.engine.core.kernel import bit_pattern, helper, inlined, kernel
 from carom.engine.core.lanes import ALL_LANES, bits_of, lanes_of, load
 from carom.engine.core.records import NONE, Bundle, Index, Record, Table, grown, table
 
@@ -218,8 +219,8 @@ def _visit(grid: Grid, listed: int, bounds: Proxy, found: Table[Index], count: i
 
 @helper
 def cell_number(coordinate: float, scale: float) -> int:
-    """It never falls as the coordinate rises. Counting from the lowest cell spares a `floor`."""
-    return int(min(max(coordinate * scale, -_LAST_CELL), _LAST_CELL) + _LAST_CELL)
+    """It never falls as the coordinate rises. The sum rounds to a whole number, which its last bits hold."""
+    return bit_pattern(min(_LAST_CELL, max(-_LAST_CELL, coordinate * scale)) + WHOLE)
 
 
 @helper

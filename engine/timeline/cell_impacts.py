@@ -19,11 +19,11 @@ from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import add_pair, find_pair
 from carom.engine.scene.tolerances import SLOP
-from carom.engine.timeline.cell_list import BATCH, CellList, Courses, Member
+from carom.engine.timeline.cell_list import BATCH, MOST_BATCHES, CellList, Course, Courses, Member, Window
 from carom.engine.timeline.impacts import time_of_ball_impact
 from carom.engine.timeline.queue import IMPACT, Event, drop_first, end_of_instant, enqueue, runner_up
 from carom.engine.timeline.tables import Timeline
-from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT
+from carom.engine.timeline.tolerances import CELLS_COLUMNS, EVENTS_PER_IMPACT
 
 
 @inlined
@@ -44,10 +44,20 @@ def leave_cell_list(timeline: Timeline, slot: int) -> None:
 
 
 @inlined
-def set_course(cells: CellList, place: int, x: float, y: float, vx: float, vy: float, reach: float) -> None:
+def column_of(window: Window, x: float) -> int:
+    return cell_number(x, CELLS_COLUMNS * window.scale)
+
+
+@inlined
+def set_course(cells: CellList, place: int, course: Course) -> None:
     courses = cells.courses
-    courses.x[place], courses.y[place], courses.vx[place], courses.vy[place] = x, y, vx, vy
-    courses.reach[place] = reach
+    courses.x[place], courses.y[place], courses.vx[place], courses.vy[place], courses.reach[place] = course
+
+
+@inlined
+def course_at(cells: CellList, place: int) -> Course:
+    courses = cells.courses
+    return courses.x[place], courses.y[place], courses.vx[place], courses.vy[place], courses.reach[place]
 
 
 @inlined
@@ -68,88 +78,98 @@ def follow_member(timeline: Timeline, slot: int) -> None:
     x, y, vx, vy = follow(path, elapsed(path, now))
     left, gone = window.end - now, now - window.start
     reach = straying(state.radius, x, y, most_pull(path, vx, vy), left)
-    set_course(timeline.cells, place, x - vx * gone, y - vy * gone, vx, vy, reach)
     member.version = state.version
     dx, dy = x - member.home_x, y - member.home_y
     furthest = max(abs(dx), abs(dy), abs(dx + vx * left), abs(dy + vy * left))
-    if not (
-        state.mode == FLYING and furthest + reach <= window.roam and find_impacts(timeline, place, False)
+    course = x - vx * gone, y - vy * gone, vx, vy, reach
+    timeline.cells.courses.x[place] = math.nan  # It must not find itself.
+    if (
+        state.mode == FLYING
+        and furthest + reach <= window.roam
+        and scan_cells(timeline, place, course, False)
     ):
+        set_course(timeline.cells, place, course)
+        list_suspects(timeline)
+    else:
         leave_cell_list(timeline, slot)
 
 
-@helper
-def find_impacts(timeline: Timeline, place: int, is_new: bool) -> bool:
-    """List the impacts that a member may have with others. False without room.
+@inlined
+def scan_cells(timeline: Timeline, place: int, course: Course, is_new: bool) -> bool:
+    """Add to the batches those in which a member comes close to others. False, and no change, without room.
 
     In a window that `is_new` all members look, so each leaves out those before it, by row and by place.
-    `time_suspects` must follow. Meanwhile their bodies' states are on their way from memory.
     """
-    cells, window, courses = timeline.cells, timeline.cells.window, timeline.cells.courses
-    gone, left = timeline.world.time - window.start, window.end - timeline.world.time
-    vx, vy, far = courses.vx[place], courses.vy[place], courses.reach[place] + window.roam
-    x, y, dx, dy = courses.x[place] + vx * gone, courses.y[place] + vy * gone, vx * left, vy * left
-    low = cell_number(x + min(dx, 0.0) - far, window.scale)
-    width = cell_number(x + max(dx, 0.0) + far, window.scale) + 1 - low
-    bottom, top = (
-        cell_number(y + min(dy, 0.0) - far, window.scale),
-        cell_number(y + max(dy, 0.0) + far, window.scale),
-    )
-    skipped, listed = place * is_new, 0
-    close = 0  # A bit for each batch of which any comes close.
-    for j in range(cell_number(y, window.scale) if is_new else bottom, top + 1):
+    cells, window, (x, y, vx, vy, reach) = timeline.cells, timeline.cells.window, course
+    gone, left = 0.0 if is_new else timeline.world.time - window.start, window.end - timeline.world.time
+    x, y, dx, dy, far = x + vx * gone, y + vy * gone, vx * left, vy * left, reach + window.roam
+    low = column_of(window, x + min(dx, 0.0) - far)
+    width = column_of(window, x + max(dx, 0.0) + far) + 1 - low
+    bottom = cell_number(y if is_new else y + min(dy, 0.0) - far, window.scale)
+    skipped, listed, seconds = place * is_new, window.batches, window.end - window.start
+    for j in range(bottom, cell_number(y + max(dy, 0.0) + far, window.scale) + 1):
         first = low + j * window.stride & window.mask
         end = first + width
-        while end > 0:  # Twice, if the row wraps round the table.
+        while True:  # Twice, if the row wraps round the table.
             start, stop = max(cells.starts[first], skipped + 1), cells.starts[min(end, window.mask + 1)]
-            while start < stop:
-                if listed == len(cells.batches):
+            while True:
+                batch = cells.batches[listed]
+                batch.member, batch.first, batch.stop = place, start, stop
+                batch.close = _come_close(cells.courses, course, start, gone, seconds)
+                batch.close |= _come_close(cells.courses, course, start + WIDTH, gone, seconds) << WIDTH
+                listed, start = listed + (batch.close != 0), start + BATCH
+                if listed == MOST_BATCHES:
                     return False
-                bits = _come_close(courses, place, start, gone, window.end - window.start)
-                bits |= _come_close(courses, place, start + WIDTH, gone, window.end - window.start) << WIDTH
-                bits &= (1 << min(stop - start, BATCH)) - 1
-                bits &= ~(1 << place - start if 0 <= place - start < BATCH else 0)
-                cells.batches[listed].first, cells.batches[listed].close = start, bits
-                listed, close, start = listed + 1, close | (bits != 0) << listed, start + BATCH
+                if start >= stop:
+                    break
+            if end <= window.mask + 1:
+                break
             first, end = 0, end - window.mask - 1
         skipped = 0
     timeline.clock.work += 1
-    while close:
-        batch, close = cells.batches[first_lane(close)], close & close - 1
-        if window.impacts + window.suspects + BATCH > len(cells.impacts.events):
-            return False
-        while batch.close:
-            _suspect(timeline, place, batch.first + first_lane(batch.close))
-            batch.close &= batch.close - 1
+    window.batches = listed
     return True
 
 
 @inlined
-def _come_close(courses: Courses, place: int, first: int, since: float, until: float) -> int:
+def _come_close(courses: Courses, course: Course, first: int, since: float, until: float) -> int:
     """A bit for each of four other courses that comes within reach of one, between two times of the window.
 
-    The squared distance less the squared reach is `clear - 2 closing s + squared s^2`. It is least at
-    `s = way / squared`, and is tested times `squared`, which spares a division.
+    The squared distance less the squared reach is `clear + 2 parting s + squared s^2`. It is least at
+    `s = -way / squared`, and is tested times `squared`, which spares a division.
     """
-    x, y = load(tail(courses.x, first)) - courses.x[place], load(tail(courses.y, first)) - courses.y[place]
-    vx, vy = (
-        courses.vx[place] - load(tail(courses.vx, first)),
-        courses.vy[place] - load(tail(courses.vy, first)),
-    )
-    reach, squared = courses.reach[place] + load(tail(courses.reach, first)), vx * vx + NEGLIGIBLE + vy * vy
-    clear, closing = (1.0 - DIRECTION_ROUNDING) * (x * x + y * y) - reach * reach, x * vx + y * vy
-    way = smaller(larger(closing, squared * since), squared * until)
-    return bits_of(squared * clear < way * (closing + closing - way))
+    x, y = course[0] - load(tail(courses.x, first)), course[1] - load(tail(courses.y, first))
+    vx, vy = course[2] - load(tail(courses.vx, first)), course[3] - load(tail(courses.vy, first))
+    reach, squared = course[4] + load(tail(courses.reach, first)), vx * vx + NEGLIGIBLE + vy * vy
+    clear, parting = (1.0 - DIRECTION_ROUNDING) * (x * x + y * y) - reach * reach, x * vx + y * vy
+    way = larger(smaller(parting, squared * -since), squared * -until)
+    return bits_of(squared * clear < way * (parting + parting - way))
+
+
+@helper
+def list_suspects(timeline: Timeline) -> None:
+    """Turn the batches into possible impacts. A member for whose there is no room is put out.
+
+    `time_suspects` must follow. Meanwhile their bodies' states are on their way from memory.
+    """
+    cells, window = timeline.cells, timeline.cells.window
+    for i in range(window.batches):
+        batch = cells.batches[i]
+        close = batch.close & (1 << min(max(batch.stop - batch.first, 0), BATCH)) - 1
+        if window.impacts + window.suspects + BATCH > len(cells.impacts.events):
+            leave_cell_list(timeline, cells.members[batch.member].slot)
+            continue
+        while close:
+            _suspect(timeline, batch.member, batch.first + first_lane(close))
+            close &= close - 1
+    window.batches = 0
 
 
 @inlined
 def _suspect(timeline: Timeline, place: int, other: int) -> None:
     cells, window = timeline.cells, timeline.cells.window
-    ours, theirs, suspect = (
-        cells.members[place],
-        cells.members[other],
-        cells.impacts.events[window.impacts + window.suspects],
-    )
+    ours, theirs = cells.members[place], cells.members[other]
+    suspect = cells.impacts.events[window.impacts + window.suspects]
     suspect.own, suspect.collider, suspect.version = place, other, ours.version + theirs.version
     window.suspects += 1
     prefetch(timeline.states[ours.slot], 3)

@@ -7,8 +7,7 @@ from carom.engine.core.records import Bundle, Index, Record, Table, grown
 from carom.engine.timeline.queue import Queue, grown_queue
 
 BATCH = 2 * WIDTH
-_MOST_BATCHES = 63
-"""Round one member, so that a whole number has a bit for each."""
+MOST_BATCHES = 128
 _MEETINGS_PER_ROW = 4
 
 
@@ -51,11 +50,17 @@ class Courses(Bundle):
     """The ball's radius, and how far it may stray from the line."""
 
 
-class Batch(Record):
-    """Up to BATCH members in a row."""
+Course = tuple[float, float, float, float, float]
+"""One row of those."""
 
-    first: int
-    close: int
+
+class Batch(Record):
+    """BATCH members in a row, which one other has looked at. Those from `stop` on do not count."""
+
+    member: Index
+    first: Index
+    stop: Index
+    close: Index
     """A bit for each that comes close."""
 
 
@@ -69,6 +74,7 @@ class Window(Record):
     impacts: int
     suspects: int
     """How many rows of the queue have been given to impacts, and how many more await their times."""
+    batches: int
     layers: int
     radius: float
     """The layers of its members, and about their size."""
@@ -108,9 +114,9 @@ def grown_cell_list(cells: CellList, slots: int) -> CellList:
         cells,
         members=grown(cells.members, slots + 1),
         courses=Courses(**columns),
-        starts=grown(cells.starts, 4 * slots + 2),
+        starts=grown(cells.starts, 5 * slots + 2),
         places=grown(cells.places, slots),
         impacts=grown_queue(cells.impacts, _MEETINGS_PER_ROW * slots),
         candidates=grown(cells.candidates, slots, used=0),
-        batches=grown(cells.batches, _MOST_BATCHES),
+        batches=grown(cells.batches, MOST_BATCHES),
     )

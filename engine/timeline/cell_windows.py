@@ -9,9 +9,12 @@ from carom.engine.motion.path import elapsed, follow, most_pull
 from carom.engine.scene.body_tables import FLYING
 from carom.engine.scene.modes import ask_for_event, slot_ahead
 from carom.engine.timeline.cell_impacts import (
-    find_impacts,
+    column_of,
+    course_at,
     leave_cell_list,
+    list_suspects,
     note_shelter,
+    scan_cells,
     set_course,
     straying,
     time_suspects,
@@ -19,6 +22,7 @@ from carom.engine.timeline.cell_impacts import (
 from carom.engine.timeline.cell_list import Candidate, CellList, Window
 from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import (
+    CELLS_COLUMNS,
     CELLS_CROWDING,
     CELLS_LEAST,
     CELLS_LONGEST,
@@ -66,10 +70,11 @@ def start_window(timeline: Timeline) -> None:
     window.is_among_others = outsiders > (0.5 if was_among else 1.0) * CELLS_OUTSIDERS * window.count
     _sort(timeline, count, window.is_among_others and not was_among)
     for place in range(1, window.count + 1):
-        if not find_impacts(timeline, place, True):
+        if not scan_cells(timeline, place, course_at(cells, place), True):
             leave_cell_list(timeline, cells.members[place].slot)
-        if window.suspects > CELLS_SUSPECTS:
-            time_suspects(timeline)
+        if window.batches > CELLS_SUSPECTS or place == window.count:
+            time_suspects(timeline)  # The last ones, whose states have arrived by now.
+            list_suspects(timeline)
 
 
 @helper
@@ -149,19 +154,19 @@ def _count_into_cells(timeline: Timeline, count: int) -> None:
     """Give each candidate that fits its cell. The cells wrap round a table, so the world needs no bounds."""
     cells, window, buckets = timeline.cells, timeline.cells.window, _LEAST_CELLS
     seconds, shared, kept = window.end - window.start, 0, 0
-    while buckets < 2 * count:
+    while buckets < 2.5 * count:
         buckets *= 2
-    window.mask, window.stride = buckets - 1, math.floor(math.sqrt(buckets)) | 1
+    window.mask, window.stride = buckets - 1, math.floor(math.sqrt(CELLS_COLUMNS * buckets)) | 1
     if seconds > CELLS_SHORTEST:
         for cell in range(buckets + 1):
             cells.starts[cell] = 0
     for i in range(count):
         ball = cells.candidates[i]
-        number = cell_number(ball.x, window.scale) + cell_number(ball.y, window.scale) * window.stride
+        number = column_of(window, ball.x) + cell_number(ball.y, window.scale) * window.stride
         ball.cell = number & window.mask
         stays_near = seconds > CELLS_SHORTEST and _pace(ball) * seconds + _reach(window, ball) <= window.roam
         if stays_near and cells.starts[ball.cell] < CELLS_ROOM:
-            shared, kept = shared + cells.starts[ball.cell], kept + 1
+            shared, kept = shared + _sharing(cells, ball.cell), kept + 1
             cells.starts[ball.cell] += 1
         else:
             ball.cell = NONE
@@ -170,6 +175,15 @@ def _count_into_cells(timeline: Timeline, count: int) -> None:
     window.count = kept
     if kept:
         window.crowding = 2.0 * shared / kept
+
+
+@inlined
+def _sharing(cells: CellList, bucket: int) -> int:
+    """How many have been counted into all the columns of a cell."""
+    count = 0
+    for column in range(CELLS_COLUMNS):
+        count += cells.starts[bucket ^ column]
+    return count
 
 
 @helper
@@ -186,7 +200,7 @@ def _sort(timeline: Timeline, count: int, renews: bool) -> None:
         place = cells.starts[ball.cell] = cells.starts[ball.cell] - 1
         member = cells.members[place]
         member.home_x, member.home_y, member.version, member.slot = ball.x, ball.y, ball.version, ball.slot
-        set_course(cells, place, ball.x, ball.y, ball.vx, ball.vy, _reach(window, ball))
+        set_course(cells, place, (ball.x, ball.y, ball.vx, ball.vy, _reach(window, ball)))
         note_shelter(timeline, member, ball.radius)
         is_exposed = (not member.is_sheltered) & (timeline.queue.places[ball.slot] == 0)
         if renews | (cells.places[ball.slot] == 0) | (is_exposed & (_pace(ball) + ball.pull > 0.0)):

@@ -28,7 +28,9 @@ CELLS_LEAST = 32
 CELLS_SIZES = 2.0
 # Its cells grow until a ball shares its own with this many.
 CELLS_CROWDING = 1.5
-# A cell takes no more, as each looks at all the others. The rest keep pairs, which have a limit.
+# Each is cut into so many columns, a power of 2, so that a search takes no more of a row than it needs.
+CELLS_COLUMNS = 4
+# A column takes no more, as each looks at all the others. The rest keep pairs, which have a limit.
 CELLS_ROOM = 64
 # Within a window, the fastest ball goes this share of a cell, unless it has this many times the mean speed.
 CELLS_SPEEDS = 4.0

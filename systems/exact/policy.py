@@ -91,6 +91,8 @@ def _last_hop_speed(sim: Simulation, pair: Pair, restitution: float) -> float:
     """The rebound speed at which a pair's bouncing ends; 0 if nothing presses it together."""
     a, b = sim.states[pair.a], sim.states[pair.b]
     press = _acceleration_along(b, pair) - _acceleration_along(a, pair) - pair.frame_acceleration
+    if press <= 0.0:
+        return 0.0
     if pair.feature != THEIR_FACE:  # Round a corner, sideways motion opens the gap.
         sideways = pair.nx * (a.path.vy - pair.vy) - pair.ny * (a.path.vx - pair.vx)
         press -= sideways * sideways / (a.radius + b.radius + sim.colliders[pair.collider].radius)
