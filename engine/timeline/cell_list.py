@@ -89,7 +89,7 @@ class Window(Record):
     """Whether many bodies are no members. Their searches would have to go through all wide bounds."""
     stride: int
     mask: int
-    """The cell (i, j) has the number `i + j * stride & mask`."""
+    """Column i of row j has the bucket `i + j * stride & mask`."""
 
 
 class CellList(Bundle):
@@ -98,7 +98,7 @@ class CellList(Bundle):
     courses: Courses
     """Both in the order of their cells. Row 0 is spare."""
     starts: Table[Index]
-    """The first member of each cell."""
+    """The first member of each bucket."""
     places: Table[Index]
     """The member of each slot of the timeline, or 0."""
     impacts: Queue
@@ -114,7 +114,7 @@ def grown_cell_list(cells: CellList, slots: int) -> CellList:
         cells,
         members=grown(cells.members, slots + 1),
         courses=Courses(**columns),
-        starts=grown(cells.starts, 5 * slots + 2),
+        starts=grown(cells.starts, 6 * slots + 2),
         places=grown(cells.places, slots),
         impacts=grown_queue(cells.impacts, _MEETINGS_PER_ROW * slots),
         candidates=grown(cells.candidates, slots, used=0),

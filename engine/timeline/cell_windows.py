@@ -69,6 +69,7 @@ def start_window(timeline: Timeline) -> None:
     outsiders, was_among = timeline.counts.moving - window.count, window.is_among_others
     window.is_among_others = outsiders > (0.5 if was_among else 1.0) * CELLS_OUTSIDERS * window.count
     _sort(timeline, count, window.is_among_others and not was_among)
+    window.crowding = _measure_crowding(cells)
     for place in range(1, window.count + 1):
         if not scan_cells(timeline, place, course_at(cells, place), True):
             leave_cell_list(timeline, cells.members[place].slot)
@@ -149,12 +150,17 @@ def _reach(window: Window, ball: Candidate) -> float:
     return straying(ball.radius, ball.x, ball.y, ball.pull, window.end - window.start)
 
 
+@inlined
+def _bucket_of(window: Window, x: float, y: float) -> int:
+    return column_of(window, x) + cell_number(y, window.scale) * window.stride & window.mask
+
+
 @helper
 def _count_into_cells(timeline: Timeline, count: int) -> None:
     """Give each candidate that fits its cell. The cells wrap round a table, so the world needs no bounds."""
     cells, window, buckets = timeline.cells, timeline.cells.window, _LEAST_CELLS
-    seconds, shared, kept = window.end - window.start, 0, 0
-    while buckets < 2.5 * count:
+    seconds, kept = window.end - window.start, 0
+    while buckets < 3 * count:
         buckets *= 2
     window.mask, window.stride = buckets - 1, math.floor(math.sqrt(CELLS_COLUMNS * buckets)) | 1
     if seconds > CELLS_SHORTEST:
@@ -162,28 +168,29 @@ def _count_into_cells(timeline: Timeline, count: int) -> None:
             cells.starts[cell] = 0
     for i in range(count):
         ball = cells.candidates[i]
-        number = column_of(window, ball.x) + cell_number(ball.y, window.scale) * window.stride
-        ball.cell = number & window.mask
+        ball.cell = _bucket_of(window, ball.x, ball.y)
         stays_near = seconds > CELLS_SHORTEST and _pace(ball) * seconds + _reach(window, ball) <= window.roam
         if stays_near and cells.starts[ball.cell] < CELLS_ROOM:
-            shared, kept = shared + _sharing(cells, ball.cell), kept + 1
+            kept += 1
             cells.starts[ball.cell] += 1
         else:
             ball.cell = NONE
             if cells.places[ball.slot]:
                 leave_cell_list(timeline, ball.slot)
     window.count = kept
-    if kept:
-        window.crowding = 2.0 * shared / kept
 
 
-@inlined
-def _sharing(cells: CellList, bucket: int) -> int:
-    """How many have been counted into all the columns of a cell."""
-    count = 0
-    for column in range(CELLS_COLUMNS):
-        count += cells.starts[bucket ^ column]
-    return count
+@helper
+def _measure_crowding(cells: CellList) -> float:
+    """How many share a member's cell, judged by a sample. Those that wrap on to it do not count."""
+    window, shared, size = cells.window, 0, min(cells.window.count, CELLS_SAMPLE // 4)
+    for i in range(size):
+        member = cells.members[1 + int(i * (window.count / size))]
+        first = _bucket_of(window, member.home_x, member.home_y) & -CELLS_COLUMNS
+        for place in range(cells.starts[first], cells.starts[first + CELLS_COLUMNS]):
+            other = cells.members[place]
+            shared += max(abs(other.home_x - member.home_x), abs(other.home_y - member.home_y)) <= window.cell
+    return shared / size - 1.0
 
 
 @helper
