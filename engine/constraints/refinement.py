@@ -125,9 +125,7 @@ def _set_level(sim: Simulation, count: int, level: int) -> None:
 @helper
 def step_levels(sim: Simulation) -> None:
     """Take the soft step's bodies through the tick, one level after the other."""
-    solver, batch, levels = sim.solver, sim.solver.batch, 0
-    for i in range(solver.tally.blocks):
-        levels |= 1 << level_of_block(solver, solver.order[i])
+    solver, batch, levels = sim.solver, sim.solver.batch, sim.solver.tally.levels
     for level in range(LEVELS):
         if not levels >> level & 1:
             continue
@@ -135,7 +133,7 @@ def step_levels(sim: Simulation) -> None:
         size.level, size.blocks, size.bodies = level, 0, 0
         for i in range(solver.tally.blocks):
             batch.blocks[size.blocks] = solver.order[i]
-            size.blocks += level_of_block(solver, solver.order[i]) == level
+            size.blocks += is_alone or level_of_block(solver, solver.order[i]) == level
         for i in range(solver.tally.bodies):
             batch.bodies[size.bodies] = solver.active[i]
             size.bodies += is_alone or _moves_on_level(sim, solver.active[i] - 1, level)

@@ -22,7 +22,7 @@ _FEW = 6  # So many entries are looked through sooner than their cells are worke
 _LAST_CELL = 2.0**40  # Cells further out than this are one, so that their numbers stay whole.
 
 
-class Proxy(Record):
+class Proxy(Record, whole_lines=True):
     left: float
     bottom: float
     right: float

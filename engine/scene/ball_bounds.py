@@ -211,11 +211,11 @@ def renew_pairs(scene: Scene, slot: int, own: int, balls: int, count: int) -> No
             scene.collider_marks[collider] = stamp
     for place in range(count):
         index = scene.found[place]
-        if (scene.slot_marks[index] if place < balls else scene.collider_marks[index]) != stamp:
-            other, collider = (index, POINT) if place < balls else (scene.colliders[index].slot, index)
-            is_far = list_neighbour(scene, slot, other) or is_out_of_reach(scene, bounds, collider)
-            if not is_far and may_meet(scene, slot, other):
-                add_pair(scene, slot, own, other, collider)
+        other, collider = (index, POINT) if place < balls else (scene.colliders[index].slot, index)
+        is_new = (scene.slot_marks[index] if place < balls else scene.collider_marks[index]) != stamp
+        is_left = is_new & (not list_neighbour(scene, slot, other, is_new))
+        if is_left and not is_out_of_reach(scene, bounds, collider) and may_meet(scene, slot, other):
+            add_pair(scene, slot, own, other, collider)
     _crowd_out(scene, balls)
 
 

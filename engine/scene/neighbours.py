@@ -70,14 +70,13 @@ def forget_neighbours(scene: Scene, slot: int) -> None:
 
 
 @inlined
-def list_neighbour(scene: Scene, slot: int, other: int) -> bool:
-    """Note what a body's new bounds overlap, unless that needs a pair or the list is full."""
+def list_neighbour(scene: Scene, slot: int, other: int, is_new: bool) -> bool:
+    """Note what a body's new bounds overlap if it `is_new`, unless that needs a pair or the list is full."""
     count, rows = scene.counts.neighbours, scene.neighbours
-    if count + WIDTH >= len(rows.a) or not need_no_pair(scene, slot, other):
-        return False
+    is_listed = is_new & (count + WIDTH < len(rows.a)) & need_no_pair(scene, slot, other)
     rows.a[count], rows.b[count], rows.renewed[count] = slot, other, scene.discs[slot].renewed
-    scene.counts.neighbours = count + 1
-    return True
+    scene.counts.neighbours = count + is_listed
+    return is_listed
 
 
 @inlined

@@ -11,7 +11,7 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import bits_of, gather, larger, scatter, smaller, where
 from carom.engine.solver.blocks import measure_block
 from carom.engine.solver.contacts import STILL, Block, ContactSolver
-from carom.engine.solver.reflection import approach_of, is_stirred, meeting, strike
+from carom.engine.solver.reflection import approach_of, is_stirred, meeting, stir, strike
 from carom.engine.solver.tolerances import MOST_ABSORPTIONS, SHOCK_FLOOR, SHOCK_RESIDUE, SHOCK_THRESHOLDS
 
 
@@ -26,7 +26,8 @@ def clear_shocks(solver: ContactSolver) -> None:
 @inlined
 def start_shock(solver: ContactSolver, body: int) -> None:
     """Note that a dynamic body has had an impact, since `clear_shocks`."""
-    solver.shocks[body].is_struck, solver.stirred[body] = 1.0, solver.tally.reflections
+    solver.shocks[body].is_struck = 1.0
+    stir(solver, body)
 
 
 @helper
@@ -37,9 +38,9 @@ def absorb_shocks(solver: ContactSolver) -> None:
         goes_on = False
         solver.tally.reflections += 1
         for i in range(solver.tally.blocks):
-            block = solver.blocks[solver.order[i]]
-            if is_stirred(solver, block):
-                goes_on |= _absorb(solver, block, solver.links[solver.order[i]].shelf & 1 != 0)
+            index = solver.order[i]
+            if is_stirred(solver, index):
+                goes_on |= _absorb(solver, solver.blocks[index], solver.links[index].shelf & 1 != 0)
         if not goes_on:
             break
         has_moved = True

@@ -66,6 +66,7 @@ def add_contact(
     contact.owner, contact.a, contact.b = owner, a, b
     solver.colours[a] |= 1 << colour
     solver.colours[b] |= (colour < FIRST_FIXED_COLOUR) << colour
+    solver.owners[COLOURS * a + colour] = solver.owners[COLOURS * b + colour] = owner
     return place
 
 
@@ -132,7 +133,7 @@ def list_blocks(solver: ContactSolver) -> None:
     """Fill `order`, if a block has come or gone."""
     if solver.tally.is_listed:
         return
-    count = listed = 0
+    count = listed = solver.tally.levels = 0
     for number in range(len(solver.shelves)):
         if listed == solver.tally.contacts:
             break
@@ -140,6 +141,7 @@ def list_blocks(solver: ContactSolver) -> None:
         listed += solver.shelves[number].count
         while block:
             solver.order[count] = block
+            solver.tally.levels |= 1 << level_of_block(solver, block)
             count, block = count + 1, solver.links[block].previous
     solver.tally.blocks, solver.tally.is_listed = count, True
 
@@ -155,3 +157,4 @@ def clear_contacts(solver: ContactSolver) -> None:
                 block.b[lane]
             ] = 0
     solver.tally.contacts = solver.tally.blocks_made = solver.tally.free_block = solver.tally.blocks = 0
+    solver.tally.levels = 0

@@ -160,6 +160,8 @@ class Link(Record):
     shelf: Index
     previous: Index
     """The block before it on its shelf, or the next free one; 0 for none."""
+    stirred: int
+    """The last round of reflections that has changed the motion of one of its bodies."""
 
 
 class Tally(Record):
@@ -168,6 +170,8 @@ class Tally(Record):
     """How many are listed in `order`."""
     is_listed: bool
     """Whether those are the ones in use."""
+    levels: int
+    """A bit for each that they are on."""
     blocks_made: int
     free_block: int
     bodies: int
@@ -205,6 +209,8 @@ class ContactSolver(Bundle):
     """The place of each owner's contact, or 0."""
     # For each body:
     colours: Table[int]
+    owners: Table[Index]
+    """At `COLOURS * body + colour`, that of its contact, for the colours that it has."""
     poses: Table[Twist]
     velocities: Table[Twist]
     kicks: Table[Twist]
@@ -217,8 +223,6 @@ class ContactSolver(Bundle):
     levels: Table[Index]
     """Both of the bodies that have rows."""
     shocks: Table[Shock]
-    stirred: Table[int]
-    """The last round of reflections that has changed a body's motion."""
     roots: Table[Index]
     """Another body of the same set, or itself for a root."""
     active: Table[Index]

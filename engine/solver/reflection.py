@@ -8,11 +8,11 @@ also moved as if it were struck when the two meet, in this tick or the last, so 
 import math
 
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.lanes import WIDTH, Indices, Lanes, bits_of, gather, larger, scatter, where
+from carom.engine.core.lanes import WIDTH, Indices, Lanes, bits_of, first_lane, gather, larger, scatter, where
 from carom.engine.core.records import Index, Table
 from carom.engine.solver.blocks import bounded, measure_block, solve_two_points
 from carom.engine.solver.colouring import prefetch_block
-from carom.engine.solver.contacts import IMPACT_LINES, STILL, Block, ContactSolver
+from carom.engine.solver.contacts import COLOURS, IMPACT_LINES, Block, ContactSolver
 from carom.engine.solver.tolerances import MOST_REFLECTIONS
 
 # A speed of parting at which a point takes no part.
@@ -27,10 +27,11 @@ def reflect_impacts(solver: ContactSolver, struck: Table[Index]) -> int:
         rebounds = False
         solver.tally.reflections += 1
         for i in range(solver.tally.blocks):
-            block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
-            prefetch_block(solver, solver.order, i, solver.tally.blocks, IMPACT_LINES)
-            if turn and not is_stirred(solver, block):
+            if turn == 0:
+                prefetch_block(solver, solver.order, i, solver.tally.blocks, IMPACT_LINES)
+            elif not is_stirred(solver, solver.order[i]):
                 continue
+            block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
             speed, second_speed = approach_of(solver, block, two_points)
             fastest = larger(speed, second_speed)
             is_new = (block.parting >= math.inf) & (block.hit_speed <= 0.0)
@@ -48,14 +49,17 @@ def reflect_impacts(solver: ContactSolver, struck: Table[Index]) -> int:
 
 
 @inlined
-def is_stirred(solver: ContactSolver, block: Block) -> bool:
-    """Whether any of its bodies may have been struck since the last round looked at it."""
-    stirred, a, b = solver.stirred, block.a, block.b
-    latest = max(stirred[a[0]], stirred[a[1]], stirred[a[2]], stirred[a[3]])
-    return (
-        max(latest, stirred[b[0]], stirred[b[1]], stirred[b[2]], stirred[b[3]])
-        >= solver.tally.reflections - 1
-    )
+def is_stirred(solver: ContactSolver, block: int) -> bool:
+    """Whether any of a block's bodies may have been struck since the last round looked at it."""
+    return solver.links[block].stirred >= solver.tally.reflections - 1
+
+
+@inlined
+def stir(solver: ContactSolver, body: int) -> None:
+    colours = solver.colours[body]
+    while colours:
+        place = solver.places[solver.owners[COLOURS * body + first_lane(colours)]]
+        solver.links[place >> 2].stirred, colours = solver.tally.reflections, colours & colours - 1
 
 
 @inlined
@@ -136,10 +140,11 @@ def strike(
     x, y = normal * block.nx - tangent * block.ny, normal * block.ny + tangent * block.nx
     _kick(solver, block.a, block.inverse_mass_a * x, block.inverse_mass_a * y, turn_a, delay)
     _kick(solver, block.b, -block.inverse_mass_b * x, -block.inverse_mass_b * y, -turn_b, delay)
-    for lane in range(WIDTH):
-        if bits_of(share > 0.0) >> lane & 1:
-            solver.stirred[block.a[lane]] = solver.stirred[block.b[lane]] = solver.tally.reflections
-    solver.stirred[STILL] = 0
+    lanes = bits_of(share > 0.0)
+    while lanes:
+        stir(solver, block.a[first_lane(lanes)])
+        stir(solver, block.b[first_lane(lanes)])
+        lanes &= lanes - 1
     return normal
 
 

@@ -116,6 +116,7 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
         links=grown(old.links, blocks),
         places=grown(old.places, owners),
         colours=grown(old.colours, bodies),
+        owners=grown(old.owners, COLOURS * bodies, used=None if old.tally["contacts"].item() else 0),
         loads=grown(old.loads, bodies),
         order=grown(old.order, blocks),
         batch=replace(
@@ -134,7 +135,6 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
                 "inverse_masses",
                 "levels",
                 "shocks",
-                "stirred",
                 "roots",
             )
         },
