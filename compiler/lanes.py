@@ -148,6 +148,7 @@ def _sum_of_three(builder: Any, lanes: Any) -> Any:
 STAND_INS = {
     "sum_of_three": _function(types.float64, [LANES], _sum_of_three),
     "lanes_of": _function(LANES, [types.float64] * WIDTH, _lanes_of),
+    "lane_at": _function(types.float64, [LANES, types.int64], ir.IRBuilder.extract_element),
     "first_lane": _function(
         types.int64, [types.int64], lambda builder, bits: builder.cttz(bits, cgutils.true_bit)
     ),

@@ -14,7 +14,7 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import Lane
 from carom.engine.core.records import NONE
 from carom.engine.ecs.body import HAS_SPRING
-from carom.engine.geometry.axes import OUR_FACE, THEIR_FACE, turn_to
+from carom.engine.geometry.axes import OUR_FACE, THEIR_FACE, turn_both
 from carom.engine.geometry.convex import POINT, is_one_way, nearest_turned
 from carom.engine.geometry.manifold import follow_face
 from carom.engine.scene.body_tables import KINEMATIC
@@ -124,8 +124,7 @@ def _follow_polygons(sim: Simulation, pair: Pair, p: Twist, q: Twist, size: floa
     if touch.face == NONE or min(ours.count, theirs.count) < 3 or has_seams:
         return False
     dx, dy, holds = p.x - q.x, p.y - q.y, False
-    turn_to(ours, p.angle)
-    turn_to(theirs, q.angle)
+    turn_both(ours, p.angle, theirs, q.angle)
     for _ in range(2 if b.mode > KINEMATIC else 1):
         is_ours = pair.feature == OUR_FACE
         base, other, side = ours if is_ours else theirs, theirs if is_ours else ours, -1.0 if is_ours else 1.0

@@ -12,7 +12,7 @@ from carom.engine.constraints.refinement import refine_around
 from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import CRUSHED_DEPTH, GRADE, LEEWAY, MOST_INHERITED
-from carom.engine.core.kernel import helper, inlined, prefetch
+from carom.engine.core.kernel import helper, inlined, prefetch, prefetch_lines
 from carom.engine.core.records import NONE
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.core.vectors import length
@@ -54,8 +54,8 @@ def update_contacts(sim: Simulation) -> None:
         # No body changes its mode within a round, so the order of the pairs has no say.
         first = new
         for i in range(done, count):
-            if i + 8 < count:
-                prefetch(sim.pairs[sim.stale[i + 8]], 4)
+            prefetch(sim.pairs[sim.stale[min(i + 8, count - 1)]], 5)
+            _prefetch_parts(sim, sim.pairs[sim.stale[min(i + 2, count - 1)]])
             if not follow_contact(sim, sim.pairs[sim.stale[i]]) and _update_pair(
                 sim, sim.pairs[sim.stale[i]]
             ):
@@ -71,6 +71,16 @@ def update_contacts(sim: Simulation) -> None:
         refine_around(sim, sim.pairs[sim.keys[i].item])
     for i in range(1, new + 1):
         _hold(sim, sim.pairs[sim.keys[i].item])
+
+
+@inlined
+def _prefetch_parts(sim: Simulation, pair: Pair) -> None:
+    """Start to load what the update of a pair reads."""
+    for slot in (pair.a, pair.b):
+        prefetch_lines(sim.states[slot], 2, 7)
+    if pair.own != POINT:
+        prefetch(sim.colliders[pair.own], 6)
+        prefetch(sim.colliders[pair.collider], 6)
 
 
 @helper

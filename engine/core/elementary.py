@@ -9,6 +9,7 @@ IEEE 754, an argument outside the domain gives NaN.
 import math
 
 from carom.engine.core.kernel import helper, inlined, kernel
+from carom.engine.core.lanes import ALL_LANES, Lanes, bits_of, lane_at, lanes_of, where
 
 # Constants as sums of parts, whose short leading ones can be multiplied by a small integer exactly
 # (Cody and Waite).
@@ -43,14 +44,49 @@ def cos_sin(angle: float) -> tuple[float, float]:
     Beyond a million radians they may be off by a further 1e-36 of the angle, which shows only near a zero.
     Beyond 1e15 they are those of an angle within rounding.
     """
-    x, low, quarters = angle, 0.0, 0
-    if abs(angle) < _FEW_TURNS:  # One step, and no branch that depends on the angle.
-        count = _nearest(angle * (2 / math.pi))
-        x, low = two_sum(angle - count * _QUARTER_TURN_1, -count * _QUARTER_TURN_2)
-        low, quarters = low - count * _QUARTER_TURN_3 - count * _QUARTER_TURN_4, int(count)
+    if abs(angle) < _FEW_TURNS:
+        cos, sin = _cos_sin_within_few_turns(lanes_of(angle, angle, angle, angle))
+    else:
+        cos, sin = _cos_sin_beyond(angle)
+    return lane_at(cos, 0), lane_at(sin, 0)
+
+
+@inlined
+def cos_sin_of_lanes(angles: Lanes) -> tuple[Lanes, Lanes]:
+    """The same bits, for four angles at the cost of one."""
+    if bits_of(abs(angles) < _FEW_TURNS) == ALL_LANES:
+        return _cos_sin_within_few_turns(angles)
+    return _cos_sin_of_each(angles)
+
+
+@helper
+def _cos_sin_of_each(angles: Lanes) -> tuple[Lanes, Lanes]:
+    p, q = cos_sin(lane_at(angles, 0)), cos_sin(lane_at(angles, 1))
+    r, s = cos_sin(lane_at(angles, 2)), cos_sin(lane_at(angles, 3))
+    return lanes_of(p[0], q[0], r[0], s[0]), lanes_of(p[1], q[1], r[1], s[1])
+
+
+@inlined
+def _cos_sin_within_few_turns(angles: Lanes) -> tuple[Lanes, Lanes]:
+    count = (angles * (2 / math.pi) + WHOLE) - WHOLE
+    high, part = angles - count * _QUARTER_TURN_1, -count * _QUARTER_TURN_2
+    x = high + part
+    low = (high - (x - (x - high))) + (part - (x - high))  # As `two_sum`.
+    return _cos_sin_of_parts(x, low - count * _QUARTER_TURN_3 - count * _QUARTER_TURN_4, count)
+
+
+@helper
+def _cos_sin_beyond(angle: float) -> tuple[Lanes, Lanes]:
+    x, low, quarters, ones = angle, 0.0, 0, lanes_of(1.0, 1.0, 1.0, 1.0)
     while abs(x) > _EIGHTH_TURN:
         x, low, taken = _take_quarter_turns(x, low)
         quarters += taken
+    return _cos_sin_of_parts(x * ones, low * ones, float(quarters) * ones)
+
+
+@inlined
+def _cos_sin_of_parts(x: Lanes, low: Lanes, quarters: Lanes) -> tuple[Lanes, Lanes]:
+    """Of `x + low`, and a whole number of quarter turns."""
     z = x * x
     w = z * z
     odd = (1 / 120 - z * (1 / 5040)) + w * (1 / 362880 - z * (1 / 39916800))
@@ -60,7 +96,9 @@ def cos_sin(angle: float) -> tuple[float, float]:
     leading = 1.0 - 0.5 * z
     sin = x + (x * z * (z * odd - 1 / 6) + low * leading)
     cos = leading + (((1.0 - leading) - 0.5 * z) + (w * even - x * low))
-    swap, sign = float(quarters & 1), float(1 - (quarters & 2))
+    quarters -= 4.0 * ((0.25 * (quarters - 1.5) + WHOLE) - WHOLE)
+    sign = where(quarters > 1.0, -1.0, 1.0)
+    swap = quarters + (sign - 1.0)
     keep = 1.0 - swap
     return sign * (keep * cos - swap * sin), sign * (keep * sin + swap * cos)
 

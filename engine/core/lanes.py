@@ -70,6 +70,10 @@ def lanes_of(first: float, second: float, third: float, fourth: float) -> Lanes:
     raise TypeError(_COMPILED_ONLY)
 
 
+def lane_at(lanes: Lanes, lane: int) -> float:
+    raise TypeError(_COMPILED_ONLY)
+
+
 def load(floats: Record | Table[float]) -> Lanes:
     """The first four floats of a record or a table."""
     raise TypeError(_COMPILED_ONLY)

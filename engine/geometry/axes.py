@@ -9,9 +9,9 @@ from typing import Annotated
 
 import numpy as np
 
-from carom.engine.core.elementary import cos_sin
+from carom.engine.core.elementary import cos_sin, cos_sin_of_lanes
 from carom.engine.core.kernel import helper, inlined, tail
-from carom.engine.core.lanes import WIDTH, load, smaller, store
+from carom.engine.core.lanes import WIDTH, lane_at, lanes_of, load, smaller, store
 from carom.engine.core.records import Index, Record, Table
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import MAX_CORNERS, Collider
@@ -43,6 +43,14 @@ def turn_to(collider: Collider, angle: float) -> None:
         collider.last_angle, collider.last_cos, collider.last_sin = 0.0, 1.0, 0.0
     elif angle != collider.last_angle:
         collider.last_angle, (collider.last_cos, collider.last_sin) = angle, cos_sin(angle)
+
+
+@inlined
+def turn_both(ours: Collider, our_angle: float, theirs: Collider, their_angle: float) -> None:
+    if (our_angle != ours.last_angle) | (their_angle != theirs.last_angle) | (our_angle * their_angle == 0.0):
+        cos, sin = cos_sin_of_lanes(lanes_of(our_angle, their_angle, 0.0, 0.0))
+        ours.last_angle, ours.last_cos, ours.last_sin = our_angle, lane_at(cos, 0), lane_at(sin, 0)
+        theirs.last_angle, theirs.last_cos, theirs.last_sin = their_angle, lane_at(cos, 1), lane_at(sin, 1)
 
 
 @helper

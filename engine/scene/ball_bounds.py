@@ -179,7 +179,8 @@ def _crowd_out(scene: Scene, balls: int) -> None:
     for place in range(balls):
         slot = scene.found[place]
         bounds, state = scene.ball_grid.entries[slot], scene.states[slot]
-        if (bounds.aloof or state.casts) and bounds.right - bounds.left > 4.0 * LEAST_REACH * state.radius:
+        is_wide = scene.discs[slot].radius == 0.0 and (bounds.aloof or state.casts)
+        if is_wide and bounds.right - bounds.left > 4.0 * LEAST_REACH * state.radius:
             state.reach, state.has_bounds = 0.0, False
             ask_for_event(scene, slot)
 
