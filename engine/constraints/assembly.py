@@ -3,8 +3,9 @@
 import math
 
 from carom.engine.constraints.tables import Simulation
-from carom.engine.core.elementary import cos_sin
+from carom.engine.core.elementary import cos_sin, cos_sin_of_lanes
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import WIDTH, lane_at, lanes_of
 from carom.engine.core.records import NONE
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.contact import insert_in_order
@@ -37,6 +38,19 @@ def is_member(sim: Simulation, slot: int) -> bool:
 
 
 @helper
+def take_turns(sim: Simulation, count: int) -> None:
+    """Spare `add_member` the sines of the bodies in `keys`, by taking them four at a time."""
+    keys, poses = sim.keys, sim.solver.poses
+    for first in range(1, count - WIDTH + 2, WIDTH):
+        p, q, r, s = keys[first].item, keys[first + 1].item, keys[first + 2].item, keys[first + 3].item
+        angles = lanes_of(poses[p + 1].angle, poses[q + 1].angle, poses[r + 1].angle, poses[s + 1].angle)
+        cos, sin = cos_sin_of_lanes(angles)
+        for lane in range(WIDTH):
+            turn = sim.island.turns[keys[first + lane].item]
+            turn.angle, turn.cos, turn.sin = lane_at(angles, lane), lane_at(cos, lane), lane_at(sin, lane)
+
+
+@inlined
 def add_member(sim: Simulation, slot: int) -> SolverBody:
     """Add a body, whose path starts now, with the velocity of that."""
     state, extent = sim.states[slot], sim.island.extent
@@ -47,10 +61,11 @@ def add_member(sim: Simulation, slot: int) -> SolverBody:
     load = sim.island.loads[extent.size]
     load.stiffness, load.is_pushed = 0.0, False
     if state.first_joint:
-        (load.cos, load.sin), (load.centre_x, load.centre_y) = (
-            cos_sin(path.angle),
-            centre_offset(sim, slot, 0.0),
+        turn = sim.island.turns[slot]
+        load.cos, load.sin = (
+            (turn.cos, turn.sin) if turn.cos and turn.angle == path.angle else cos_sin(path.angle)
         )
+        load.centre_x, load.centre_y = centre_offset(sim, slot, 0.0)
     extent.size += 1
     return member
 

@@ -106,6 +106,14 @@ class Load(Record):
     """With a joint: how it is turned, and where its centre of mass is in its own axes."""
 
 
+class Turn(Record):
+    """An angle of a jointed body. The cosine is 0 until one has been taken."""
+
+    angle: float
+    cos: float
+    sin: float
+
+
 class Choice(Record):
     """A body that the survey has chosen for an island."""
 
@@ -118,6 +126,8 @@ class Choice(Record):
 class Island(Constraints):
     task: Task
     loads: Table[Load]
+    turns: Table[Turn]
+    """For each slot."""
     strikes: Table[Strike]
     survey: Survey
     chosen: Table[Choice]

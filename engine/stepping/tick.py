@@ -4,7 +4,7 @@ import math
 
 from carom.engine.character.moves import make_moves, turn_upright
 from carom.engine.character.walking import find_ground
-from carom.engine.constraints.assembly import is_outside
+from carom.engine.constraints.assembly import is_outside, take_turns
 from carom.engine.constraints.blows import follow_blows
 from carom.engine.constraints.bodies import apply_forces, lay_segments, prepare_bodies
 from carom.engine.constraints.hits import absorb_impacts, take_impacts
@@ -69,6 +69,7 @@ def tick(sim: Simulation, end: float) -> None:
     clock.stamp += 1
     seeds, sim.progress.kept_rows = apply_forces(sim), 0
     sort_keys(sim.keys, seeds)
+    take_turns(sim, seeds)
     for i in range(1, seeds + 1):
         if is_outside(sim, sim.keys[i].item):
             solve_around(sim, sim.keys[i].item)
