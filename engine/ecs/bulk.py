@@ -73,9 +73,9 @@ def with_defaults(kind: type[Any], fields: Mapping[str, Any], count: int) -> dic
 
 def check_fields(kind: type[Any], fields: Mapping[str, Any], count: int) -> dict[str, NDArray[Any]]:
     """Check each field as a column of `count` values, or as one value for all."""
-    checked = {}
+    checked, rules = {}, spec_of(kind).rules
     for name, values in fields.items():
-        rule, label = spec_of(kind).rules[name], f"{kind.__name__}.{name}"
+        rule, label = rules[name], f"{kind.__name__}.{name}"
         if isinstance(values, _Shared):
             checked[name] = (
                 np.array(values.value or 0, rule.kind) if isinstance(rule, Number) else values.boxed()
