@@ -59,7 +59,7 @@ def add_member(sim: Simulation, slot: int) -> SolverBody:
     member.owner, member.inverse_mass, member.inverse_moment = slot, state.inverse_mass, state.inverse_moment
     member.vx, member.vy, member.spin = path.vx, path.vy, path.spin
     load = sim.island.loads[extent.size]
-    load.stiffness, load.is_pushed = 0.0, False
+    load.is_pushed = False
     if state.first_joint:
         turn = sim.island.turns[slot]
         load.cos, load.sin = (

@@ -3,8 +3,8 @@
 import math
 
 from carom.engine.character.footing import stands_here, up_for
-from carom.engine.constraints.assembly import solve_island
-from carom.engine.constraints.tables import FIRST_POINT, Simulation
+from carom.engine.constraints.jerks import solve_through_jerks
+from carom.engine.constraints.tables import FIRST_POINT, JOINT, Simulation
 from carom.engine.constraints.tolerances import CORE, CORRECTION_SPEED, CORRECTION_TURN, LEEWAY, SETTLING
 from carom.engine.core.elementary import cos_sin
 from carom.engine.core.kernel import helper
@@ -26,13 +26,15 @@ def correct_positions(sim: Simulation) -> None:
         row.most = 0.0 if row.kind == BOUNDED else math.inf
         row.least = -math.inf if row.kind == BILATERAL else 0.0
         row.impulse = row.friction = 0.0
+        if row.role >= JOINT:
+            island.arcs[i].bend = 0.0
     for i in range(1, island.extent.size):
         members[i].vx = members[i].vy = members[i].spin = 0.0
     if island.task.walks:
         for i in range(island.extent.count):
             if island.rows[i].role == FIRST_POINT:
                 step_down(sim, island.rows[i].owner)
-    solve_island(sim)
+    solve_through_jerks(sim)
     # One share for all, since a joint's ends must move together, and with them what they carry.
     most = 1.0
     for i in range(1, island.extent.size):

@@ -4,17 +4,16 @@ from carom.engine.constraints.assembly import (
     add_member,
     held_pairs,
     is_outside,
-    solve_island,
     start_island,
 )
 from carom.engine.constraints.bodies import evict_in_tick, free_velocity, masses_under_drag
 from carom.engine.constraints.contact_rows import add_contact_rows
 from carom.engine.constraints.correction import correct_positions, note_sinking
 from carom.engine.constraints.crushing import give_way_to_walls, note_crushed
+from carom.engine.constraints.jerks import damp_for_last_pulls, solve_through_jerks
 from carom.engine.constraints.joint_loads import (
     break_if_overloaded,
     clear_loads,
-    damp_turning,
     keep_load,
 )
 from carom.engine.constraints.joint_rows import add_joint_rows
@@ -61,7 +60,7 @@ def solve_around(sim: Simulation, root: int) -> None:
     if island.task.is_open:
         apply_soft_contacts(sim)
     if island.extent.count:
-        solve_island(sim)
+        solve_through_jerks(sim)
     note_strain(sim)
     _keep_forces(sim)
     for i in range(1, island.extent.size):
@@ -122,7 +121,7 @@ def _gather(sim: Simulation, root: int) -> None:
         if sim.states[slot].walks:
             add_walk_row(sim, slot)
     if island.task.jointed:
-        damp_turning(sim)
+        damp_for_last_pulls(sim)
 
 
 @helper

@@ -7,7 +7,7 @@ as in the SHAKE method. Holding the tangent instead would bleed a pendulum's ene
 import math
 
 from carom.engine.constraints.assembly import add_bent_row, bound_row
-from carom.engine.constraints.tables import JOINT, Ends, Simulation
+from carom.engine.constraints.tables import DAMPER, JOINT, Arc, Ends, Simulation
 from carom.engine.constraints.tolerances import CORRECTION_SHARE, JOINT_PLAY, JOINT_TURN
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
@@ -15,7 +15,7 @@ from carom.engine.core.vectors import turned, turned_by
 from carom.engine.motion.path import elapsed, state_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.joint_tables import Joint
-from carom.engine.solver.rows import UNILATERAL, Row, Triple
+from carom.engine.solver.rows import BOUNDED, UNILATERAL, Row, Triple
 
 Axis = tuple[float, float, float, float]
 """What a row measures, a way along (x, y) plus `twist` times the turn; and how fast (x, y) swings."""
@@ -66,6 +66,11 @@ def next_row(sim: Simulation) -> Row:
     return sim.island.rows[sim.island.extent.count]
 
 
+@inlined
+def last_arc(sim: Simulation) -> Arc:
+    return sim.island.arcs[sim.island.extent.count - 1]
+
+
 @helper
 def speed_on(ends: Ends, axis: Axis) -> float:
     """That which the bodies had along an axis before this tick."""
@@ -99,6 +104,9 @@ def add_joint_row(
         most, joint.spec.torque_strength if row.of_a.x == 0.0 and row.of_a.y == 0.0 else joint.spec.strength
     )
     bound_row(row, kind, index, JOINT + role, joint.loads[role] * h, most * h)
+    ends, arc = sim.island.task.ends, last_arc(sim)
+    arc.out_a, arc.out_b = of_a[0] * ends.a_x + of_a[1] * ends.a_y, of_b[0] * ends.b_x + of_b[1] * ends.b_y
+    arc.bend = 0.0
     return True
 
 
@@ -127,9 +135,22 @@ def aim_row(sim: Simulation, row: Row, gap: float, bend: float, play: float) -> 
     """For a gap whose second derivative has `bend` beyond what the row's speed accounts for."""
     task = sim.island.task
     if not task.struck:  # An impact takes no time. To aim for the bend there would do work, at any leverage.
-        row.target -= 0.5 * task.h * bend
+        last_arc(sim).bend = -0.5 * task.h * bend
+        row.target += last_arc(sim).bend
     if row.kind == UNILATERAL and gap >= 0.0:
         row.target -= gap / task.h
     else:
         row.correction = -gap * CORRECTION_SHARE / task.h
         task.displaced = task.displaced or abs(gap) > play
+
+
+@helper
+def add_damper(
+    sim: Simulation, index: int, of_a: Triple, of_b: Triple, first: int, end: int, curvature: float
+) -> None:
+    """Add a row across a rod or a rope, which is idle until the pull of some earlier rows needs it."""
+    spec, row = sim.joints[index].spec, next_row(sim)
+    is_pulled = first < end and curvature < math.inf and not sim.island.task.struck
+    if is_pulled and add_bent_row(sim, spec.a, spec.b, of_a, of_b):
+        bound_row(row, BOUNDED, index, DAMPER, 0.0, 0.0)
+        row.leader, row.last_leader, last_arc(sim).curvature = first, end - 1, curvature

@@ -2,8 +2,16 @@
 
 import math
 
-from carom.engine.constraints.joint_ends import TURN, Axis, add_joint_row, aim_row, find_ends, hold, next_row
-from carom.engine.constraints.joint_loads import damp_swing, note_stiffness
+from carom.engine.constraints.joint_ends import (
+    TURN,
+    Axis,
+    add_damper,
+    add_joint_row,
+    aim_row,
+    find_ends,
+    hold,
+    next_row,
+)
 from carom.engine.constraints.joint_ranges import add_limits, add_motor, nearest_turn
 from carom.engine.constraints.joint_springs import add_drag, add_elastic, add_servo
 from carom.engine.constraints.tables import Simulation
@@ -22,7 +30,6 @@ def add_joint_rows(sim: Simulation, index: int) -> None:
     task.jointed = True
     task.breakable |= min(spec.strength, spec.torque_strength) < math.inf
     find_ends(sim, joint)
-    note_stiffness(sim, joint)
     turn = ends.a_angle - ends.b_angle - spec.angle
     if spec.kind == HINGE:
         _add_pin(sim, index)
@@ -84,10 +91,11 @@ def _add_distance(sim: Simulation, index: int) -> None:
     if joint.spec.stiffness > 0.0:
         add_elastic(sim, index, line, distance)
         return
-    _add_drives(sim, index, line, line, distance, sim.island.extent.count)
+    first = sim.island.extent.count
+    _add_drives(sim, index, line, line, distance, first)
     across_a, across_b = ends.a_x * x + ends.a_y * y, ends.b_x * x + ends.b_y * y + distance
-    damp_swing(
-        sim, index, (-y, x, across_a), (-y, x, across_b), length(joint.force_x, joint.force_y) / distance
+    add_damper(
+        sim, index, (-y, x, across_a), (-y, x, across_b), first, sim.island.extent.count, 1.0 / distance
     )
 
 
@@ -102,7 +110,7 @@ def _add_gear(sim: Simulation, index: int) -> None:
 @helper
 def _add_pulley(sim: Simulation, index: int) -> None:
     joint, ends, row = sim.joints[index], sim.island.task.ends, next_row(sim)
-    spec, ratio, pull = joint.spec, joint.spec.ratio, length(joint.force_x, joint.force_y)
+    spec, ratio, first = joint.spec, joint.spec.ratio, sim.island.extent.count
     joint.high = spec.high
     x, y, span, bend = _strand(
         sim, joint.x - spec.over_a_x, joint.y - spec.over_a_y, ends.vx + ends.b_vx, ends.vy + ends.b_vy
@@ -121,8 +129,10 @@ def _add_pulley(sim: Simulation, index: int) -> None:
     of_b = ratio * other_x, ratio * other_y, ratio * (ends.b_x * other_y - ends.b_y * other_x)
     if add_joint_row(sim, index, HIGH, UNILATERAL, of_a, of_b, math.inf):
         aim_row(sim, row, spec.high - span - ratio * other_span, -bend - ratio * other_bend, ends.play)
-    damp_swing(sim, index, (-y, x, out_a), (0.0, 0.0, 0.0), pull / span)
-    damp_swing(sim, index, (0.0, 0.0, 0.0), (-other_y, other_x, out_b), ratio * pull / other_span)
+        add_damper(sim, index, (-y, x, out_a), (0.0, 0.0, 0.0), first, first + 1, 1.0 / span)
+        add_damper(
+            sim, index, (0.0, 0.0, 0.0), (-other_y, other_x, out_b), first, first + 1, ratio / other_span
+        )
 
 
 @helper

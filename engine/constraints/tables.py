@@ -98,12 +98,24 @@ class Load(Record):
     """The part of its velocity that comes from outside the island, or that it had before an impact."""
     is_pushed: bool
     stiffness: float
-    """Of its joints' pull against its turning."""
+    """Of its joints' pull against its turning, times the tick."""
     cos: float
     sin: float
     centre_x: float
     centre_y: float
     """With a joint: how it is turned, and where its centre of mass is in its own axes."""
+
+
+class Arc(Record):
+    """How a joint's row curves."""
+
+    out_a: float
+    out_b: float
+    """From each body's centre to its point, along the row."""
+    bend: float
+    """The part of the target that aims along the chord."""
+    curvature: float
+    """For a DAMPER: the stiffness across its rope, for each unit of the force along its leaders."""
 
 
 class Turn(Record):
@@ -126,6 +138,8 @@ class Choice(Record):
 class Island(Constraints):
     task: Task
     loads: Table[Load]
+    arcs: Table[Arc]
+    """For each row that is a joint's."""
     turns: Table[Turn]
     """For each slot."""
     strikes: Table[Strike]

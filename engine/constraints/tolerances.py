@@ -65,6 +65,8 @@ JOINT_TURN = 0.25
 # A pull may swing a light link at up to (its frequency times a tick) squared of this, undamped. With twice as
 # much, a loaded bridge flutters for ever.
 STABLE_SWING = 0.5
+JERK = 3.0
+MOST_JERKS = 6
 # A spring that swings through more radians a tick than this is made implicit, and so damped.
 SPRING_TURN = 0.25
 # It keeps this share of an implicit step even if it is slower, so that its softness is finite.

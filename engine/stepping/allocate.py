@@ -149,6 +149,7 @@ def _grown_island(old: Island, members: int, pairs: int, joints: int) -> Island:
         old,
         members=grown(old.members, members),
         loads=grown(old.loads, members, used=0),
+        arcs=grown(old.arcs, rows if joints > 1 else 0, used=0),
         turns=grown(old.turns, members, used=0),
         rows=grown(old.rows, rows + min(rows, MOST_KEPT_ROWS), used=0),
         nodes=grown(old.nodes, members, used=0),

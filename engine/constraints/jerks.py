@@ -1,0 +1,95 @@
+"""Keeps light bodies steady under a great pull of their joints, be it one that sets in within the tick.
+
+A pull F on an arm r turns a body back with the geometric stiffness k = F r, and one on a rope of length l
+swings it back with F / l. Rows are straight for a tick, so k acts as an explicit spring, which grows without
+end once h^2 k is a few times the inertia. So each is damped just enough (Andrews, Teichmann and Kry, 2017).
+"""
+
+from carom.engine.constraints.assembly import solve_island
+from carom.engine.constraints.tables import DAMPER, JOINT, Simulation
+from carom.engine.constraints.tolerances import JERK, MOST_JERKS, STABLE_SWING
+from carom.engine.core.kernel import helper, inlined
+from carom.engine.solver.rows import Row, restore_velocities
+
+
+@helper
+def damp_for_last_pulls(sim: Simulation) -> None:
+    """Go by the impulses that the rows start from."""
+    if _measure_excess(sim) > 1.0:
+        _damp(sim)
+
+
+@helper
+def solve_through_jerks(sim: Simulation) -> None:
+    """Solve an island, and do so again for as long as its pulls turn out far greater than it is damped for.
+
+    Such a jerk ends the arcs that its joints were following. To aim for those would fling a load back.
+    """
+    island = sim.island
+    solve_island(sim)
+    for _ in range(MOST_JERKS if island.task.jointed else 0):
+        if not _measure_excess(sim) > JERK:
+            return
+        restore_velocities(island)
+        _damp(sim)
+        for i in range(island.extent.count):
+            if island.rows[i].role >= JOINT:
+                island.rows[i].target -= island.arcs[i].bend
+                island.arcs[i].bend = 0.0
+        island.extent.factorised = False
+        solve_island(sim)
+
+
+@helper
+def _measure_excess(sim: Simulation) -> float:
+    """Note the members' stiffness, and return how many times the greatest is as much as is stable."""
+    island, most = sim.island, 0.0
+    for i in range(island.extent.size):
+        island.loads[i].stiffness = 0.0
+    for i in range(island.extent.count):
+        row, arc = island.rows[i], island.arcs[i]
+        if row.role >= JOINT:
+            island.loads[row.a].stiffness -= row.impulse * arc.out_a
+            island.loads[row.b].stiffness += row.impulse * arc.out_b
+        elif row.role == DAMPER:
+            most = max(most, _inertia_for_swing(sim, i) / (row.mass + _added_inertia(row)))
+    for i in range(1, island.extent.size):
+        most = max(most, _excess_of(sim, i))
+    return most
+
+
+@inlined
+def _excess_of(sim: Simulation, member: int) -> float:
+    island = sim.island
+    moment = abs(island.loads[member].stiffness) * (island.task.h / STABLE_SWING)
+    return moment * island.members[member].inverse_moment
+
+
+@inlined
+def _inertia_for_swing(sim: Simulation, damper: int) -> float:
+    """The mass across a rope at which its pull would be stable."""
+    island, pull = sim.island, 0.0
+    for i in range(island.rows[damper].leader, island.rows[damper].last_leader + 1):
+        pull += abs(island.rows[i].impulse)
+    return pull * island.arcs[damper].curvature * (island.task.h / STABLE_SWING)
+
+
+@inlined
+def _added_inertia(damper: Row) -> float:
+    return 1.0 / (STABLE_SWING * damper.softness) if damper.most > 0.0 else 0.0
+
+
+@helper
+def _damp(sim: Simulation) -> None:
+    """After `_measure_excess`, and before the rows have changed the velocities."""
+    island = sim.island
+    for i in range(1, island.extent.size):
+        member, excess = island.members[i], _excess_of(sim, i)
+        if excess > 1.0:
+            member.spin, member.inverse_moment = member.spin / excess, member.inverse_moment / excess
+    for i in range(island.extent.count):
+        row = island.rows[i]
+        lacking = _inertia_for_swing(sim, i) - row.mass if row.role == DAMPER else 0.0
+        if lacking > 0.0 and lacking > _added_inertia(row):
+            most = sim.joints[row.owner].spec.strength * island.task.h
+            row.softness, row.least, row.most = 1.0 / (STABLE_SWING * lacking), -most, most
