@@ -102,8 +102,9 @@ def _level_for(sim: Simulation, count: int) -> int:
     """The lowest on which the lightest of the listed bodies bears the heaviest, or else the last."""
     least, most, level = math.inf, 0.0, 0
     for i in range(count):
-        inverse_mass = sim.states[sim.found[i]].inverse_mass
-        least, most = min(least, inverse_mass), max(most, inverse_mass)
+        state = sim.states[sim.found[i]]
+        if not state.is_anchored:  # Its contacts are the direct solve's on any level.
+            least, most = min(least, state.inverse_mass), max(most, state.inverse_mass)
     while level < LEVELS - 1 and most > MASS_RATIO * stiffening(level) * least:
         level += 1
     return level
