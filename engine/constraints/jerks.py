@@ -7,7 +7,7 @@ end once h^2 k is a few times the inertia. So each is damped just enough (Andrew
 
 from carom.engine.constraints.assembly import solve_island
 from carom.engine.constraints.tables import DAMPER, JOINT, Simulation
-from carom.engine.constraints.tolerances import JERK, MOST_JERKS, STABLE_SWING
+from carom.engine.constraints.tolerances import JERK, MOST_CHORD_WORK, MOST_JERKS, STABLE_SWING
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.solver.rows import Row, restore_velocities
 
@@ -28,7 +28,7 @@ def solve_through_jerks(sim: Simulation) -> None:
     island = sim.island
     solve_island(sim)
     for _ in range(MOST_JERKS if island.task.jointed else 0):
-        if not _measure_excess(sim) > JERK:
+        if not (_measure_excess(sim) > JERK or _is_flung(sim)):
             return
         restore_velocities(island)
         _damp(sim)
@@ -56,6 +56,22 @@ def _measure_excess(sim: Simulation) -> float:
     for i in range(1, island.extent.size):
         most = max(most, _excess_of(sim, i))
     return most
+
+
+@inlined
+def _is_flung(sim: Simulation) -> bool:
+    """Whether aiming for the chords has done more work than the solved island's energy could need."""
+    island, work = sim.island, 0.0
+    for i in range(island.extent.count):
+        if island.rows[i].role >= JOINT:
+            work += island.rows[i].impulse * island.arcs[i].bend
+    for i in range(island.extent.size - 1, 0, -1):
+        if work <= 0.0:
+            break
+        member, before = island.members[i], island.members[i].saved
+        turning = before.angle**2 / member.inverse_moment if member.inverse_moment > 0.0 else 0.0
+        work -= MOST_CHORD_WORK * 0.5 * ((before.x**2 + before.y**2) / member.inverse_mass + turning)
+    return work > 0.0
 
 
 @inlined

@@ -65,8 +65,12 @@ JOINT_TURN = 0.25
 # A pull may swing a light link at up to (its frequency times a tick) squared of this, undamped. With twice as
 # much, a loaded bridge flutters for ever.
 STABLE_SWING = 0.5
+# An island is solved again if a pull is this many times what it was damped for, at most so often in a tick.
+# At 8 the swing would grow.
 JERK = 3.0
 MOST_JERKS = 6
+# It is too if aiming for the chords does work of this share of its energy. A steady turn needs half as much.
+MOST_CHORD_WORK = 2.0 * JOINT_TURN**2
 # A spring that swings through more radians a tick than this is made implicit, and so damped.
 SPRING_TURN = 0.25
 # It keeps this share of an implicit step even if it is slower, so that its softness is finite.
