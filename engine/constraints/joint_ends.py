@@ -150,7 +150,7 @@ def add_damper(
 ) -> None:
     """Add a row across a rod or a rope, which is idle until the pull of some earlier rows needs it."""
     spec, row = sim.joints[index].spec, next_row(sim)
-    is_pulled = first < end and curvature < math.inf and not sim.island.task.struck
+    is_pulled = first < end and curvature < math.inf
     if is_pulled and add_bent_row(sim, spec.a, spec.b, of_a, of_b):
         bound_row(row, BOUNDED, index, DAMPER, 0.0, 0.0)
         row.leader, row.last_leader, last_arc(sim).curvature = first, end - 1, curvature

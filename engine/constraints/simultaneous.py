@@ -29,6 +29,7 @@ from carom.engine.constraints.impact import (
     note_impact,
     set_velocity,
 )
+from carom.engine.constraints.jerks import damp_for_last_pulls
 from carom.engine.constraints.joint_rows import add_joint_rows
 from carom.engine.constraints.tables import FIRST_POINT, JOINT, SECOND_POINT, Simulation
 from carom.engine.constraints.ties import is_tied
@@ -223,13 +224,10 @@ def _aim_rebound(sim: Simulation, pair: Pair, row: Row, late: float) -> None:
 @helper
 def _solve(sim: Simulation) -> None:
     island, members, rows = sim.island, sim.island.members, sim.island.rows
-    for i in range(1, island.extent.size):
-        load = island.loads[i]
-        load.vx, load.vy, load.spin = members[i].vx, members[i].vy, members[i].spin
     next_strike, is_hemmed = 0, False
     for i in range(island.extent.count):
         row = rows[i]
-        speed, row.impulse = speed_along(row, members[row.a], members[row.b]), 0.0
+        speed = speed_along(row, members[row.a], members[row.b])
         if next_strike < island.task.strikes and i >= island.strikes[next_strike].first:
             next_strike += i == island.strikes[next_strike].last
         # Whatever else is amiss is left for the tick, and forces have no time to act.
@@ -238,6 +236,13 @@ def _solve(sim: Simulation) -> None:
             row.target, row.correction = kept, row.target - kept
         elif row.friction == 0.0:
             row.least = row.most = 0.0
+    if island.task.jointed:
+        damp_for_last_pulls(sim)
+    for i in range(island.extent.count):
+        rows[i].impulse = 0.0
+    for i in range(1, island.extent.size):
+        load = island.loads[i]
+        load.vx, load.vy, load.spin = members[i].vx, members[i].vy, members[i].spin
     solve_island(sim)
     if island.task.jointed and _energies(sim)[1] > 0.0:
         _stop_drift(sim)
