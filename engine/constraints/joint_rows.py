@@ -93,7 +93,7 @@ def _add_distance(sim: Simulation, index: int) -> None:
         return
     first = sim.island.extent.count
     _add_drives(sim, index, line, line, distance, first)
-    across_a, across_b = ends.a_x * x + ends.a_y * y, ends.b_x * x + ends.b_y * y + distance
+    across_a, across_b = ends.a_x * x + ends.a_y * y, ends.b_x * x + ends.b_y * y
     add_damper(
         sim, index, (-y, x, across_a), (-y, x, across_b), first, sim.island.extent.count, 1.0 / distance
     )
