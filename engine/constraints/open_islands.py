@@ -4,10 +4,12 @@ The direct solve takes those contacts to act as they last did. Its rows then go 
 where they answer whatever the contacts change.
 """
 
+import math
+
 from carom.engine.constraints.assembly import held_pairs
 from carom.engine.constraints.bodies import is_substepped, masses_under_drag
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import MOST_KEPT_ROWS
+from carom.engine.constraints.tolerances import MOST_KEPT_ROWS, ROW_SLIP
 from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.records import Table
 from carom.engine.solver.blocks import impulse_on
@@ -79,6 +81,10 @@ def keep_rows(sim: Simulation) -> None:
         row.a, row.b = _body(sim, row.a), _body(sim, row.b)
         row.leader, row.last_leader = row.leader - i, row.last_leader - i
         divide_row(sim.solver, row)
+    size = math.inf
+    for i in range(1, sim.island.extent.size):
+        size = min(size, sim.states[sim.island.members[i].owner].size)
+    rows[0].next, rows[0].slip = sim.island.extent.count, ROW_SLIP * size / sim.island.task.h
 
 
 @inlined

@@ -53,6 +53,8 @@ FLOW = 2e-3
 REVIEW_TICKS = 128
 # An island with more rows has no room for their copy, so the soft step moves its members without them.
 MOST_KEPT_ROWS = 1 << 16
+# There they are iterated until no body would move by more than this in a tick.
+ROW_SLIP = 0.01
 
 # --- Joints ---
 
@@ -70,7 +72,7 @@ STABLE_SWING = 0.5
 JERK = 3.0
 MOST_JERKS = 6
 # It is too if aiming for the chords does work of this share of its energy. A steady turn needs half as much.
-MOST_CHORD_WORK = 2.0 * JOINT_TURN**2
+MOST_CHORD_WORK = 2.0 * JOINT_TURN * JOINT_TURN
 # A spring that swings through more radians a tick than this is made implicit, and so damped.
 SPRING_TURN = 0.25
 # It keeps this share of an implicit step even if it is slower, so that its softness is finite.

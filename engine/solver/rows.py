@@ -71,11 +71,13 @@ class Row(Record):
     bound: Small
     """-1 or 1 while its impulse is at the least or the most; else 0."""
     next: Index
-    """In the line search's list."""
+    """In the line search's list. In the soft step, an island's first row tells how many there are."""
     entry: Index
     """Of its two members in the factor."""
     stiffness: float
     speed: float
+    slip: float
+    """Likewise: by how much a round may still change the speed of any of their bodies."""
     change: float
     """That of its speed along Newton's step, or the impulse that the dual solve tries."""
 

@@ -7,6 +7,7 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import Table
 from carom.engine.solver.contacts import ContactSolver, substeps_at
 from carom.engine.solver.rows import Row, bound_friction, speed_between
+from carom.engine.solver.tolerances import MOST_ROW_ROUNDS
 
 
 @inlined
@@ -29,11 +30,27 @@ def divide_row(solver: ContactSolver, row: Row) -> None:
 
 @helper
 def solve_rows(solver: ContactSolver, rows: Table[Row], left: float) -> None:
-    """Those of the batch, in a substep after which a share of the tick is left."""
-    for i in range(len(rows)):
+    """Those of the batch, in a substep after which a share of the tick is left.
+
+    A light body between a heavy one and a wall passes little on in one round, so each island takes as many as
+    it needs.
+    """
+    first = 0
+    while first < len(rows):
+        end = first + rows[first].next
+        if _level_of(solver, rows[first]) == solver.batch.size.level:
+            for _ in range(MOST_ROW_ROUNDS):
+                if _take_round(solver, rows, first, end, left) <= rows[first].slip:
+                    break
+        first = end
+
+
+@inlined
+def _take_round(solver: ContactSolver, rows: Table[Row], first: int, end: int, left: float) -> float:
+    """Return the greatest change of speed that a row has given a body."""
+    most = 0.0
+    for i in range(first, end):
         row = rows[i]
-        if _level_of(solver, row) != solver.batch.size.level:
-            continue
         a, b = solver.velocities[row.a], solver.velocities[row.b]
         bound_friction(rows, row, i)
         speed = speed_between(row, a, b) + left * row.change
@@ -45,3 +62,5 @@ def solve_rows(solver: ContactSolver, rows: Table[Row], left: float) -> None:
         b.x, b.y = b.x - change * (of_b.x * row.of_b.x), b.y - change * (of_b.x * row.of_b.y)
         a.angle += change * (of_a.angle * row.of_a.angle)
         b.angle -= change * (of_b.angle * row.of_b.angle)
+        most = max(most, abs(change) * max(of_a.x, of_b.x) * (abs(row.of_a.x) + abs(row.of_a.y)))
+    return most

@@ -1,0 +1,81 @@
+"""Heavy bodies that snap light joints taut. Nothing drives them, so their energy cannot rise."""
+
+import numpy as np
+import pytest
+
+from carom import Box, DistanceJoint, Friction, HingeJoint, Mass, Position, Spin, Velocity, World
+from support import G, ball_at, crate_at, each_rigid_system, each_system, on_floor
+from support.chains import LINK, ROUGH, chain, planar, widest_gap
+
+
+def head(bodies):
+    """The least that their energy can be, as a height. A stepped velocity may be half a tick away."""
+    velocities = planar(bodies, Velocity)
+    heights = planar(bodies).imag - abs(velocities.imag) / 480 + abs(velocities) ** 2 / (2 * G)
+    return np.average(heights, weights=[body.mass for body in bodies])
+
+
+def arc(links, slack):
+    """Points from the origin to the right, whose direction turns from `slack` radians down to as many up."""
+    return np.append(0, np.cumsum(LINK * np.exp(1j * np.linspace(-slack, slack, links))))
+
+
+def load_at(world, place, shape, mass):
+    if shape == "ball":
+        return ball_at(world, place, (0, 0), Spin(0), Mass(mass), ROUGH, radius=8)
+    return crate_at(world, place, (0, 0), Mass(mass), ROUGH, size=(16, 16))
+
+
+@each_rigid_system
+@pytest.mark.parametrize("shape", ["ball", "crate"])
+@pytest.mark.parametrize(("count", "mass"), [(3, 30), (3, 1000), (24, 100), (36, 1000)])
+@pytest.mark.parametrize("slack", [0, 0.1, 0.45])
+def test_a_light_bridge_neither_flings_its_load_nor_opens(system, shape, count, mass, slack):
+    world, points = World(system(), gravity=(0, -G)), arc(20, slack)
+    links = chain(world, points)
+    for end in (0, -1):
+        world.spawn(HingeJoint(links[end], None, (points[end].real, 0)))
+    for x in (-14, points[-1].real + 14):
+        world.spawn(Position(x, 300), Box(20, 600), Friction(0))
+    shifts = np.random.default_rng(0).uniform(-1, 1, (count, 2))
+    places = shifts + [(90 + 20 * (n % 12), 30 + 20 * (n // 12)) for n in range(count)]
+    bodies = [load_at(world, place, shape, mass) for place in places] + links
+    start = head(bodies)
+    for _ in range(40):
+        world.step(1 / 20)
+        assert head(bodies) < start + 1
+    assert widest_gap(links) < 0.01 * LINK
+    assert planar(bodies).imag.min() > -100
+
+
+@each_system
+@pytest.mark.parametrize("rope", [False, True], ids=["rods", "ropes"])
+@pytest.mark.parametrize("spins", [False, True])
+@pytest.mark.parametrize("knots", [3, 8, 20])
+def test_a_slack_line_of_light_knots_stops_a_thousand_times_their_mass(system, rope, spins, knots):
+    world, beads = World(system(), gravity=(0, -G)), []
+    for point in arc(knots, 1.5)[1:]:
+        beads.append(world.spawn(Position(point.real, point.imag), Velocity(0, 0), *[Spin(0)] * spins))
+        ends = (beads[-2],) if len(beads) > 1 else (None, None, (0, 0))
+        world.spawn(DistanceJoint(beads[-1], *ends, rope=rope))
+    beads[-1].set(Mass(1000))
+    start = head(beads)
+    for _ in range(60):
+        world.step(1 / 20)
+        assert head(beads) < start + 1
+    assert abs(np.diff(planar(beads), prepend=0)).max() < 1.01 * LINK
+
+
+@each_rigid_system
+@pytest.mark.parametrize("mass", [10, 100])
+def test_light_wheels_stay_on_their_axles_while_a_load_lands_on_the_cart(system, mass):
+    world = on_floor(system(), ROUGH)
+    cart = crate_at(world, (0, 25), (0, 0), Mass(mass), ROUGH, size=(80, 16))
+    wheels = [ball_at(world, (x, 10), (0, 0), Spin(0), ROUGH) for x in (-30, 30)]
+    axles = [world.spawn(HingeJoint(wheel, cart, wheel[Position])) for wheel in wheels]
+    for n in range(12):
+        crate_at(world, (20 * (n % 3 - 1), 60 + 20 * (n // 3)), (0, -700), Mass(mass), ROUGH, size=(16, 16))
+    for _ in range(120):
+        world.step(1 / 240)
+        # Less than a crate would go in half a tick.
+        assert max(np.hypot(*np.subtract(*axle.joint_anchors)) for axle in axles) < 700 / 480
