@@ -69,7 +69,7 @@ def test_a_slack_line_of_light_knots_stops_a_thousand_times_their_mass(system, r
 @each_rigid_system
 @pytest.mark.parametrize("mass", [10, 100])
 def test_light_wheels_stay_on_their_axles_while_a_load_lands_on_the_cart(system, mass):
-    world = on_floor(system(), ROUGH)
+    world, _ = on_floor(system(), ROUGH)
     cart = crate_at(world, (0, 25), (0, 0), Mass(mass), ROUGH, size=(80, 16))
     wheels = [ball_at(world, (x, 10), (0, 0), Spin(0), ROUGH) for x in (-30, 30)]
     axles = [world.spawn(HingeJoint(wheel, cart, wheel[Position])) for wheel in wheels]
