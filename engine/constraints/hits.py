@@ -2,6 +2,7 @@
 
 import math
 
+from carom.engine.constraints.open_islands import kept_rows
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.scene.accounts import book
@@ -74,7 +75,7 @@ def absorb_impacts(sim: Simulation) -> None:
         if not sim.residence[slot] and solver.colours[slot + 1] and sim.states[slot].collapse > 0.0:
             is_due |= _shock(sim, slot)
     if is_due:
-        absorb_shocks(solver)
+        absorb_shocks(solver, kept_rows(sim))
 
 
 @helper

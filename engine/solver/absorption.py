@@ -9,9 +9,12 @@ import math
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import bits_of, gather, larger, scatter, smaller, where
+from carom.engine.core.records import Table
 from carom.engine.solver.blocks import measure_block
 from carom.engine.solver.contacts import STILL, Block, ContactSolver
 from carom.engine.solver.reflection import approach_of, is_stirred, meeting, stir, strike
+from carom.engine.solver.rows import Row
+from carom.engine.solver.soft_rows import give_impulse, try_row
 from carom.engine.solver.tolerances import MOST_ABSORPTIONS, SHOCK_FLOOR, SHOCK_RESIDUE, SHOCK_THRESHOLDS
 
 
@@ -31,9 +34,11 @@ def start_shock(solver: ContactSolver, body: int) -> None:
 
 
 @helper
-def absorb_shocks(solver: ContactSolver) -> None:
+def absorb_shocks(solver: ContactSolver, rows: Table[Row]) -> None:
     """The impulses count towards the tick's, so this comes after the warm start."""
     has_moved = False
+    for i in range(len(rows)):
+        rows[i].speed = rows[i].impulse
     for _ in range(MOST_ABSORPTIONS):
         goes_on = False
         solver.tally.reflections += 1
@@ -41,9 +46,13 @@ def absorb_shocks(solver: ContactSolver) -> None:
             index = solver.order[i]
             if is_stirred(solver, index):
                 goes_on |= _absorb(solver, solver.blocks[index], solver.links[index].shelf & 1 != 0)
+        for i in range(len(rows)):
+            goes_on |= _absorb_in_row(solver, rows, i)
         if not goes_on:
             break
         has_moved = True
+    for i in range(len(rows)):
+        rows[i].impulse = rows[i].speed
     if has_moved:
         for i in range(solver.tally.blocks):
             index = solver.order[i]
@@ -77,3 +86,20 @@ def _absorb(solver: ContactSolver, block: Block, two_points: bool) -> bool:
         solver, block, two_points, speed, second_speed, where(stops, 1.0, 0.0), delay
     )
     return True
+
+
+@inlined
+def _absorb_in_row(solver: ContactSolver, rows: Table[Row], index: int) -> bool:
+    """Likewise for a row of an open island."""
+    row = rows[index]
+    residue = min(solver.shocks[row.a].residue, solver.shocks[row.b].residue)
+    if residue == math.inf:
+        return False
+    total, jolt = try_row(solver, rows, index, 1.0)
+    if jolt > residue:
+        give_impulse(solver, row, total)
+        for body in (row.a, row.b):
+            if solver.inverse_masses[body].x > 0.0:
+                solver.shocks[body].residue = residue
+                stir(solver, body)
+    return jolt > residue

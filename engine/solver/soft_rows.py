@@ -50,17 +50,30 @@ def _take_round(solver: ContactSolver, rows: Table[Row], first: int, end: int, l
     """Return the greatest change of speed that a row has given a body."""
     most = 0.0
     for i in range(first, end):
-        row = rows[i]
-        a, b = solver.velocities[row.a], solver.velocities[row.b]
-        bound_friction(rows, row, i)
-        speed = speed_between(row, a, b) + left * row.change
-        total = row.impulse + row.mass * (row.target - row.softness * row.impulse - speed)
-        total = min(max(total, row.least), row.most)
-        change, row.impulse = total - row.impulse, total
-        of_a, of_b = solver.inverse_masses[row.a], solver.inverse_masses[row.b]
-        a.x, a.y = a.x + change * (of_a.x * row.of_a.x), a.y + change * (of_a.x * row.of_a.y)
-        b.x, b.y = b.x - change * (of_b.x * row.of_b.x), b.y - change * (of_b.x * row.of_b.y)
-        a.angle += change * (of_a.angle * row.of_a.angle)
-        b.angle -= change * (of_b.angle * row.of_b.angle)
-        most = max(most, abs(change) * max(of_a.x, of_b.x) * (abs(row.of_a.x) + abs(row.of_a.y)))
+        total, jolt = try_row(solver, rows, i, left)
+        give_impulse(solver, rows[i], total)
+        most = max(most, jolt)
     return most
+
+
+@inlined
+def try_row(solver: ContactSolver, rows: Table[Row], index: int, left: float) -> tuple[float, float]:
+    """The impulse that would satisfy a row, and the most by which that would change a body's speed."""
+    row = rows[index]
+    bound_friction(rows, row, index)
+    speed = speed_between(row, solver.velocities[row.a], solver.velocities[row.b]) + left * row.change
+    total = row.impulse + row.mass * (row.target - row.softness * row.impulse - speed)
+    total = min(max(total, row.least), row.most)
+    lightest = max(solver.inverse_masses[row.a].x, solver.inverse_masses[row.b].x)
+    return total, abs(total - row.impulse) * lightest * (abs(row.of_a.x) + abs(row.of_a.y))
+
+
+@inlined
+def give_impulse(solver: ContactSolver, row: Row, total: float) -> None:
+    a, b = solver.velocities[row.a], solver.velocities[row.b]
+    change, row.impulse = total - row.impulse, total
+    of_a, of_b = solver.inverse_masses[row.a], solver.inverse_masses[row.b]
+    a.x, a.y = a.x + change * (of_a.x * row.of_a.x), a.y + change * (of_a.x * row.of_a.y)
+    b.x, b.y = b.x - change * (of_b.x * row.of_b.x), b.y - change * (of_b.x * row.of_b.y)
+    a.angle += change * (of_a.angle * row.of_a.angle)
+    b.angle -= change * (of_b.angle * row.of_b.angle)

@@ -30,9 +30,10 @@ MOST_GROWTH = 4.0
 MOST_REFLECTIONS = 64
 # A struck body starts a shock if it closes in on another at this many times their threshold. It is passed
 # on until no contact has over a share of that speed, or for so many rounds. The soft step takes the rest.
+# A heavy body on a stack of light ones needs about three times the ratio of the masses times their number.
 SHOCK_THRESHOLDS = 8.0
 SHOCK_RESIDUE = 0.03
-MOST_ABSORPTIONS = 24
+MOST_ABSORPTIONS = 768
 # Nor does it go through a contact that closes in at under this share of its threshold, as a heap's always do.
 SHOCK_FLOOR = 0.5
 # A contact's impulse has jumped if it is this many times that of the last tick, and on top of that would stop

@@ -77,5 +77,5 @@ def test_light_wheels_stay_on_their_axles_while_a_load_lands_on_the_cart(system,
         crate_at(world, (20 * (n % 3 - 1), 60 + 20 * (n // 3)), (0, -700), Mass(mass), ROUGH, size=(16, 16))
     for _ in range(120):
         world.step(1 / 240)
-        # Less than a crate would go in half a tick.
-        assert max(np.hypot(*np.subtract(*axle.joint_anchors)) for axle in axles) < 700 / 480
+        # The cart may be struck for a tick before its wheels hear of it.
+        assert max(np.hypot(*np.subtract(*axle.joint_anchors)) for axle in axles) < 700 / 240

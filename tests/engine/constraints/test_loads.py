@@ -167,3 +167,17 @@ def test_an_angle_that_is_written_whole_turns_away_is_the_same_pose(system, turn
     play(world, 0.2)
     bar.set(Rotation(0.2 + turns * math.tau))
     assert farthest(world, 0.5, lambda: abs(math.remainder(bar[Rotation].angle - 0.2, math.tau))) < 1e-6
+
+
+@each_system
+@pytest.mark.parametrize("mass", [10, 30, 100])
+@pytest.mark.parametrize(("count", "size"), [(4, (32, 32)), (7, (32, 32)), (8, (64, 8))])
+def test_a_dead_load_does_not_rebound_from_a_light_stack(system, mass, count, size):
+    world, _ = on_floor(system(), Friction(0.8))
+    for n in range(count):
+        crate_at(world, (0, size[1] * (n + 0.5)), (0, 0), Friction(0.8), size=size)
+    rest = count * size[1] + 16
+    load = crate_at(world, (0, rest + 100), (0, 0), Mass(mass), Friction(0.8))
+    world.step(math.sqrt(2 * 100 / G))
+    # A rebound to 4% of the height is one of a fifth of the speed.
+    assert farthest(world, 1, lambda: load[Position].y - rest) < 4
