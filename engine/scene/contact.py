@@ -9,7 +9,7 @@ from carom.engine.geometry.axes import CORNERS, THEIR_FACE
 from carom.engine.geometry.convex import POINT, Collider, nearest_turned
 from carom.engine.motion.ball_search import frame_acceleration
 from carom.engine.motion.path import elapsed, motion_at, state_at, turn_at
-from carom.engine.scene.body_tables import STATIC, BodyState
+from carom.engine.scene.body_tables import KINEMATIC, STATIC, BodyState
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import part_number
 from carom.engine.scene.polygon_contact import smaller_size, update_polygon_manifold
@@ -69,7 +69,9 @@ def update_manifold(scene: Scene, pair: Pair) -> float:
     pair.gap = pair.distance = distance - (a.radius + b.radius + collider.radius)
     if collider.moves:
         spin, arm = turn_at(b.path, elapsed(b.path, now))[1], a.radius + pair.gap
-        pair.frame_acceleration = frame_acceleration(spin, pair.nx, pair.ny, x, y, vx - pair.vx, vy - pair.vy)
+        if b.mode == KINEMATIC:
+            ux, uy = vx - pair.vx, vy - pair.vy
+            pair.frame_acceleration = frame_acceleration(spin, pair.nx, pair.ny, x, y, ux, uy)
         pair.vx, pair.vy = pair.vx - spin * (y - pair.ny * arm), pair.vy + spin * (x - pair.nx * arm)
     return pair.nx * (pair.vx - vx) + pair.ny * (pair.vy - vy)
 
