@@ -38,12 +38,14 @@ from carom.engine.core.kernel import helper
 from carom.engine.scene.accounts import book
 from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, SLIDING, STEPPED
 from carom.engine.scene.contact import (
+    approach_at,
     hidden_by,
     in_reach,
     insert_in_order,
     middle_of,
     point_count,
     point_of,
+    speeds_of,
     update_manifold,
 )
 from carom.engine.scene.crossing import is_solid
@@ -55,7 +57,7 @@ from carom.engine.scene.pairs import follow_joint, follow_link, hold
 from carom.engine.scene.policy import give_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
-from carom.engine.scene.tolerances import SLOP
+from carom.engine.scene.tolerances import GRAZE, SLOP
 from carom.engine.scene.touches import add_blow, begin_touch, end_touch, least_blow
 from carom.engine.solver.rows import BILATERAL, BOUNDED, Row, speed_along
 from carom.engine.timeline.cell_impacts import pair_up_ties
@@ -203,13 +205,25 @@ def _add_rows(sim: Simulation, index: int, struck: int) -> None:
     )
     strike.pair, strike.first, strike.last = index, first, last
     strike.speed, strike.threshold = approach + late, restitution_threshold(sim, pair)
+    restitution = restitution_between(sim, pair)
+    if restitution > 0.0 and not pair.held:
+        for i in range(first, last + 1):
+            _leave_out_if_parting(
+                sim, pair, island.rows[i], strike.threshold + GRAZE * speeds_of(pair, sim.states[pair.a])
+            )
     if index == struck or approach > strike.threshold:
-        restitution = restitution_between(sim, pair)
         strike.restitution = restitution if restitution * strike.speed > strike.threshold else 0.0
         island.task.strikes += 1
         for i in range(first, last + 1):
             if strike.restitution > 0.0:
                 _aim_rebound(sim, pair, sim.island.rows[i], max(late, -0.5 * approach))
+
+
+@helper
+def _leave_out_if_parting(sim: Simulation, pair: Pair, row: Row, slow: float) -> None:
+    """A point that has just rebounded may be driven back, for its own impact (Smith and others, 2012)."""
+    if approach_at(sim, pair, point_of(pair, row.role - FIRST_POINT)[0]) < -slow:
+        row.most = 0.0
 
 
 @helper
@@ -232,8 +246,10 @@ def _solve(sim: Simulation) -> None:
             next_strike += i == island.strikes[next_strike].last
         # Whatever else is amiss is left for the tick, and forces have no time to act.
         elif row.kind != BOUNDED:
-            kept, is_hemmed = speed if row.kind == BILATERAL else min(speed, row.target), True
-            row.target, row.correction = kept, row.target - kept
+            is_hemmed = True
+            # A joint's drift along its chord is stopped. Kept, it would do work at any leverage.
+            if row.role < JOINT or row.softness > 0.0:
+                row.target = speed if row.kind == BILATERAL else min(speed, row.target)
         elif row.friction == 0.0:
             row.least = row.most = 0.0
     if island.task.jointed:
@@ -244,8 +260,6 @@ def _solve(sim: Simulation) -> None:
         load = island.loads[i]
         load.vx, load.vy, load.spin = members[i].vx, members[i].vy, members[i].spin
     solve_island(sim)
-    if island.task.jointed and _energies(sim)[1] > 0.0:
-        _stop_drift(sim)
     rebounds = False
     for i in range(island.task.strikes):
         strike = island.strikes[i]
@@ -288,17 +302,6 @@ def _is_levered(sim: Simulation) -> bool:
     for i in range(sim.island.task.strikes):
         most = max(most, sim.island.strikes[i].restitution)
     return most <= 1.0 and gain > work + LEVERED * energy
-
-
-@helper
-def _stop_drift(sim: Simulation) -> None:
-    """Solve again with no joint drifting apart. A drift that is kept drives the island, at any leverage."""
-    for i in range(sim.island.extent.count):
-        row = sim.island.rows[i]
-        row.impulse = 0.0
-        if row.role >= JOINT and row.softness == 0.0 and row.kind != BOUNDED:
-            row.target += row.correction
-    _solve_again(sim)
 
 
 @helper
