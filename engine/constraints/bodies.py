@@ -76,7 +76,8 @@ def masses_under_drag(state: BodyState, h: float) -> tuple[float, float]:
     forces, path = state.forces, state.path
     if forces.k == 0.0 and forces.quadratic == 0.0 and forces.spin_k == 0.0:
         return state.inverse_mass, state.inverse_moment
-    rate = forces.k + forces.quadratic * length(path.vx - forces.wind_x, path.vy - forces.wind_y)
+    vx, vy = euler_velocity(forces, path.vx, path.vy, h)
+    rate = forces.k + forces.quadratic * length(vx - forces.wind_x, vy - forces.wind_y)
     return state.inverse_mass / (1.0 + rate * h), state.inverse_moment / (1.0 + forces.spin_k * h)
 
 
