@@ -127,6 +127,8 @@ def apply_forces(sim: Simulation) -> int:
             if state.seeded or state.was_seeded or is_bound(state):
                 seeds += 1
                 key_body(sim, sim.keys[seeds], slot)
+                # The heaviest goes first, since its burden cannot enter an island that is solved.
+                sim.keys[seeds].time = state.inverse_mass
             state.was_seeded = state.seeded
     solver.tally.bodies = active
     return seeds
