@@ -14,7 +14,7 @@ from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.records import Table
 from carom.engine.solver.blocks import impulse_on
 from carom.engine.solver.colouring import contact_at
-from carom.engine.solver.contacts import STILL
+from carom.engine.solver.contacts import STILL, substeps_at
 from carom.engine.solver.rows import GROUND, Row, speed_along
 from carom.engine.solver.soft_rows import divide_row
 
@@ -51,13 +51,14 @@ def spread_velocities(sim: Simulation) -> None:
     """
     share = 1.0 / sim.solver.tally.substeps
     level = sim.states[sim.island.members[1].owner].level
-    start = 0.0 if level else 0.5 * (1.0 - share) * sim.island.task.h
+    lead = 0.5 * (1.0 - share / substeps_at(level)) * sim.island.task.h
     for i in range(1, sim.island.extent.size):
         member = sim.island.members[i]
         velocity, kick = sim.solver.velocities[member.owner + 1], sim.solver.kicks[member.owner + 1]
         kick.x, kick.y = kick.x + share * (member.vx - velocity.x), kick.y + share * (member.vy - velocity.y)
         kick.angle += share * (member.spin - velocity.angle)
         pose = sim.solver.poses[member.owner + 1]
+        start = lead if level == 0 or sim.states[member.owner].is_anchored else 0.0
         pose.x, pose.y = pose.x + start * (member.vx - velocity.x), pose.y + start * (member.vy - velocity.y)
         pose.angle += start * (member.spin - velocity.angle)
 
