@@ -130,8 +130,6 @@ def _walks_on(sim: Simulation, pair: Pair, slot: int) -> bool:
 def _gather(sim: Simulation, index: int) -> None:
     """Make an island of a pair, all that its bodies are joined to, and the fixed things that those touch."""
     island, clock = sim.island, sim.clock
-    if sim.agenda.tied:
-        pair_up_ties(sim, sim.pairs[index])
     clock.stamp += 1
     start_island(sim, tick_length(sim))
     island.task.struck = True
@@ -141,6 +139,8 @@ def _gather(sim: Simulation, index: int) -> None:
     _add_rows(sim, index, index)
     while visited < island.extent.size:
         slot, visited = island.members[visited].owner, visited + 1
+        if sim.agenda.tied and island.task.strikes < EVENTS_PER_IMPACT:
+            pair_up_ties(sim, slot)
         near = _near_pairs(sim, slot, index)
         for place in range(near):
             pair = sim.pairs[sim.found[place]]
@@ -177,7 +177,7 @@ def _near_pairs(sim: Simulation, slot: int, struck: int) -> int:
             count = insert_in_order(sim, sim.found, count, index)
         elif pair.stamp != sim.clock.stamp and not (pair.sensor or pair.inside):
             pair.stamp = sim.clock.stamp
-            if _is_parallel(sim, pair, first) or is_tied(sim, pair, first):
+            if _is_parallel(sim, pair, first) or is_tied(sim, pair):
                 update_manifold(sim, pair)
                 is_near = (in_reach(sim, pair) or pair.stands != 0) and not _is_cushioned(sim, pair)
                 if is_near and point_count(pair) and is_solid(sim, pair):

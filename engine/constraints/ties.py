@@ -12,6 +12,7 @@ from carom.engine.scene.crossing import is_solid
 from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
+from carom.engine.scene.policy import spring_of
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
@@ -34,8 +35,8 @@ def _has_tie(sim: Simulation, first: Pair) -> bool:
     if not _collides_now(sim, first):
         return False
     nx, ny = sim.pairs[0].nx, sim.pairs[0].ny
-    pair_up_ties(sim, first)
     for slot in (first.a, first.b):
+        pair_up_ties(sim, slot)
         link = sim.states[slot].first_link if sim.states[slot].mode > KINEMATIC else 0
         while link:
             index, _, link = follow_link(sim, link)
@@ -69,14 +70,18 @@ def _collides_now(sim: Simulation, pair: Pair) -> bool:
 
 
 @helper
-def is_tied(sim: Simulation, pair: Pair, first: Pair) -> bool:
+def is_tied(sim: Simulation, pair: Pair) -> bool:
     """Whether a pair of dynamic bodies, one of them in the island of an impact, collides with it."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    if a.soft or b.soft or a.walks or b.walks or a.jam != FREE or b.jam != FREE:
+    if (
+        a.walks
+        or b.walks
+        or a.jam != FREE
+        or b.jam != FREE
+        or (pair.collider == POINT and not sim.agenda.tied)
+    ):
         return False
-    # Balls of the cell list have been paired only with the first two.
-    is_next = pair.a == first.a or pair.a == first.b or pair.b == first.a or pair.b == first.b
-    if pair.collider == POINT and not (is_next and sim.agenda.tied):
+    if (a.soft or b.soft) and spring_of(sim, pair)[0] > 0.0:
         return False
     catch_up(sim, pair.a)
     catch_up(sim, pair.b)

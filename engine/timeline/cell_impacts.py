@@ -16,14 +16,13 @@ from carom.engine.geometry.grid import cell_number
 from carom.engine.motion.path import elapsed, follow, most_pull
 from carom.engine.scene.body_tables import FLYING
 from carom.engine.scene.modes import ask_for_event
-from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import add_pair, find_pair
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.timeline.cell_list import BATCH, MOST_BATCHES, CellList, Course, Courses, Member, Window
 from carom.engine.timeline.impacts import time_of_ball_impact
 from carom.engine.timeline.queue import IMPACT, Event, drop_first, end_of_instant, enqueue, runner_up
 from carom.engine.timeline.tables import Timeline
-from carom.engine.timeline.tolerances import CELLS_COLUMNS, EVENTS_PER_IMPACT
+from carom.engine.timeline.tolerances import CELLS_COLUMNS
 
 
 @inlined
@@ -249,18 +248,17 @@ def prefetch_body(timeline: Timeline, slot: int) -> None:
 
 
 @helper
-def pair_up_ties(timeline: Timeline, pair: Pair) -> None:
-    """Make pairs for the impacts that a pair's two have with members in this instant. There must be room."""
+def pair_up_ties(timeline: Timeline, slot: int) -> None:
+    """Make pairs for the impacts that a ball has with members in this instant, as far as there is room."""
     impacts, limit = timeline.cells.impacts, end_of_instant(timeline.world.time)
-    place, room = 1, EVENTS_PER_IMPACT - 1
-    while place and room:
+    place = int(timeline.cells.places[slot] != 0)
+    while place and timeline.counts.pairs + 1 < len(timeline.pairs):
         if place <= impacts.size.length and impacts.heap[place].time <= limit:
             impact = impacts.events[impacts.heap[place].row]
             a, b = impact.first_id & SLOT_MASK, impact.second_id & SLOT_MASK
-            is_ours = a == pair.a or a == pair.b or b == pair.a or b == pair.b
+            is_ours = a == slot or b == slot
             if is_ours and _holds(timeline.cells, impact) and not find_pair(timeline, a, POINT, b, POINT):
                 add_pair(timeline, a, POINT, b, POINT)
-                room -= 1
             place = 4 * place - 2
         else:
             while place > 1 and place & 3 == 1:  # The last of four children.

@@ -28,7 +28,7 @@ from carom.engine.timeline.queue import (
     runner_up,
 )
 from carom.engine.timeline.tables import DONE, FULL, SPENT, WATCHED, Timeline
-from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT, WORK_PER_CALL
+from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT, PAIRS_PER_IMPACT, WORK_PER_CALL
 
 
 @helper
@@ -59,7 +59,7 @@ def next_event(timeline: Timeline, until: float) -> tuple[int, int]:
             return NONE, DONE
         timeline.world.time, agenda.pair = min(time, cell_time), 0
         if impacts.length:
-            timeline.counts.pairs_wanted = timeline.counts.pairs + EVENTS_PER_IMPACT
+            timeline.counts.pairs_wanted = timeline.counts.pairs + PAIRS_PER_IMPACT
             if timeline.counts.pairs_wanted >= len(timeline.pairs):
                 return NONE, FULL
         is_tied = cell_time == time and impacts.length > 0

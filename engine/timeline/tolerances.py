@@ -13,6 +13,8 @@ UNSOLVED_DEPTH = 0.1
 CLEAR = 1e-4
 # An impact logs the events of at most this many pairs that collide in its instant.
 EVENTS_PER_IMPACT = 24
+# Those of the cell list may need so many new pairs. A dozen can touch a ball, as their sizes are alike.
+PAIRS_PER_IMPACT = 12 * EVENTS_PER_IMPACT
 # Impacts of balls within this many seconds of each other are simultaneous. Rounding makes such differences.
 INSTANT = 1e-10
 # Zones are searched this many seconds ahead at a time. It decides only the cost.
