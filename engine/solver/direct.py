@@ -20,6 +20,7 @@ from carom.engine.solver.rows import (
     apply,
     bound_friction,
     bound_of,
+    coupling,
     restore_velocities,
     save_velocities,
     speed_along,
@@ -35,6 +36,7 @@ from carom.engine.solver.tolerances import (
     PENALTY,
     STATIC_PENALTY,
     STIFFENING,
+    WALL_ITERATIONS,
 )
 
 
@@ -68,11 +70,25 @@ def solve(island: Constraints) -> None:
         mass.x = mass.y = 1.0 / member.inverse_mass
         mass.angle = 1.0 / member.inverse_moment if member.inverse_moment > 0.0 else 0.0
         store(island.nodes[i].change, 0.0)
-    _solve_by_newton(island, scale)
+    has_converged = _solve_by_newton(island, scale)
     for i in range(1, island.extent.size):
         member, change = members[i], island.nodes[i].change
         member.vx, member.vy = member.vx + change.x, member.vy + change.y
         member.spin += change.angle
+    if not has_converged:
+        _uphold_walls(island)
+
+
+@helper
+def _uphold_walls(island: Constraints) -> None:
+    """Take out what a compromise has left against static contacts, or it would add up from tick to tick."""
+    for _ in range(WALL_ITERATIONS):
+        for i in range(island.extent.count):
+            row = island.rows[i]
+            if row.is_static and row.most == math.inf:
+                a, b = island.members[row.a], island.members[row.b]
+                lacking = max(min(row.target, 0.0) - speed_along(row, a, b), 0.0)
+                apply(row, a, b, lacking / coupling(island, row, row))
 
 
 @helper
@@ -118,10 +134,11 @@ def _iterate(island: Constraints) -> float:
 
 
 @helper
-def _solve_by_newton(island: Constraints, scale: float) -> None:
+def _solve_by_newton(island: Constraints, scale: float) -> bool:
     """Try the stiffest dampers first, which serve if the guess of the active rows is nearly right.
 
     Otherwise start again with soft ones, for which Newton's method is sure, and stiffen them by degrees.
+    Returns whether all rows are satisfied.
     """
     penalty, steps, violation = math.inf, 0, 0.0
     _set_stiffness(island, penalty)
@@ -137,10 +154,10 @@ def _solve_by_newton(island: Constraints, scale: float) -> None:
         if update or not is_factorised:
             is_factorised, steps = descend(island, is_factorised, steps)
             if not is_factorised:  # The velocities are the best so far, and the impulses the last sound ones.
-                return
+                return False
         violation, slipping = _update_multipliers(island)
         if violation <= CONVERGED * scale and slipping <= FRICTION_CONVERGED * scale:
-            return
+            return True
         if penalty < PENALTY and violation > slipping * CONTRADICTION:
             penalty *= STIFFENING * STIFFENING if steps == before + 1 else STIFFENING
             _set_stiffness(island, penalty)
@@ -150,6 +167,7 @@ def _solve_by_newton(island: Constraints, scale: float) -> None:
     if violation > CONTRADICTION * scale:
         for i in range(island.extent.count):
             island.rows[i].impulse *= 0.5
+    return violation <= CONVERGED * scale
 
 
 @helper

@@ -65,6 +65,8 @@ FRICTION_CONVERGED = 1e-6
 MOST_UPDATES = 10
 # Rows that are then still out by this share contradict each other.
 CONTRADICTION = 1e-3
+# Static contacts then get so many rounds of their own.
+WALL_ITERATIONS = 8
 # Newton's method tries this many full steps, then takes so many in all with a line search of so many.
 FULL_STEPS = 5
 MOST_STEPS = 64
