@@ -12,7 +12,7 @@ from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.modes import is_bound
 from carom.engine.scene.policy import give_of
-from carom.engine.solver.rows import BILATERAL, BOUNDED, GROUND, SolverBody, speed_along
+from carom.engine.solver.rows import BILATERAL, BOUNDED, GROUND, UNILATERAL, SolverBody, speed_along
 
 
 @helper
@@ -22,7 +22,7 @@ def correct_positions(sim: Simulation) -> None:
     for i in range(island.extent.count):
         row = island.rows[i]
         spare = row.target - speed_along(row, members[row.a], members[row.b])
-        row.target = row.correction if row.correction != 0.0 or row.kind == BILATERAL else min(spare, 0.0)
+        row.target = row.correction if row.correction != 0.0 or row.kind != UNILATERAL else min(spare, 0.0)
         row.most = 0.0 if row.kind == BOUNDED else math.inf
         row.least = -math.inf if row.kind == BILATERAL else 0.0
         row.impulse = row.friction = 0.0

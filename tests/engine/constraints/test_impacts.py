@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from carom import (
+    Box,
+    DistanceJoint,
     ExactSystem,
     Friction,
     HingeJoint,
@@ -18,9 +20,19 @@ from carom import (
     Velocity,
     World,
 )
-from support import ball_at, crate_at, each_rigid_system, near, on_floor, play
+from support import ball_at, crate_at, each_rigid_system, each_system, near, on_floor, play
 
 ELASTIC = Restitution(1)
+
+
+def kinetic_energy(bodies):
+    return (
+        sum(
+            body.mass * math.hypot(*body[Velocity]) ** 2 + body.moment * body[Spin].rate ** 2
+            for body in bodies
+        )
+        / 2
+    )
 
 
 def xy(number):
@@ -41,6 +53,70 @@ def test_a_ball_that_strikes_two_at_once_treats_them_alike(system, angle, bystan
     speed = 2 * 100 * 0.8 / (1 + 2 * 0.8**2)
     right = [100 - 2 * 0.8 * speed, speed * (0.8 + 0.6j), speed * (0.8 - 0.6j)]
     assert [complex(*ball[Velocity]) / way for ball in balls] == near(right, 1e-6)
+
+
+@pytest.mark.parametrize("rows", [2, 3, 5])
+@pytest.mark.parametrize("bystanders", [0, 100])
+def test_a_rack_that_is_struck_head_on_breaks_symmetrically(rows, bystanders):
+    world = World(ExactSystem())
+    places = [
+        (row * 10 * math.sqrt(3), 20 * n - 10 * row) for row in range(1, rows + 1) for n in range(row + 1)
+    ]
+    rack = [ball_at(world, place, (0, 0), ELASTIC) for place in places]
+    cue = ball_at(world, (-40, 0), (600, 0), ELASTIC)
+    for n in range(bystanders):
+        ball_at(world, (900 + 40 * (n % 10), 40 * (n // 10)), (30, 0), ELASTIC)
+    play(world, 0.2)
+    velocities = {place: complex(*ball[Velocity]) for place, ball in zip(places, rack, strict=True)}
+    assert [velocities[x, -y].conjugate() for x, y in places] == near([*velocities.values()], 1e-6)
+    assert sum(abs(complex(*ball[Velocity])) ** 2 for ball in (cue, *rack)) == pytest.approx(600**2)
+
+
+@each_system
+@pytest.mark.parametrize("restitution", [0, 0.5, 1])
+def test_a_plank_that_strikes_two_balls_at_once_stays_level(system, restitution):
+    world = World(system())
+    balls = [ball_at(world, (x, 0)) for x in (-60, 60)]
+    plank = crate_at(world, (0, 50), (0, -300), Restitution(restitution), size=(200, 10))
+    play(world, 0.3)
+    # As one ball of twice the plank's mass would.
+    assert [ball[Velocity].y for ball in balls] == near([-100 * (1 + restitution)] * 2, 0.1)
+    assert plank[Spin].rate == near(0, 1e-6)
+
+
+@each_rigid_system
+@pytest.mark.parametrize("place", [-12, -4, 4, 12])
+@pytest.mark.parametrize("spin", [60, -120, 200])
+def test_a_ball_rebounds_from_a_fast_spinner_with_all_its_energy(system, place, spin):
+    world = World(system())
+    bodies = [
+        crate_at(world, (0, 0), (0, 0), ELASTIC, size=(48, 8), spin=spin),
+        ball_at(world, (-60, place), (1000, 0), ELASTIC, Spin(0), radius=8),
+    ]
+    start = kinetic_energy(bodies)
+    assert play(world, 0.5) and kinetic_energy(bodies) == pytest.approx(start, rel=1e-3)
+
+
+@pytest.mark.parametrize("spin", [15, 25, 40, 60])
+def test_an_elastic_plank_that_lands_flat_on_two_tiles_while_one_end_rises_keeps_its_energy(spin):
+    world = World(ExactSystem())
+    world.spawn_many({Position: [(0, -30), (60, -30)]}, Box(60, 60))
+    plank = crate_at(world, (20, 4), (0, -300), ELASTIC, size=(48, 8), spin=spin)
+    start = kinetic_energy([plank])
+    assert play(world, 0.2) and kinetic_energy([plank]) == pytest.approx(start, rel=1e-4)
+
+
+@each_rigid_system
+@pytest.mark.parametrize("height", range(160, 220, 7))
+def test_a_whirling_dumbbell_keeps_its_energy_as_it_strikes_a_floor(system, height):
+    world, _ = on_floor(system(), gravity=(0, 0))
+    light = ball_at(world, (150, height), (0, 2000), ELASTIC, Spin(0))
+    heavy = ball_at(world, (0, height), (0, -220), ELASTIC, Spin(0), Mass(100))
+    world.spawn(DistanceJoint(light, heavy))
+    start = kinetic_energy([light, heavy])
+    hits = len(play(world, 1.5))
+    # A chord's speed is out by the square of a tick's turn. A hit stops the drift along it, at a small loss.
+    assert hits and 1 - 0.01 * hits < kinetic_energy([light, heavy]) / start < 1 + (2220 / 150 / 240) ** 2
 
 
 @each_rigid_system

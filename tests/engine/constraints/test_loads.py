@@ -101,11 +101,12 @@ def test_a_taut_bridge_with_drag_comes_to_rest_under_a_crate(system):
 
 
 @each_system
-def test_drag_hides_no_weight(system):
+@pytest.mark.parametrize("drag", [Drag(6), Drag(quadratic=2)], ids=["linear", "quadratic"])
+def test_drag_hides_no_weight(system, drag):
     world, floor = on_floor(system())
-    lamp = ball_at(world, (0, 100), (0, 0), Mass(0.1), Drag(6))
+    lamp = ball_at(world, (0, 100), (0, 0), Mass(0.1), drag)
     rod = world.spawn(DistanceJoint(lamp, None, at_b=(0, 150)))
-    crate_at(world, (200, 16), (0, 0), Mass(0.1), Drag(6))
+    crate_at(world, (200, 16), (0, 0), Mass(0.1), drag)
     play(world, 1)
     assert rod.joint_force[1] == pytest.approx(0.1 * G, rel=1e-6)
     assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(0.1 * G, rel=1e-3)
@@ -130,6 +131,35 @@ def test_a_joint_does_not_pull_a_crate_through_the_floor(system):
     crate = crate_at(world, (0, 16))
     world.spawn(DistanceJoint(crate, None, at_b=(0, -200), length=20))
     assert farthest(world, 2, lambda: -crate[Position].y) < -12
+
+
+@each_system
+@pytest.mark.parametrize("joint", [DistanceJoint, WeldJoint])
+@pytest.mark.parametrize("seconds", [None, 0.1, 2])
+@pytest.mark.parametrize("size", [(8, 8), (30, 5)])
+def test_nor_does_one_to_a_kinematic_body_that_goes_far_below_it(system, joint, seconds, size):
+    world, _ = on_floor(system())
+    crate = crate_at(world, (0, size[1] / 2), size=size)
+    tug = world.spawn(Position(10, -100), Kinematic())
+    world.spawn(joint(crate, tug))
+    if seconds:
+        tug.move_to((60, -400), seconds=seconds)
+    else:
+        tug.set(Position(0, -300))
+    assert farthest(world, 3, lambda: -crate[Position].y) < 0
+
+
+@each_system
+@pytest.mark.parametrize("count", [2, 5])
+def test_a_stack_on_a_light_swing_carries_300_times_a_crates_mass(system, count):
+    world = World(system(), gravity=(0, -G))
+    swing = crate_at(world, (0, 0), (0, 0), Mass(5), Friction(0.7), size=(200, 20))
+    for x in (-100, 100):
+        world.spawn(DistanceJoint(swing, None, (x, 0), (x + 30, 300)))
+    for n in range(count + 1):
+        mass = Mass(300 if n == count else 1)
+        top = crate_at(world, (0, 18 + 16 * n), (0, 0), mass, Friction(0.7), size=(100 - 4 * n, 16))
+    assert farthest(world, 6, lambda: (top[Position] - swing[Position] - (0, 18 + 16 * count)).length) < 1
 
 
 @each_system
