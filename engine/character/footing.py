@@ -11,7 +11,7 @@ from carom.engine.geometry.axes import OUR_FACE, THEIR_FACE, furthest
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.forces import acceleration
 from carom.engine.scene.body_tables import KINEMATIC
-from carom.engine.scene.contact import motion_now, update_manifold, where_they_touch
+from carom.engine.scene.contact import motion_now, pair_precedes, update_manifold, where_they_touch
 from carom.engine.scene.identity import entities_of, ids_of
 from carom.engine.scene.modes import bring_to_now, enter_solver, wake
 from carom.engine.scene.pair_tables import Pair
@@ -189,7 +189,7 @@ def ground_of(scene: Scene, slot: int) -> tuple[int, float, float]:
     x, y = up_for(scene, slot)
     slow = length(state.forces.ax, state.forces.ay) * TICK
     left = right = False
-    ground, most, link = (0, 0.0, 0.0), STEP_EDGE, state.first_link
+    ground, best, most, link = (0, 0.0, 0.0), 0, STEP_EDGE, state.first_link
     while link:
         index, _, link = follow_link(scene, link)
         pair = scene.pairs[index]
@@ -199,8 +199,8 @@ def ground_of(scene: Scene, slot: int) -> tuple[int, float, float]:
         rise, side = nx * x + ny * y, nx * y - ny * x
         if nx * (state.path.vx - vx) + ny * (state.path.vy - vy) <= slow:
             left, right = left or side > 0.0, right or side < 0.0
-            if rise > most or (rise == most and partner_id(scene, pair, slot) < ground[0]):
-                ground, most = (partner_id(scene, pair, slot), nx, ny), rise
+            if rise > most or (rise == most and best != 0 and pair_precedes(scene, pair, scene.pairs[best])):
+                ground, best, most = (partner_id(scene, pair, slot), nx, ny), index, rise
     return ground if left and right else (0, 0.0, 0.0)
 
 

@@ -11,7 +11,7 @@ from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.contact import insert_in_order
 from carom.engine.scene.mass import centre_offset
 from carom.engine.scene.pairs import follow_link
-from carom.engine.solver.direct import solve
+from carom.engine.solver.direct import solve, uphold_walls
 from carom.engine.solver.dual import solve_dual
 from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, SolverBody, Triple, coupling
 
@@ -122,8 +122,10 @@ def make_friction(
 
 @helper
 def solve_island(sim: Simulation) -> None:
-    if not (sim.island.task.jointed and solve_dual(sim.island)):
+    if not sim.island.task.jointed:
         solve(sim.island)
+    elif not (solve_dual(sim.island) or solve(sim.island)):
+        uphold_walls(sim.island)  # Unlike an overlap, a joint may ask for any speed.
     sim.clock.work += sim.island.extent.work
     sim.island.extent.work = 0
 

@@ -91,7 +91,7 @@ def _gather(sim: Simulation, root: int) -> None:
     start_island(sim, sim.clock.tick_end - sim.clock.tick_start)
     island.survey.burden = 0.0
     if sim.solver.tally.contacts or sim.counts.nearby:  # Without any pairs there is nothing to choose.
-        choose_members(sim, root)
+        root = choose_members(sim, root)
     _join(sim, root)
     while visited < island.extent.size:
         slot, visited = island.members[visited].owner, visited + 1

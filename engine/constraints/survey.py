@@ -24,8 +24,8 @@ from carom.engine.solver.contacts import MOVABLE_COLOURS
 
 
 @helper
-def choose_members(sim: Simulation, root: int) -> None:
-    """Fill `chosen`, and note whether any of those leans on a body that is left out."""
+def choose_members(sim: Simulation, root: int) -> int:
+    """Fill `chosen`, and note whether any of those leans on a body that is left out. Return the oldest."""
     island, survey = sim.island, sim.island.survey
     survey.heaviest = survey.burden = survey.borne = survey.least_layer = 0.0
     survey.chosen = survey.laden = survey.sources = survey.breadth = linked = passed = 0
@@ -42,7 +42,10 @@ def choose_members(sim: Simulation, root: int) -> None:
             for i in range(first, passed):
                 _pass_burden_on(sim, island.laden[i])
     for i in range(survey.chosen):
-        island.task.is_open = island.task.is_open or _leans_outwards(sim, island.chosen[i].slot)
+        slot = island.chosen[i].slot
+        island.task.is_open = island.task.is_open or _leans_outwards(sim, slot)
+        root = slot if sim.states[slot].id < sim.states[root].id else root
+    return root
 
 
 @inlined

@@ -41,8 +41,11 @@ from carom.engine.solver.tolerances import (
 
 
 @helper
-def solve(island: Constraints) -> None:
-    """Find the rows' impulses, starting from those that they have, and add them to the velocities."""
+def solve(island: Constraints) -> bool:
+    """Find the rows' impulses, starting from those that they have, and add them to the velocities.
+
+    Returns whether all rows are satisfied.
+    """
     rows, members, count = island.rows, island.members, island.extent.count
     scale, island.extent.factorised = 0.0, False
     for i in range(count):
@@ -55,11 +58,11 @@ def solve(island: Constraints) -> None:
     for _ in range(ITERATIONS):
         error = _iterate(island)
     if error <= CONVERGED * CONVERGED * scale or count == 1:
-        return
+        return True
     if not lay_out(island):
         for _ in range(FALLBACK_ITERATIONS):
             _iterate(island)
-        return
+        return False
     if _objective(island) > 0.0:  # None are a better guess, as when a wedge has just come loose.
         for i in range(count):
             rows[i].impulse = min(max(0.0, rows[i].least), rows[i].most)
@@ -75,12 +78,11 @@ def solve(island: Constraints) -> None:
         member, change = members[i], island.nodes[i].change
         member.vx, member.vy = member.vx + change.x, member.vy + change.y
         member.spin += change.angle
-    if not has_converged:
-        _uphold_walls(island)
+    return has_converged
 
 
 @helper
-def _uphold_walls(island: Constraints) -> None:
+def uphold_walls(island: Constraints) -> None:
     """Take out what a compromise has left against static contacts, or it would add up from tick to tick."""
     for _ in range(WALL_ITERATIONS):
         for i in range(island.extent.count):
@@ -138,7 +140,6 @@ def _solve_by_newton(island: Constraints, scale: float) -> bool:
     """Try the stiffest dampers first, which serve if the guess of the active rows is nearly right.
 
     Otherwise start again with soft ones, for which Newton's method is sure, and stiffen them by degrees.
-    Returns whether all rows are satisfied.
     """
     penalty, steps, violation = math.inf, 0, 0.0
     _set_stiffness(island, penalty)

@@ -68,8 +68,9 @@ CONTRADICTION = 1e-3
 # Static contacts then get so many rounds of their own.
 WALL_ITERATIONS = 8
 # Newton's method tries this many full steps, then takes so many in all with a line search of so many.
+# A tower may need one for each of its crates.
 FULL_STEPS = 5
-MOST_STEPS = 64
+MOST_STEPS = 256
 SEARCH_STEPS = 24
 # The first full step may change so many rows, and one more in every so many.
 FEW_CHANGES = 4

@@ -71,7 +71,7 @@ def tick(sim: Simulation, end: float) -> None:
     sort_keys(sim.keys, seeds)
     take_turns(sim, seeds)
     for i in range(1, seeds + 1):
-        if is_outside(sim, sim.keys[i].item):
+        while is_outside(sim, sim.keys[i].item):
             solve_around(sim, sim.keys[i].item)
     if seeds:
         list_active(sim)

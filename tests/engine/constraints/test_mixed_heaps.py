@@ -105,6 +105,18 @@ def test_a_tower_carries_its_heavy_top_without_sinking(system, masses):
 
 
 @each_rigid_system
+@pytest.mark.parametrize("count", [60, 100, 130])
+@pytest.mark.parametrize("order", [1, -1], ids=["upwards", "downwards"])
+def test_a_tall_tower_takes_up_its_heavy_top_calmly_in_either_order(system, count, order):
+    world, _ = on_floor(system(), ROUGH)
+    masses = [*enumerate([1] * count + [300])][::order]
+    tower = [crate_at(world, (0, 16 + 32 * n), (0, 0), Mass(mass), ROUGH) for n, mass in masses]
+    for _ in range(30):
+        world.step(1 / 240)
+        assert abs(planar(tower, Velocity)).max() < 2 * G / 240
+
+
+@each_rigid_system
 def test_a_pyramid_of_120_crates_carries_a_thousand_times_the_mass_of_one(system):
     world, _ = on_floor(system(), ROUGH)
     places = [(33 * n + 16.5 * row, 16 + 32 * row) for row in range(15) for n in range(15 - row)]
