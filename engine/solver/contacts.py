@@ -13,7 +13,7 @@ COLOURS = 62
 MOVABLE_COLOURS = (1 << FIRST_FIXED_COLOUR) - 1
 
 # Each level has four times the substeps of the one below. Bodies in contact are on one level.
-LEVELS = 3
+LEVELS = 4
 
 # A shelf's number is `SHELVES_PER_COLOUR * colour + 2 * level + two_points`.
 SHELVES_PER_COLOUR = 8

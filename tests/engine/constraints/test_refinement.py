@@ -54,11 +54,11 @@ def bins(system, *heaviest, shape=None):
 
 @each_rigid_system
 def test_each_heap_gets_the_substeps_that_its_masses_need_for_as_long_as_they_do(system):
-    world, heaps = bins(system, 20, 300, 4000)
+    world, heaps = bins(system, 20, 300, 4000, 100_000)
     for _ in range(12):
         play(world, 0.05)
         check_tables(world)
-    assert [max(levels(world, each)) for each in heaps] == [0, 1, 2]
+    assert [max(levels(world, each)) for each in heaps] == [0, 1, 2, 3]
     heaps[1].set(Mass(1))
     play(world, 0.6)
     check_tables(world)
@@ -100,7 +100,7 @@ def test_a_prediction_and_one_long_step_go_as_the_frames_do():
 
 @each_rigid_system
 @pytest.mark.parametrize("shape", [Box(12, 12), Circle(8)], ids=["crates", "balls"])
-@pytest.mark.parametrize("heaviest", [100, 300, 1000, 3000])
+@pytest.mark.parametrize("heaviest", [100, 300, 1000, 3000, 100_000])
 def test_a_heap_that_crashes_down_is_not_fired_apart(system, shape, heaviest):
     world, (bodies,) = bins(system, heaviest, shape=shape)
     world.query(Kinematic).set(Velocity(0, 0))
