@@ -24,6 +24,7 @@ from carom.engine.scene.residents import (
     admit,
     evict,
     note_support,
+    stepped_ahead,
 )
 from carom.engine.scene.tolerances import FAST_TURN
 from carom.engine.solver.contacts import MOVABLE_COLOURS
@@ -49,11 +50,6 @@ def prepare_bodies(sim: Simulation) -> None:
         else:
             state.listed = False
     sim.progress.prepared = sim.counts.stepped = count
-
-
-@inlined
-def _ahead(sim: Simulation, place: int) -> int:
-    return sim.stepped[min(place + 8, sim.counts.stepped - 1)]
 
 
 @inlined
@@ -105,7 +101,7 @@ def apply_forces(sim: Simulation) -> int:
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
         solver.active[active] = slot + 1
-        prefetch(sim.residents[_ahead(sim, i)], 2)
+        prefetch(sim.residents[stepped_ahead(sim, i)], 2)
         if sim.residence[slot] and solver.colours[slot + 1]:
             resident, velocity, active = sim.residents[slot], load(solver.velocities[slot + 1]), active + 1
             free = velocity + load(resident.pull) * h
@@ -165,7 +161,7 @@ def lay_segments(sim: Simulation) -> None:
     h, per_second = clock.tick_end - clock.tick_start, 1.0 / (solver.tally.substeps * solver.tally.substep)
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
-        prefetch(sim.residents[_ahead(sim, i)].start, 3)
+        prefetch(sim.residents[stepped_ahead(sim, i)].start, 3)
         if sim.residence[slot]:
             if _move_resident(sim, slot, h, per_second):
                 continue

@@ -19,6 +19,7 @@ from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import (
     BOUNDS_MARGIN,
     BOUNDS_SPREAD,
+    CELLS_CLEAR,
     CELLS_LOOK,
     CELLS_NEAR,
     FEW_NEIGHBOURS,
@@ -132,6 +133,8 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float, most: float) -> bool
         balls = 0 if casts else balls
         count = 0 if casts else search(scene.collider_grid, bounds, scene.found, balls)
         clock.work += 1 + count
+        if bounds.aloof and balls == 0:
+            count = _cut_short_of_colliders(scene, count, x, y, CELLS_CLEAR * cell + clearance(state))
         crowded = count > MANY_NEIGHBOURS or (
             bounds.aloof and count > 0 and (reach > CELLS_NEAR * cell or _any_dynamic(scene, balls, count))
         )
@@ -150,6 +153,31 @@ def renew_ball_bounds(scene: Scene, slot: int, cell: float, most: float) -> bool
     forget_neighbours(scene, slot)
     renew_pairs(scene, slot, POINT, balls, count)
     return True
+
+
+@helper
+def _cut_short_of_colliders(scene: Scene, count: int, x: float, y: float, near: float) -> int:
+    """Cut the scratch bounds round (x, y) so that they miss the colliders in `found`, but for the near ones.
+
+    Those stay in the list, and are counted.
+    """
+    bounds, kept = scene.scratch.bounds, 0
+    for place in range(count):
+        theirs = scene.collider_grid.entries[scene.found[place]]
+        left, right, below, above = x - theirs.right, theirs.left - x, y - theirs.top, theirs.bottom - y
+        gap = max(left, right, below, above)
+        way = gap - 0.1 * near
+        if way < near:
+            scene.found[kept], kept = scene.found[place], kept + 1
+        elif gap == left:
+            bounds.left = max(bounds.left, x - way)
+        elif gap == right:
+            bounds.right = min(bounds.right, x + way)
+        elif gap == below:
+            bounds.bottom = max(bounds.bottom, y - way)
+        else:
+            bounds.top = min(bounds.top, y + way)
+    return kept
 
 
 @helper

@@ -37,10 +37,16 @@ def catch_up(scene: Scene, slot: int) -> None:
         _write_state(scene, slot)
 
 
+@inlined
+def stepped_ahead(scene: Scene, place: int) -> int:
+    """In a pass over `stepped`: the slot some places on, whose rows are to be prefetched."""
+    return scene.stepped[min(place + 8, scene.counts.stepped - 1)]
+
+
 @kernel
 def catch_up_all(scene: Scene) -> None:
     for i in range(scene.counts.stepped):
-        prefetch(scene.states[scene.stepped[min(i + 8, scene.counts.stepped - 1)]], 5)
+        prefetch(scene.states[stepped_ahead(scene, i)], 5)
         catch_up(scene, scene.stepped[i])
 
 

@@ -15,7 +15,7 @@ from carom.engine.scene.materials import is_conveyed
 from carom.engine.scene.modes import bring_to_now, path_changed
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pairs import follow_joint, follow_link, review_pairs
-from carom.engine.scene.residents import is_borne
+from carom.engine.scene.residents import is_borne, stepped_ahead
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SATURATED, SLEEP_DRIFT, SLEEP_TIME, WEIGHTLESS_SLEEP_TIME
 from carom.engine.solver.contacts import LEVELS, STILL
@@ -102,7 +102,7 @@ def put_islands_to_sleep(scene: Scene) -> None:
     """Run the sleep timers of the solver's bodies, and stop each island that is ready."""
     solver, sleepy = scene.solver, 0
     for i in range(scene.counts.stepped):
-        later = scene.stepped[min(i + 8, scene.counts.stepped - 1)]
+        later = stepped_ahead(scene, i)
         prefetch(scene.residents[later], 3)
         prefetch(scene.states[later].forces, 6)
         slot = scene.stepped[i]

@@ -91,6 +91,8 @@ WIDE_SPREAD = 0.5
 # Those of the cell list may last this many seconds. If they hold anything, they reach only so many cells.
 CELLS_LOOK = 4.0
 CELLS_NEAR = 2.5
+# They stop short of any collider that is this many cells away.
+CELLS_CLEAR = 0.2
 # A disc is wider than its segment needs by this share of the body's size, so a light blow leaves it alone.
 DISC_MARGIN = 0.03
 # The list of neighbours has room for the lesser of these. Any more become pairs.

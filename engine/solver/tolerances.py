@@ -40,7 +40,7 @@ SHOCK_FLOOR = 0.5
 # so many times the speed of its threshold.
 JUMP = 2.0
 JUMP_THRESHOLDS = 4.0
-# An island's rows get at most so many rounds after a pass. They need about as many as its ratio of masses.
+# An island's rows get at most so many rounds after a pass, and need about its ratio of masses.
 MOST_ROW_ROUNDS = 512
 
 # --- The direct solve ---
