@@ -41,12 +41,14 @@ def clear_forces(pair: Pair) -> None:
 
 @inlined
 def hold(scene: Scene, pair: Pair, held: bool) -> None:
-    """A pair that is let go forgets its forces, since it may be dropped at a time that must not matter."""
+    """A pair that is let go forgets its past, since it may be dropped at a time that must not matter."""
     pair.held = held
     if not held:
         clear_forces(pair)
         set_load(scene, pair, 0.0, 0.0)
         pair.displaced = pair.burdened = False
+        if pair.hit_speed == 0.0:  # Or else the hit is yet to be logged.
+            pair.hit_time = -math.inf
 
 
 @inlined
@@ -146,8 +148,8 @@ def drop_pair(scene: Scene, index: int) -> None:
 def release_pair(scene: Scene, pair: Pair) -> None:
     """Let impacts treat a pair again."""
     review_pair(scene, pair)
-    hold(scene, pair, False)
     pair.hit_speed = 0.0
+    hold(scene, pair, False)
 
 
 @inlined
