@@ -25,15 +25,18 @@ from carom.engine.solver.contacts import MOVABLE_COLOURS
 
 @helper
 def choose_members(sim: Simulation, root: int) -> int:
-    """Fill `chosen`, and note whether any of those leans on a body that is left out. Return the oldest."""
-    island, survey = sim.island, sim.island.survey
+    """Fill `chosen`, and note whether any of those leans on a body that is left out.
+
+    Returns where to gather from: the oldest, as a stack's foot. Joints alone need no survey, and keep `root`.
+    """
+    island, survey, has_contacts = sim.island, sim.island.survey, False
     survey.heaviest = survey.burden = survey.borne = survey.least_layer = 0.0
     survey.chosen = survey.laden = survey.sources = survey.breadth = linked = passed = 0
     _choose(sim, root)
     while linked < survey.chosen or passed < survey.laden:
         first = linked
         while linked < survey.chosen:
-            _choose_partners(sim, island.chosen[linked].slot)
+            has_contacts |= _choose_partners(sim, island.chosen[linked].slot)
             linked += 1
         for i in range(first, linked):
             _find_source(sim, island.chosen[i].slot)
@@ -44,7 +47,7 @@ def choose_members(sim: Simulation, root: int) -> int:
     for i in range(survey.chosen):
         slot = island.chosen[i].slot
         island.task.is_open = island.task.is_open or _leans_outwards(sim, slot)
-        root = slot if sim.states[slot].id < sim.states[root].id else root
+        root = slot if has_contacts and sim.states[slot].id < sim.states[root].id else root
     return root
 
 
@@ -110,10 +113,12 @@ def _burden(sim: Simulation, slot: int) -> None:
 
 
 @inlined
-def _choose_partners(sim: Simulation, slot: int) -> None:
-    count, link = 0, sim.states[slot].first_link
+def _choose_partners(sim: Simulation, slot: int) -> bool:
+    """Returns whether it has a contact."""
+    count, link, has_contact = 0, sim.states[slot].first_link, False
     while link:
         index, other, link = follow_link(sim, link)
+        has_contact |= sim.pairs[index].held
         if sim.pairs[index].held and not sim.solver.places[index] and _place_of(sim, other) == NONE:
             count = insert_in_order(sim, sim.found, count, index)
     for i in range(count):
@@ -123,6 +128,7 @@ def _choose_partners(sim: Simulation, slot: int) -> None:
     while link:
         _, other, link = follow_joint(sim, link)
         _choose(sim, other)
+    return has_contact
 
 
 @inlined

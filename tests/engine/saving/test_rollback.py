@@ -80,7 +80,7 @@ def loaded(world, chance):
 
 
 @each_system
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 41])  # In the last, a prediction leaves idle pairs by joints.
 def test_nothing_of_a_detour_shows(system, seed):
     (quiet, world), chance = (RandomScene(system(), seed).world for _ in range(2)), random.Random(seed)
     for frame in range(25):
