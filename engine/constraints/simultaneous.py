@@ -208,10 +208,9 @@ def _add_rows(sim: Simulation, index: int, struck: int) -> None:
     restitution = restitution_between(sim, pair)
     chatters = max(sim.states[pair.a].collapse, sim.states[pair.b].collapse) >= CHATTER_LOSS
     if restitution > 0.0 and not (pair.held or chatters):
+        slow = strike.threshold + GRAZE * speeds_of(pair, sim.states[pair.a])
         for i in range(first, last + 1):
-            _leave_out_if_parting(
-                sim, pair, island.rows[i], strike.threshold + GRAZE * speeds_of(pair, sim.states[pair.a])
-            )
+            _leave_out_if_parting(sim, pair, island.rows[i], slow)
     if index == struck or approach > strike.threshold:
         strike.restitution = restitution if restitution * strike.speed > strike.threshold else 0.0
         island.task.strikes += 1

@@ -114,7 +114,7 @@ def _burden(sim: Simulation, slot: int) -> None:
 
 @inlined
 def _choose_partners(sim: Simulation, slot: int) -> bool:
-    """Returns whether it has a contact."""
+    """Choose what direct contacts and joints tie to a body. Return whether it has any contact."""
     count, link, has_contact = 0, sim.states[slot].first_link, False
     while link:
         index, other, link = follow_link(sim, link)

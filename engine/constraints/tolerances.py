@@ -98,11 +98,11 @@ FREE_FALL = 1e-3
 # 1 - e^2, and at least LEAST_COLLAPSE_LOSS. Above COLLAPSE_LOSS the impacts are taken to be endless (an
 # inelastic collapse), and the solver treats the body's contacts all at once.
 COLLAPSE_LOSS = 4.0
-# Two points of a pair that take their impacts in turn may collapse too. From this sum on they share them.
-CHATTER_LOSS = 1.0
 LEAST_COLLAPSE_LOSS = 1 / 4096
 # With a mass ratio beyond the square of this, the least is lower, in step with the impacts that it needs.
 SQUEEZE_ALLOWANCE = 1024.0
+# Two points of a pair that take their impacts in turn may collapse too. From this sum on they share them.
+CHATTER_LOSS = 1.0
 # A jammed body waits for that tick, or is carried along by a kinematic one. If it goes on being
 # struck up to this count it is being crushed, and stays where it is.
 CRUSHING_COUNT = 16.0

@@ -29,7 +29,7 @@ def key_body(scene: Scene, key: Key, slot: int) -> None:
 @inlined
 def _precedes(a: Key, b: Key) -> bool:
     is_level = a.time == b.time
-    if not is_level & (a.first_id == b.first_id):
+    if not (is_level & (a.first_id == b.first_id)):
         return (a.time < b.time) | (is_level & (a.first_id < b.first_id))
     return a.second_id < b.second_id if a.second_id != b.second_id else a.part < b.part
 

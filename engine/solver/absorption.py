@@ -37,7 +37,7 @@ def start_shock(solver: ContactSolver, body: int) -> None:
 def absorb_shocks(solver: ContactSolver, rows: Table[Row]) -> None:
     """The impulses count towards the tick's, so this comes after the warm start."""
     has_moved = False
-    for i in range(len(rows)):
+    for i in range(len(rows)):  # Set aside, since the substeps would carry a shock over as a lasting force.
         rows[i].speed = rows[i].impulse
     for _ in range(MOST_ABSORPTIONS):
         goes_on = False

@@ -77,7 +77,7 @@ class Row(Record):
     stiffness: float
     speed: float
     slip: float
-    """Likewise: by how much a round may still change the speed of any of their bodies."""
+    """In the soft step, on an island's first row: by how much a last round may change a body's speed."""
     change: float
     """That of its speed along Newton's step, or the impulse that the dual solve tries."""
 
