@@ -3,14 +3,16 @@
 import math
 
 from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.tolerances import JOINT_PLAY
 from carom.engine.core.elementary import cos_sin, cos_sin_of_lanes
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.lanes import WIDTH, lane_at, lanes_of
+from carom.engine.core.lanes import WIDTH, lane_at, lanes_of, load, store
 from carom.engine.core.records import NONE
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.contact import insert_in_order
 from carom.engine.scene.mass import centre_offset
 from carom.engine.scene.pairs import follow_link
+from carom.engine.scene.residents import start_of_tick
 from carom.engine.solver.direct import solve, uphold_walls
 from carom.engine.solver.dual import solve_dual
 from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, SolverBody, Triple, coupling
@@ -21,7 +23,7 @@ def start_island(sim: Simulation, h: float) -> None:
     extent, task = sim.island.extent, sim.island.task
     extent.size, extent.count, task.strikes, task.h = 1, 0, 0, h
     task.jointed = task.breakable = task.walks = task.displaced = task.struck = task.is_open = False
-    extent.factorised = extent.is_laid_out = extent.has_searched = False
+    task.has_contacts = extent.factorised = extent.is_laid_out = extent.has_searched = False
 
 
 @helper
@@ -51,21 +53,25 @@ def take_turns(sim: Simulation, count: int) -> None:
 
 
 @inlined
-def add_member(sim: Simulation, slot: int) -> SolverBody:
-    """Add a body, whose path starts now, with the velocity of that."""
+def add_member(sim: Simulation, slot: int, is_resident: bool) -> SolverBody:
+    """Add a body with its velocity now. Its path starts now, unless it `is_resident` in a tick."""
     state, extent = sim.states[slot], sim.island.extent
     state.stamp, state.solver_index = sim.clock.stamp, extent.size
-    member, path = sim.island.members[extent.size], state.path
+    member, path, own = sim.island.members[extent.size], state.path, sim.island.loads[extent.size]
     member.owner, member.inverse_mass, member.inverse_moment = slot, state.inverse_mass, state.inverse_moment
-    member.vx, member.vy, member.spin = path.vx, path.vy, path.spin
-    load = sim.island.loads[extent.size]
-    load.is_pushed = False
+    if is_resident:
+        pose, velocity = start_of_tick(sim, slot), load(sim.residents[slot].before)
+    else:
+        pose, velocity = lanes_of(path.x, path.y, path.angle, 0.0), lanes_of(path.vx, path.vy, path.spin, 0.0)
+    store(own.pose, pose)
+    store(own.velocity, velocity)
+    store(member, velocity)
+    own.is_pushed = False
     if state.first_joint:
-        turn = sim.island.turns[slot]
-        load.cos, load.sin = (
-            (turn.cos, turn.sin) if turn.cos and turn.angle == path.angle else cos_sin(path.angle)
-        )
-        load.centre_x, load.centre_y = centre_offset(sim, slot, 0.0)
+        turn, angle = sim.island.turns[slot], lane_at(pose, 2)
+        own.cos, own.sin = (turn.cos, turn.sin) if turn.cos and turn.angle == angle else cos_sin(angle)
+        own.centre_x, own.centre_y = centre_offset(sim, slot, 0.0)
+        own.play = JOINT_PLAY * max(state.size, state.extent)
     extent.size += 1
     return member
 

@@ -18,12 +18,14 @@ from carom.engine.scene.ordering import key_body
 from carom.engine.scene.residents import (
     DRAGGED,
     IN_HEAP,
+    JOINTED,
     RESTARTED,
     STEERED,
     UNWRITTEN,
     admit,
     evict,
     note_support,
+    start_of_tick,
     stepped_ahead,
 )
 from carom.engine.scene.tolerances import FAST_TURN
@@ -102,8 +104,8 @@ def apply_forces(sim: Simulation) -> int:
         slot = sim.stepped[i]
         solver.active[active] = slot + 1
         prefetch(sim.residents[stepped_ahead(sim, i)], 2)
-        if sim.residence[slot] and solver.colours[slot + 1]:
-            resident, velocity, active = sim.residents[slot], load(solver.velocities[slot + 1]), active + 1
+        if sim.residence[slot] & (-1 if solver.colours[slot + 1] else JOINTED):
+            resident, velocity = sim.residents[slot], load(solver.velocities[slot + 1])
             free = velocity + load(resident.pull) * h
             if sim.residence[slot] & DRAGGED:
                 free *= 1.0 / (1.0 + load(resident.drag) * h)
@@ -113,7 +115,14 @@ def apply_forces(sim: Simulation) -> int:
                 before, steered = resident.before, resident.free
                 steered.x, steered.y = euler_velocity(sim.states[slot].forces, before.x, before.y, h)
                 free = load(steered)
-            store(solver.kicks[slot + 1], share * (free - velocity))
+            if solver.colours[slot + 1]:
+                store(solver.kicks[slot + 1], share * (free - velocity))
+                active += 1
+            else:
+                store(solver.velocities[slot + 1], free)
+                store(solver.kicks[slot + 1], 0.0)
+            if sim.residence[slot] & JOINTED:
+                seeds = _add_seed(sim, slot, seeds)
         elif is_solved(sim.states[slot]):
             state = sim.states[slot]
             evict(sim, slot)
@@ -121,13 +130,18 @@ def apply_forces(sim: Simulation) -> int:
             set_free_velocity(sim, slot, vx, vy, spin)
             active += solver.colours[slot + 1] != 0
             if state.seeded or state.was_seeded or is_bound(state):
-                seeds += 1
-                key_body(sim, sim.keys[seeds], slot)
-                # The heaviest goes first, since its burden cannot enter an island that is solved.
-                sim.keys[seeds].time = state.inverse_mass
+                seeds = _add_seed(sim, slot, seeds)
             state.was_seeded = state.seeded
     solver.tally.bodies = active
     return seeds
+
+
+@inlined
+def _add_seed(sim: Simulation, slot: int, seeds: int) -> int:
+    """The heaviest goes first, since its burden cannot enter an island that is solved."""
+    key_body(sim, sim.keys[seeds + 1], slot)
+    sim.keys[seeds + 1].time = sim.states[slot].inverse_mass
+    return seeds + 1
 
 
 @inlined
@@ -141,9 +155,10 @@ def _start_tick(state: BodyState, h: float) -> tuple[float, float, float]:
 
 @helper
 def evict_in_tick(sim: Simulation, slot: int) -> None:
-    """Make a resident an ordinary body, after the forces have been applied."""
-    evict(sim, slot)
-    _start_tick(sim.states[slot], sim.clock.tick_end - sim.clock.tick_start)
+    """If a body is a resident, make it an ordinary one, after the forces have been applied."""
+    if sim.residence[slot]:
+        evict(sim, slot)
+        _start_tick(sim.states[slot], sim.clock.tick_end - sim.clock.tick_start)
 
 
 @inlined
@@ -179,8 +194,7 @@ def _move_resident(sim: Simulation, slot: int, h: float, per_second: float) -> b
         sim.solver.poses[slot + 1],
         sim.solver.velocities[slot + 1],
     )
-    start = load(resident.start) + (load(resident.after) + load(resident.correction)) * sim.clock.laid_span
-    after = load(velocity)
+    start, after = start_of_tick(sim, slot), load(velocity)
     correction = (load(pose) - start) * per_second - after
     chord, speed = after + correction, abs(after)
     end = start + chord * h
@@ -210,18 +224,19 @@ def _move_resident(sim: Simulation, slot: int, h: float, per_second: float) -> b
 def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> None:
     solver, rate = sim.solver, 1.0 / h
     state, velocity, pose = sim.states[slot], solver.velocities[slot + 1], solver.poses[slot + 1]
-    path, is_member, in_contact = state.path, state.stamp == sim.clock.stamp, is_substepped(sim, slot)
+    path, is_member = state.path, state.stamp == sim.clock.stamp
+    is_posed = is_substepped(sim, slot) or (is_member and not state.walks)
     falls = state.walks and _falls_freely(
         sim, slot, (velocity.x - path.vx) * rate, (velocity.y - path.vy) * rate
     )
-    if in_contact:
-        # The substeps have followed a curve, and the segment is its chord.
+    if is_posed:
+        # The solver has moved its pose, perhaps along a curve, and the segment is the chord.
         state.correction_x += (pose.x - path.x) * per_second - velocity.x
         state.correction_y += (pose.y - path.y) * per_second - velocity.y
         state.correction_spin += (pose.angle - path.angle) * per_second - velocity.angle
     else:
         solver.loads[slot + 1] = 0.0
-    note_support(state, path.vx, path.vy, velocity, rate, in_contact)
+    note_support(state, path.vx, path.vy, velocity, rate, is_posed or state.first_joint != 0)
     if state.forces.dry + state.forces.spin_dry > 0.0:
         vx, vy, spin = free_velocity(state, h)
         state.kick_x, state.kick_y, state.spin_kick = velocity.x - vx, velocity.y - vy, velocity.angle - spin
@@ -243,7 +258,8 @@ def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> Non
     state.has_bounds = keeps_bounds(sim, slot)
     if state.swept or sim.queue.places[slot] or not state.has_bounds:
         ask_for_event(sim, slot)
-    if in_contact and state.has_disc and not (is_member or state.swept):
+    is_plain = (state.first_joint != 0 and not state.seeded) if is_member else is_posed
+    if is_plain and state.has_disc and not state.swept:
         admit(sim, slot)
 
 

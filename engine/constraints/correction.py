@@ -8,6 +8,7 @@ from carom.engine.constraints.tables import FIRST_POINT, JOINT, Simulation
 from carom.engine.constraints.tolerances import CORE, CORRECTION_SPEED, CORRECTION_TURN, LEEWAY, SETTLING
 from carom.engine.core.elementary import cos_sin
 from carom.engine.core.kernel import helper
+from carom.engine.core.lanes import load, store
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.modes import is_bound
@@ -17,7 +18,7 @@ from carom.engine.solver.rows import BILATERAL, BOUNDED, GROUND, UNILATERAL, Sol
 
 @helper
 def correct_positions(sim: Simulation) -> None:
-    """Solve the island again, for its rows' corrections alone (split impulses)."""
+    """Solve the island again, for its rows' corrections alone (split impulses). The members get those."""
     island, members = sim.island, sim.island.members
     for i in range(island.extent.count):
         row = island.rows[i]
@@ -42,13 +43,23 @@ def correct_positions(sim: Simulation) -> None:
         if island.task.jointed:
             most = min(most, _allowed_share(sim, members[i]))
     for i in range(1, island.extent.size):
-        member, state = members[i], sim.states[members[i].owner]
-        share = min(most, _allowed_share(sim, member))
-        state.correction_x, state.correction_y, state.correction_spin = (
-            share * member.vx,
-            share * member.vy,
-            share * member.spin,
-        )
+        store(members[i], min(most, _allowed_share(sim, members[i])) * load(members[i]))
+
+
+@helper
+def correct_poses(sim: Simulation) -> None:
+    """Make the members' corrections at once, so that any soft contacts can resist.
+
+    A character that the soft step does not move gets its own as a speed, for it may fall along a curve.
+    """
+    island = sim.island
+    for i in range(1, island.extent.size):
+        member = island.members[i]
+        state, pose = sim.states[member.owner], sim.solver.poses[member.owner + 1]
+        if state.walks and not island.task.is_open:
+            state.correction_x, state.correction_y, state.correction_spin = member.vx, member.vy, member.spin
+        else:
+            store(pose, load(pose) + island.task.h * load(member))
 
 
 @helper
@@ -86,10 +97,9 @@ def note_sinking(sim: Simulation) -> None:
             body = sim.states[pair.a]
             least, spare = pair.gap + give_of(sim, pair), 2.0 * LEEWAY
             if pair.own == POINT:
-                v = sim.solver.velocities[pair.a + 1]
-                rate = pair.nx * (v.x + body.correction_x - pair.vx) + pair.ny * (
-                    v.y + body.correction_y - pair.vy
-                )
+                v, member = sim.solver.velocities[pair.a + 1], sim.island.members[body.solver_index]
+                x, y = (v.x + member.vx, v.y + member.vy) if sim.island.task.displaced else (v.x, v.y)
+                rate = pair.nx * (x - pair.vx) + pair.ny * (y - pair.vy)
                 least, spare = least + min(sim.island.task.h * rate, 0.0), SETTLING
             if pair.force > 0.0 or least < 0.0:
                 sunk = max(-least, 0.0) + spare * body.size

@@ -8,7 +8,7 @@ from carom.engine.constraints.assembly import (
 )
 from carom.engine.constraints.bodies import evict_in_tick, free_velocity, masses_under_drag
 from carom.engine.constraints.contact_rows import add_contact_rows
-from carom.engine.constraints.correction import correct_positions, note_sinking
+from carom.engine.constraints.correction import correct_poses, correct_positions, note_sinking
 from carom.engine.constraints.crushing import give_way_to_walls, note_crushed
 from carom.engine.constraints.jerks import damp_for_last_pulls, solve_through_jerks
 from carom.engine.constraints.joint_loads import (
@@ -19,7 +19,6 @@ from carom.engine.constraints.joint_loads import (
 from carom.engine.constraints.joint_rows import add_joint_rows
 from carom.engine.constraints.open_islands import (
     apply_soft_contacts,
-    correct_poses,
     keep_rows,
     spread_velocities,
 )
@@ -36,12 +35,14 @@ from carom.engine.constraints.tables import (
 )
 from carom.engine.constraints.walk_row import add_walk_row
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import set_load
 from carom.engine.scene.contact import point_count, update_manifold
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_joint, hold
 from carom.engine.scene.policy import yields
+from carom.engine.scene.residents import JOINTED
 from carom.engine.scene.touches import begin_touch
 from carom.engine.solver.rows import Row
 from carom.engine.solver.tolerances import JUMP
@@ -49,10 +50,11 @@ from carom.engine.solver.tolerances import JUMP
 
 @helper
 def solve_around(sim: Simulation, root: int) -> None:
-    """Leave the island's velocities with the solver, its corrections with its bodies, and its forces."""
+    """Leave the island's velocities and poses with the solver, and its forces with its pairs and joints."""
     island = sim.island
     _gather(sim, root)
     if island.extent.count == 0 and island.task.is_open:  # The soft step has all that holds them.
+        _move_members(sim, False)
         return
     if island.task.displaced:
         note_crushed(sim)
@@ -63,25 +65,35 @@ def solve_around(sim: Simulation, root: int) -> None:
         solve_through_jerks(sim)
     note_strain(sim)
     _keep_forces(sim)
-    for i in range(1, island.extent.size):
-        member, velocity = island.members[i], sim.solver.velocities[island.members[i].owner + 1]
-        state = sim.states[member.owner]
-        state.supported |= island.loads[i].is_pushed
-        state.is_substepped = island.task.is_open
-        if not island.task.is_open:
-            velocity.x, velocity.y, velocity.angle = member.vx, member.vy, member.spin
     if island.task.is_open:
         spread_velocities(sim)
         keep_rows(sim)
+    _move_members(sim, island.task.is_open)
     if island.task.displaced:
         correct_positions(sim)
-    note_sinking(sim)
-    if island.task.is_open:
+    if island.task.has_contacts:
+        note_sinking(sim)
+    if island.task.displaced:
         correct_poses(sim)
     if island.task.breakable:
         for i in range(island.extent.count):
             if island.rows[i].role >= JOINT:
                 break_if_overloaded(sim, island.rows[i].owner)
+
+
+@helper
+def _move_members(sim: Simulation, is_substepped: bool) -> None:
+    """Take those that the soft step will not move through the tick, at their solved velocities."""
+    island, solver = sim.island, sim.solver
+    for i in range(1, island.extent.size):
+        member, body = island.members[i], island.members[i].owner + 1
+        state = sim.states[member.owner]
+        state.supported |= island.loads[i].is_pushed
+        state.is_substepped = is_substepped
+        if not (is_substepped or solver.colours[body]):
+            store(solver.velocities[body], load(member))
+            store(solver.poses[body], load(island.loads[i].pose) + island.task.h * load(member))
+            solver.loads[body] = 0.0
 
 
 @helper
@@ -107,8 +119,10 @@ def _gather(sim: Simulation, root: int) -> None:
             pair.stamp = stamp
             hold(sim, pair, point_count(pair) > 0)
             if pair.held:
-                _join(sim, pair.a)
-                _join(sim, pair.b)
+                for each in (pair.a, pair.b):
+                    evict_in_tick(sim, each)
+                    _join(sim, each)
+                island.task.has_contacts = True
                 add_contact_rows(sim, pair.index, False)
         link = sim.states[slot].first_joint
         while link:
@@ -127,10 +141,14 @@ def _gather(sim: Simulation, root: int) -> None:
 @helper
 def _join(sim: Simulation, slot: int) -> None:
     if is_outside(sim, slot):
-        if sim.residence[slot]:
+        is_resident, state, h = sim.residence[slot] & JOINTED != 0, sim.states[slot], sim.island.task.h
+        if not is_resident:
             evict_in_tick(sim, slot)
-        member, state, h = add_member(sim, slot), sim.states[slot], sim.island.task.h
-        member.vx, member.vy, member.spin = free_velocity(state, h)
+        member = add_member(sim, slot, is_resident)
+        if is_resident:
+            store(member, load(sim.residents[slot].free))
+        else:
+            member.vx, member.vy, member.spin = free_velocity(state, h)
         member.inverse_mass, member.inverse_moment = masses_under_drag(state, h)
 
 
@@ -145,9 +163,9 @@ def _keep_forces(sim: Simulation) -> None:
             sim.compounds[row.owner].drive = row.impulse * rate
         elif row.role != DAMPER:
             _keep_force(sim.pairs[row.owner], row, row.impulse * rate)
-        if row.impulse != 0.0 and row.role != WALK:
-            island.loads[row.a].is_pushed = island.loads[row.b].is_pushed = True
-    for i in range(island.extent.count):
+            if row.impulse != 0.0:
+                island.loads[row.a].is_pushed = island.loads[row.b].is_pushed = True
+    for i in range(island.extent.count if island.task.has_contacts else 0):
         if island.rows[i].role == FIRST_POINT:
             _note_load(sim, sim.pairs[island.rows[i].owner])
 

@@ -8,7 +8,7 @@ import math
 
 from carom.engine.constraints.assembly import add_bent_row, bound_row
 from carom.engine.constraints.tables import DAMPER, JOINT, Arc, Ends, Simulation
-from carom.engine.constraints.tolerances import CORRECTION_SHARE, JOINT_PLAY, JOINT_TURN
+from carom.engine.constraints.tolerances import CORRECTION_SHARE, JOINT_PLAY, JOINT_TURN, WHOLE_PLAYS
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import turned, turned_by
@@ -26,13 +26,11 @@ TURN = 0.0, 0.0, 1.0, 0.0
 @helper
 def find_ends(sim: Simulation, joint: Joint) -> None:
     spec, ends = joint.spec, sim.island.task.ends
+    ends.play = math.inf
     x, y, vx, vy, ends.a_x, ends.a_y, ends.a_angle, ends.a_spin = _end_of(sim, spec.a, spec.a_x, spec.a_y)
     bx, by, bvx, bvy, ends.b_x, ends.b_y, ends.b_angle, ends.b_spin = _end_of(sim, spec.b, spec.b_x, spec.b_y)
     ends.x, ends.y, ends.vx, ends.vy, joint.x, joint.y = x - bx, y - by, vx - bvx, vy - bvy, x, y
-    ends.b_vx, ends.b_vy, ends.play = bvx, bvy, math.inf
-    for row in (spec.a, spec.b):
-        if row != NONE and sim.states[row].mode > KINEMATIC:
-            ends.play = min(ends.play, JOINT_PLAY * max(sim.states[row].size, sim.states[row].extent))
+    ends.b_vx, ends.b_vy = bvx, bvy
 
 
 @inlined
@@ -42,10 +40,10 @@ def _end_of(
     """The position and velocity of a body's point, its arm from the centre, and the body's angle and spin."""
     if slot == NONE:
         return x, y, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
-    state, path = sim.states[slot], sim.states[slot].path
-    if state.mode > KINEMATIC:
-        load = sim.island.loads[state.solver_index]
-        at_x, at_y, vx, vy, angle, spin = path.x, path.y, path.vx, path.vy, path.angle, path.spin
+    if sim.states[slot].mode > KINEMATIC:
+        load, ends = sim.island.loads[sim.states[slot].solver_index], sim.island.task.ends
+        at_x, at_y, angle, ends.play = load.pose.x, load.pose.y, load.pose.angle, min(ends.play, load.play)
+        vx, vy, spin = load.velocity.x, load.velocity.y, load.velocity.angle
         x, y = turned(x - load.centre_x, y - load.centre_y, load.cos, load.sin)
     else:
         at_x, at_y, vx, vy, angle, spin = _fixed_motion(sim, slot)
@@ -140,7 +138,8 @@ def aim_row(sim: Simulation, row: Row, gap: float, bend: float, play: float) -> 
     if row.kind == UNILATERAL and gap >= 0.0:
         row.target -= gap / task.h
     else:
-        row.correction = -gap * CORRECTION_SHARE / task.h
+        whole = min(max(gap, -WHOLE_PLAYS * play), WHOLE_PLAYS * play)
+        row.correction = -(whole + (gap - whole) * CORRECTION_SHARE) / task.h
         task.displaced = task.displaced or abs(gap) > play
 
 

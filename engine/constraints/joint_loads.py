@@ -1,7 +1,8 @@
-"""Keeps the forces of joints, breaks those that are overloaded, and steadies bodies under a great pull."""
+"""Keeps the forces of joints, and breaks those that are overloaded."""
 
 import math
 
+from carom.engine.constraints.bodies import evict_in_tick
 from carom.engine.constraints.tables import JOINT, Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.core.records import NONE
@@ -38,5 +39,7 @@ def break_if_overloaded(sim: Simulation, index: int) -> None:
             event.slot, event.time, event.x, event.y = spec.slot, sim.world.time, joint.x, joint.y
             event.force, event.torque, sim.clock.watched = force, torque, True
             sim.counts.breaks += 1
+        evict_in_tick(sim, spec.a)
+        evict_in_tick(sim, spec.a if spec.b == NONE else spec.b)
         drop_joint(sim, index)
         spec.strength = spec.torque_strength = math.inf  # Its other rows must not break it again.

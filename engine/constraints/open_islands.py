@@ -94,18 +94,6 @@ def _body(sim: Simulation, member: int) -> int:
 
 
 @helper
-def correct_poses(sim: Simulation) -> None:
-    """Make the members' corrections at once, so that their soft contacts can resist."""
-    h = sim.island.task.h
-    for i in range(1, sim.island.extent.size):
-        slot = sim.island.members[i].owner
-        state, pose = sim.states[slot], sim.solver.poses[slot + 1]
-        pose.x, pose.y = pose.x + h * state.correction_x, pose.y + h * state.correction_y
-        pose.angle += h * state.correction_spin
-        state.correction_x = state.correction_y = state.correction_spin = 0.0
-
-
-@helper
 def list_active(sim: Simulation) -> None:
     """List the bodies of the soft step again, now that the direct solve has had its say."""
     count = 0

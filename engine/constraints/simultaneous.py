@@ -35,6 +35,7 @@ from carom.engine.constraints.tables import FIRST_POINT, JOINT, SECOND_POINT, Si
 from carom.engine.constraints.ties import is_tied
 from carom.engine.constraints.tolerances import CHATTER_LOSS, LEAST_RISE, LEVERED, WEDGED
 from carom.engine.core.kernel import helper
+from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import book
 from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, SLIDING, STEPPED
 from carom.engine.scene.contact import (
@@ -163,7 +164,7 @@ def _join(sim: Simulation, slot: int) -> None:
     if is_outside(sim, slot):
         wake(sim, slot)
         bring_to_now(sim, slot)
-        add_member(sim, slot)
+        add_member(sim, slot, False)
 
 
 @helper
@@ -257,8 +258,7 @@ def _solve(sim: Simulation) -> None:
     for i in range(island.extent.count):
         rows[i].impulse = 0.0
     for i in range(1, island.extent.size):
-        load = island.loads[i]
-        load.vx, load.vy, load.spin = members[i].vx, members[i].vy, members[i].spin
+        store(island.loads[i].velocity, load(members[i]))
     solve_island(sim)
     rebounds = False
     for i in range(island.task.strikes):
@@ -284,12 +284,12 @@ def _energies(sim: Simulation) -> tuple[float, float]:
     """The island's kinetic energy before the impact, and what it has gained."""
     energy = gain = 0.0
     for i in range(1, sim.island.extent.size):
-        after, before = sim.island.members[i], sim.island.loads[i]
-        energy += (before.vx**2 + before.vy**2) / after.inverse_mass
-        gain += (after.vx**2 + after.vy**2 - before.vx**2 - before.vy**2) / after.inverse_mass
+        after, before = sim.island.members[i], sim.island.loads[i].velocity
+        energy += (before.x**2 + before.y**2) / after.inverse_mass
+        gain += (after.vx**2 + after.vy**2 - before.x**2 - before.y**2) / after.inverse_mass
         if after.inverse_moment > 0.0:
-            energy += before.spin**2 / after.inverse_moment
-            gain += (after.spin**2 - before.spin**2) / after.inverse_moment
+            energy += before.angle**2 / after.inverse_moment
+            gain += (after.spin**2 - before.angle**2) / after.inverse_moment
     return 0.5 * energy, 0.5 * gain
 
 
@@ -308,8 +308,7 @@ def _is_levered(sim: Simulation) -> bool:
 def _solve_again(sim: Simulation) -> None:
     """From the velocities before the impact."""
     for i in range(1, sim.island.extent.size):
-        member, load = sim.island.members[i], sim.island.loads[i]
-        member.vx, member.vy, member.spin = load.vx, load.vy, load.spin
+        store(sim.island.members[i], load(sim.island.loads[i].velocity))
     solve_island(sim)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from carom.engine.core.records import Index, Record, Table
 from carom.engine.scene.ordering import Key
+from carom.engine.solver.contacts import Twist
 from carom.engine.solver.rows import Constraints
 from carom.engine.timeline.tables import Timeline
 
@@ -58,10 +59,11 @@ class Task(Record):
 
     h: float
     """The seconds for which its impulses act."""
+    has_contacts: bool
     jointed: bool
     breakable: bool
     walks: bool
-    """Whether it has a joint, one that can break, and a character."""
+    """Whether it has a contact, a joint, one that can break, and a character."""
     displaced: bool
     """Whether some row's position needs correcting."""
     struck: bool
@@ -92,11 +94,11 @@ class Survey(Record):
 class Load(Record):
     """What a member has beside its SolverBody."""
 
-    vx: float
-    vy: float
-    spin: float
-    """The part of its velocity that comes from outside the island, or that it had before an impact."""
+    pose: Twist
+    velocity: Twist
+    """At the start of the tick, or before the impact."""
     is_pushed: bool
+    """By a contact."""
     stiffness: float
     """Of its joints' pull against its turning, times the tick."""
     cos: float
@@ -104,6 +106,7 @@ class Load(Record):
     centre_x: float
     centre_y: float
     """With a joint: how it is turned, and where its centre of mass is in its own axes."""
+    play: float
 
 
 class Arc(Record):

@@ -60,6 +60,8 @@ ROW_SLIP = 0.01
 
 # A joint may be out by this share of its body's reach, or this angle, before that is corrected.
 JOINT_PLAY = 1e-4
+# So many times that is removed whole. With a share alone, the next tick would need a correction too.
+WHOLE_PLAYS = 2.0
 # A correction turns a body by at most this angle a tick, for which its levers stay nearly true.
 CORRECTION_TURN = 0.1
 # The arc of a joint's point is followed for turns up to this angle a tick. Faster ones lose energy.

@@ -1,4 +1,4 @@
-"""A body that only lies in a heap lives in the solver's arrays, and its state is written when it is read.
+"""A body that only heaps and joints hold lives in the solver's arrays, and its state is written when read.
 
 Both ways give the same bits, so this decides the cost alone. Once its state has caught up, any resident can
 be made an ordinary body by clearing its flag.
@@ -7,7 +7,7 @@ be made an ordinary body by clearing its flag.
 import math
 
 from carom.engine.core.kernel import helper, inlined, kernel, prefetch
-from carom.engine.core.lanes import store
+from carom.engine.core.lanes import Lanes, load, store
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.ecs.body import HAS_MAX_SPEED
 from carom.engine.motion.path import elapsed
@@ -25,6 +25,7 @@ RESTARTED = 8  # A tick is under way, so its path must start now.
 IN_HEAP = 16  # As in its state.
 STEERED = 32
 OFF_CENTRE = 64  # Its origin is not its centre of mass.
+JOINTED = 128
 
 # A resident keeps within this share of each limit on speed, so that rounding has no say.
 _SAFE = 0.7
@@ -107,6 +108,13 @@ def _write_state(scene: Scene, slot: int) -> None:
 
 
 @inlined
+def start_of_tick(scene: Scene, slot: int) -> Lanes:
+    """The pose in which a resident's last segment has ended."""
+    resident = scene.residents[slot]
+    return load(resident.start) + (load(resident.after) + load(resident.correction)) * scene.clock.laid_span
+
+
+@inlined
 def drop_correction(state: BodyState) -> None:
     """Give a path its body's true velocity."""
     path = state.path
@@ -139,9 +147,9 @@ def is_borne(scene: Scene, slot: int) -> bool:
 
 
 @inlined
-def note_support(state: BodyState, vx: float, vy: float, after: Twist, rate: float, in_contact: bool) -> None:
-    """Tell from a tick's change of velocity whether the soft step has pushed a body, and what lag is left."""
-    state.supported |= in_contact & _is_pushed(vx, vy, after, state.lag_x, state.lag_y, rate)
+def note_support(state: BodyState, vx: float, vy: float, after: Twist, rate: float, is_held: bool) -> None:
+    """Tell from a tick's change of velocity whether the solver has pushed a body, and what lag is left."""
+    state.supported |= is_held & _is_pushed(vx, vy, after, state.lag_x, state.lag_y, rate)
     if state.supported:
         ax, ay = (after.x - vx) * rate, (after.y - vy) * rate
         # What is left of the free acceleration, as on a slope. More than that was a jolt.
@@ -169,6 +177,7 @@ def read_residence(scene: Scene, slot: int) -> None:
     forces, most = state.forces, _SAFE * scene.world.max_speed
     is_dragged = forces.k != 0.0 or forces.spin_k != 0.0
     residence = RESIDENT | DRAGGED * is_dragged | IN_HEAP * state.in_heap | STEERED * (forces.steer > 0.0)
+    residence |= JOINTED * (state.first_joint != 0)
     is_plain = (
         forces.quadratic + forces.dry + forces.spin_dry == 0.0 and not scene.bodies[slot].has & HAS_MAX_SPEED
     )

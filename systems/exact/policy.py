@@ -17,7 +17,7 @@ from carom.engine.scene.nearby import read_forces_into
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.residents import catch_up
+from carom.engine.scene.residents import catch_up, lies_in_heap
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import TICK
 from carom.engine.solver.contacts import MOVABLE_COLOURS
@@ -114,10 +114,10 @@ def _take_back_lone_bodies(sim: ExactSimulation) -> None:
         state, colours = sim.states[slot], sim.solver.colours[slot + 1]
         if colours & MOVABLE_COLOURS:
             continue
-        catch_up(sim, slot)
-        if colours & colours - 1 or state.in_heap or state.seeded or needs_solver(state):
+        if colours & colours - 1 or needs_solver(state) or state.seeded or lies_in_heap(sim, slot):
             state.plain_ticks = 0
         else:
+            catch_up(sim, slot)
             _take_back(sim, slot, _only_contact(sim, slot) if colours else 0)
 
 
