@@ -8,7 +8,7 @@ from carom.engine.core.elementary import cos_sin, cos_sin_of_lanes
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH, lane_at, lanes_of, load, store
 from carom.engine.core.records import NONE
-from carom.engine.scene.body_tables import KINEMATIC, STATIC
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import insert_in_order
 from carom.engine.scene.mass import centre_offset
 from carom.engine.scene.pairs import follow_link
@@ -79,34 +79,39 @@ def add_member(sim: Simulation, slot: int, is_resident: bool) -> SolverBody:
 @inlined
 def add_row(sim: Simulation, a: int, b: int, x: float, y: float, arm_a: float, arm_b: float) -> bool:
     """Add a row that would hold two bodies, or one and NONE, together. False if it could move neither."""
-    return add_bent_row(sim, a, b, (x, y, arm_a), (x, y, arm_b))
+    of_a, of_b = (x, y, arm_a), (x, y, arm_b)
+    target = driven_speed(sim, b, of_b) - driven_speed(sim, a, of_a)
+    return add_bent_row(sim, member_of(sim, a), member_of(sim, b), of_a, of_b, target)
 
 
 @inlined
-def add_bent_row(sim: Simulation, a: int, b: int, of_a: Triple, of_b: Triple) -> bool:
-    """Likewise, with a direction and an arm for either body."""
+def add_bent_row(sim: Simulation, a: int, b: int, of_a: Triple, of_b: Triple, target: float) -> bool:
+    """Likewise between two members, with a direction and an arm for either."""
     island = sim.island
     row = sim.island.rows[island.extent.count]
     (row.of_a.x, row.of_a.y, row.of_a.angle), (row.of_b.x, row.of_b.y, row.of_b.angle) = of_a, of_b
-    row.a, still_a = _side(sim, a, row.of_a.x, row.of_a.y, row.of_a.angle)
-    row.b, still_b = _side(sim, b, row.of_b.x, row.of_b.y, row.of_b.angle)
+    row.a, row.b = a, b
     response = coupling(island, row, row)
-    row.mass, row.target, row.is_static = 1.0 / response, still_b - still_a, False
+    if not response > 0.0:
+        return False
+    row.mass, row.target, row.is_static = 1.0 / response, target, False
     row.impulse = row.friction = row.softness = row.correction = 0.0
-    island.extent.count += response > 0.0
-    return response > 0.0
+    island.extent.count += 1
+    return True
 
 
 @inlined
-def _side(sim: Simulation, body: int, x: float, y: float, arm: float) -> tuple[int, float]:
-    """A body's member, and the speed that it has along a row although that member is the still ground."""
-    if body == NONE or sim.states[body].mode == STATIC:
-        return GROUND, 0.0
-    state = sim.states[body]
-    if state.mode > KINEMATIC:
-        return state.solver_index, 0.0
-    path = state.path
-    return GROUND, x * path.vx + y * path.vy + arm * path.spin
+def member_of(sim: Simulation, slot: int) -> int:
+    return sim.states[slot].solver_index if slot != NONE and sim.states[slot].mode > KINEMATIC else GROUND
+
+
+@inlined
+def driven_speed(sim: Simulation, slot: int, along: Triple) -> float:
+    """That of a kinematic body along a row, although its member is the still ground; else 0."""
+    if slot == NONE or sim.states[slot].mode != KINEMATIC:
+        return 0.0
+    path = sim.states[slot].path
+    return along[0] * path.vx + along[1] * path.vy + along[2] * path.spin
 
 
 @inlined

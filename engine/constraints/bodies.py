@@ -68,15 +68,22 @@ def free_velocity(state: BodyState, h: float) -> tuple[float, float, float]:
     return vx, vy, spin * (1.0 / (1.0 + forces.spin_k * h)) if forces.spin_k != 0.0 else spin
 
 
-@helper
+@inlined
 def masses_under_drag(state: BodyState, h: float) -> tuple[float, float]:
     """Drag is taken at the end of a step, so it resists a contact's impulse like more mass."""
-    forces, path = state.forces, state.path
-    if forces.k == 0.0 and forces.quadratic == 0.0 and forces.spin_k == 0.0:
+    forces = state.forces
+    if forces.k + forces.quadratic + forces.spin_k == 0.0:
         return state.inverse_mass, state.inverse_moment
-    vx, vy = euler_velocity(forces, path.vx, path.vy, h)
-    rate = forces.k + forces.quadratic * length(vx - forces.wind_x, vy - forces.wind_y)
-    return state.inverse_mass / (1.0 + rate * h), state.inverse_moment / (1.0 + forces.spin_k * h)
+    return state.inverse_mass / (1.0 + _drag_rate(state, h) * h), state.inverse_moment / (
+        1.0 + forces.spin_k * h
+    )
+
+
+@helper
+def _drag_rate(state: BodyState, h: float) -> float:
+    forces = state.forces
+    vx, vy = euler_velocity(forces, state.path.vx, state.path.vy, h)
+    return forces.k + forces.quadratic * length(vx - forces.wind_x, vy - forces.wind_y)
 
 
 @inlined

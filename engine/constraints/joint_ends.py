@@ -6,7 +6,7 @@ as in the SHAKE method. Holding the tangent instead would bleed a pendulum's ene
 
 import math
 
-from carom.engine.constraints.assembly import add_bent_row, bound_row
+from carom.engine.constraints.assembly import add_bent_row, bound_row, driven_speed, member_of
 from carom.engine.constraints.tables import DAMPER, JOINT, Arc, Ends, Simulation
 from carom.engine.constraints.tolerances import CORRECTION_SHARE, JOINT_PLAY, JOINT_TURN, WHOLE_PLAYS
 from carom.engine.core.kernel import helper, inlined
@@ -15,7 +15,7 @@ from carom.engine.core.vectors import turned, turned_by
 from carom.engine.motion.path import elapsed, state_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.joint_tables import Joint
-from carom.engine.solver.rows import BOUNDED, UNILATERAL, Row, Triple
+from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, Triple
 
 Axis = tuple[float, float, float, float]
 """What a row measures, a way along (x, y) plus `twist` times the turn; and how fast (x, y) swings."""
@@ -26,28 +26,38 @@ TURN = 0.0, 0.0, 1.0, 0.0
 @helper
 def find_ends(sim: Simulation, joint: Joint) -> None:
     spec, ends = joint.spec, sim.island.task.ends
-    ends.play = math.inf
-    x, y, vx, vy, ends.a_x, ends.a_y, ends.a_angle, ends.a_spin = _end_of(sim, spec.a, spec.a_x, spec.a_y)
-    bx, by, bvx, bvy, ends.b_x, ends.b_y, ends.b_angle, ends.b_spin = _end_of(sim, spec.b, spec.b_x, spec.b_y)
+    ends.a, ends.b, ends.play, ends.is_driven = (
+        member_of(sim, spec.a),
+        member_of(sim, spec.b),
+        math.inf,
+        False,
+    )
+    x, y, vx, vy, ends.a_x, ends.a_y, ends.a_angle, ends.a_spin = _end_of(
+        sim, spec.a, ends.a, spec.a_x, spec.a_y
+    )
+    bx, by, bvx, bvy, ends.b_x, ends.b_y, ends.b_angle, ends.b_spin = _end_of(
+        sim, spec.b, ends.b, spec.b_x, spec.b_y
+    )
     ends.x, ends.y, ends.vx, ends.vy, joint.x, joint.y = x - bx, y - by, vx - bvx, vy - bvy, x, y
     ends.b_vx, ends.b_vy = bvx, bvy
 
 
 @inlined
 def _end_of(
-    sim: Simulation, slot: int, x: float, y: float
+    sim: Simulation, slot: int, member: int, x: float, y: float
 ) -> tuple[float, float, float, float, float, float, float, float]:
     """The position and velocity of a body's point, its arm from the centre, and the body's angle and spin."""
-    if slot == NONE:
-        return x, y, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
-    if sim.states[slot].mode > KINEMATIC:
-        load, ends = sim.island.loads[sim.states[slot].solver_index], sim.island.task.ends
+    load, ends = sim.island.loads[member], sim.island.task.ends
+    if member != GROUND:
         at_x, at_y, angle, ends.play = load.pose.x, load.pose.y, load.pose.angle, min(ends.play, load.play)
         vx, vy, spin = load.velocity.x, load.velocity.y, load.velocity.angle
         x, y = turned(x - load.centre_x, y - load.centre_y, load.cos, load.sin)
+    elif slot == NONE:
+        return x, y, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
     else:
         at_x, at_y, vx, vy, angle, spin = _fixed_motion(sim, slot)
         x, y = turned_by(x, y, angle)
+        ends.is_driven |= sim.states[slot].mode == KINEMATIC
     return at_x + x, at_y + y, vx - spin * y, vy + spin * x, x, y, angle, spin
 
 
@@ -91,11 +101,19 @@ def add_axis_row(sim: Simulation, index: int, role: int, kind: int, axis: Axis, 
 
 
 @inlined
+def _add_between_ends(sim: Simulation, index: int, of_a: Triple, of_b: Triple) -> bool:
+    ends, spec, target = sim.island.task.ends, sim.joints[index].spec, 0.0
+    if ends.is_driven:
+        target = driven_speed(sim, spec.b, of_b) - driven_speed(sim, spec.a, of_a)
+    return add_bent_row(sim, ends.a, ends.b, of_a, of_b, target)
+
+
+@inlined
 def add_joint_row(
     sim: Simulation, index: int, role: int, kind: int, of_a: Triple, of_b: Triple, most: float
 ) -> bool:
     joint, row, h = sim.joints[index], next_row(sim), sim.island.task.h
-    if not add_bent_row(sim, joint.spec.a, joint.spec.b, of_a, of_b):
+    if not _add_between_ends(sim, index, of_a, of_b):
         return False
     # A joint that breaks gives no more than it can.
     most = min(
@@ -148,8 +166,8 @@ def add_damper(
     sim: Simulation, index: int, of_a: Triple, of_b: Triple, first: int, end: int, curvature: float
 ) -> None:
     """Add a row across a rod or a rope, which is idle until the pull of some earlier rows needs it."""
-    spec, row = sim.joints[index].spec, next_row(sim)
+    row = next_row(sim)
     is_pulled = first < end and curvature < math.inf
-    if is_pulled and add_bent_row(sim, spec.a, spec.b, of_a, of_b):
+    if is_pulled and _add_between_ends(sim, index, of_a, of_b):
         bound_row(row, BOUNDED, index, DAMPER, 0.0, 0.0)
         row.leader, row.last_leader, last_arc(sim).curvature = first, end - 1, curvature

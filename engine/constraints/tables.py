@@ -22,6 +22,9 @@ ROWS_PER_PAIR = 3  # Only a ball rolls, and that has one point.
 class Ends(Record):
     """How the two points of the joint at hand lie and move."""
 
+    a: Index
+    b: Index
+    """The members."""
     a_x: float
     a_y: float
     b_x: float
@@ -39,6 +42,8 @@ class Ends(Record):
     a_angle: float
     b_angle: float
     play: float
+    is_driven: bool
+    """Whether an end is kinematic."""
 
 
 class Strike(Record):

@@ -158,9 +158,9 @@ def dtype_of(hint: Any) -> np.dtype[Any]:
 
 
 def table(element: Any, length: int) -> Any:
-    """A table of zeros. Rows that are a whole number of cache lines long each start on one."""
+    """A table of zeros. If its rows are whole halves of a cache line long, it starts on one."""
     dtype = dtype_of(element)
-    if dtype.itemsize % CACHE_LINE:
+    if dtype.itemsize % (CACHE_LINE // 2):
         return np.zeros(length, dtype)
     memory = np.zeros(length * dtype.itemsize + CACHE_LINE, np.uint8)
     return np.ndarray(length, dtype, memory.data, -memory.ctypes.data % CACHE_LINE)

@@ -14,9 +14,11 @@ from carom.engine.solver.rows import (
     Equation,
     apply,
     bound_of,
+    respond,
     restore_velocities,
     save_velocities,
     speed_along,
+    speed_between,
 )
 from carom.engine.solver.tolerances import FULL_STEPS, LEAST_PIVOT, WIDEST_BAND
 
@@ -30,37 +32,56 @@ def solve_dual(island: Constraints) -> bool:
 
     The factor is used again for as long as the same rows are between their bounds.
     """
-    extent, is_first = island.extent, not island.extent.factorised
+    extent, is_first, is_bounded = island.extent, not island.extent.factorised, False
     for i in range(extent.count):
         row = island.rows[i]
         if row.friction > 0.0:
             return False
         bound = bound_of(row, row.impulse) if is_first or row.bound or row.least == row.most else 0
         extent.factorised &= bound == row.bound
-        row.bound = bound
+        row.bound, is_bounded = bound, is_bounded | (bound != 0)
     save_velocities(island)
     for _ in range(FULL_STEPS):
-        if not (extent.factorised or _factorise(island)):
+        if is_bounded:
+            _apply_bounds(island)
+        if extent.factorised:
+            _substitute_forwards(island)
+        elif not _factorise(island):
             break
-        is_within = _find_impulses(island)
-        extent.factorised = (is_within and extent.equations == NEAR + extent.count) or _revise_bounds(island)
+        is_within = _substitute_backwards(island)
+        extent.factorised = (is_within and not is_bounded) or _revise_bounds(island)
         if extent.factorised:
             for i in range(extent.count):
                 island.rows[i].impulse = island.rows[i].change
             return True
+        restore_velocities(island)
+        is_bounded = True
     restore_velocities(island)
     return False
 
 
 @helper
+def _apply_bounds(island: Constraints) -> None:
+    for i in range(island.extent.count):
+        row = island.rows[i]
+        if row.bound:
+            row.change = row.least if row.bound < 0 else row.most
+            apply(row, island.members[row.a], island.members[row.b], row.change)
+
+
+@helper
 def _factorise(island: Constraints) -> bool:
-    """Give each row that is between its bounds an equation, and its row of L D L'."""
+    """Give each row that is between its bounds an equation, and its row of L D L'.
+
+    The forward substitution goes along, in the time that the processor waits for each pivot.
+    """
     members, equations, count, used = island.members, island.equations, NEAR, NEAR
     for i in range(NEAR):
         equations[i].first, equations[i].value, equations[i].impulse = i, 0.0, 0.0
     for i in range(island.extent.size):
-        store(members[i], 0.0)
+        store(members[i].response, 0.0)
         members[i].first = NEAR + island.extent.count
+    x = y = z = 0.0
     for index in range(island.extent.count - 1, -1, -1):
         row = island.rows[index]
         if row.bound:
@@ -72,17 +93,19 @@ def _factorise(island: Constraints) -> bool:
             return False
         equation.row, equation.first, equation.start = index, first, used - first
         # An entry of the matrix is the speed that a unit impulse along this row gives to another.
-        apply(row, a, b, 1.0)
-        diagonal = speed_along(row, a, b) + row.softness
+        respond(row, a, b)
+        diagonal = speed_between(row, a.response, b.response) + row.softness
         if first == count - NEAR:
             pivot = _eliminate_near(island, count, diagonal)
         else:
             pivot = _eliminate(island, count, diagonal)
         if not pivot > LEAST_PIVOT * diagonal or count + 1 == len(equations):
             return False
-        store(a, 0.0)
-        store(b, 0.0)
-        equation.inverse_pivot, count, used = 1.0 / pivot, count + 1, used + count - first
+        store(a.response, 0.0)
+        store(b.response, 0.0)
+        equation.inverse_pivot = 1.0 / pivot
+        x, y, z = y, z, _substitute(island, count, x, y, z)
+        count, used = count + 1, used + count - first
     island.extent.equations = count
     island.extent.work += count
     return True
@@ -91,7 +114,7 @@ def _factorise(island: Constraints) -> bool:
 @inlined
 def _speed_of(island: Constraints, equation: Equation) -> float:
     row = island.rows[equation.row]
-    return speed_along(row, island.members[row.a], island.members[row.b])
+    return speed_between(row, island.members[row.a].response, island.members[row.b].response)
 
 
 @helper
@@ -102,8 +125,8 @@ def _eliminate(island: Constraints, i: int, pivot: float) -> float:
         earlier = equations[j]
         entry = _speed_of(island, earlier)
         for k in range(max(own.first, earlier.first), j):
-            entry -= equations[k].value * factor[earlier.start + k]
-        earlier.value, factor[own.start + j] = entry, entry * earlier.inverse_pivot
+            entry -= equations[k].entry * factor[earlier.start + k]
+        earlier.entry, factor[own.start + j] = entry, entry * earlier.inverse_pivot
         pivot -= entry * factor[own.start + j]
     return pivot
 
@@ -125,32 +148,33 @@ def _eliminate_near(island: Constraints, i: int, pivot: float) -> float:
 
 
 @inlined
-def _find_impulses(island: Constraints) -> bool:
-    """Leave each row's impulse in its `change`, and add it to the saved velocities.
+def _substitute(island: Constraints, i: int, x: float, y: float, z: float) -> float:
+    """Find an equation's value, given those of the three before it."""
+    equations, factor = island.equations, island.factor
+    equation, row, at = equations[i], island.rows[equations[i].row], equations[i].start + i
+    value = row.target - speed_along(row, island.members[row.a], island.members[row.b])
+    for j in range(equation.first, i - NEAR):
+        value -= factor[equation.start + j] * equations[j].value
+    value = value - factor[at - 3] * x - factor[at - 2] * y - factor[at - 1] * z
+    equation.value, equation.impulse = value, value * equation.inverse_pivot
+    return value
 
-    Returns whether those of the equations are all within their bounds.
-    """
-    members, equations, factor, count = (
-        island.members,
-        island.equations,
-        island.factor,
-        island.extent.equations,
-    )
-    restore_velocities(island)
-    if count < NEAR + island.extent.count:
-        for i in range(island.extent.count):
-            row = island.rows[i]
-            if row.bound:
-                row.change = row.least if row.bound < 0 else row.most
-                apply(row, members[row.a], members[row.b], row.change)
+
+@inlined
+def _substitute_forwards(island: Constraints) -> None:
     x = y = z = 0.0
-    for i in range(NEAR, count):
-        equation, at = equations[i], equations[i].start + i
-        value = island.rows[equation.row].target - _speed_of(island, equation)
-        for j in range(equation.first, i - NEAR):
-            value -= factor[equation.start + j] * equations[j].value
-        x, y, z = y, z, value - factor[at - 3] * x - factor[at - 2] * y - factor[at - 1] * z
-        equation.value, equation.impulse = z, z * equation.inverse_pivot
+    for i in range(NEAR, island.extent.equations):
+        x, y, z = y, z, _substitute(island, i, x, y, z)
+
+
+@inlined
+def _substitute_backwards(island: Constraints) -> bool:
+    """Leave each equation's impulse in its row's `change`, and add it to the velocities.
+
+    Returns whether all are within their bounds.
+    """
+    members, equations, factor = island.members, island.equations, island.factor
+    count = island.extent.equations
     x, y, z, is_within = (
         equations[count - 3].impulse,
         equations[count - 2].impulse,

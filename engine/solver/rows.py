@@ -16,17 +16,19 @@ BILATERAL = 1  # Holds it at the target, and its position too.
 BOUNDED = 2  # Draws it towards the target with a bounded force: friction, a motor or a spring.
 
 
-class SolverBody(Record):
+class SolverBody(Record, whole_lines=True):
     vx: float
     vy: float
     spin: float
     padding: float
+    saved: Twist
+    response: Twist
+    """To a unit impulse along the row that is being factorised."""
     inverse_mass: float
     inverse_moment: float
     owner: Index
     first: Index
     """The first equation that it has a part in."""
-    saved: Twist
 
 
 class Jacobian(Record):
@@ -130,6 +132,8 @@ class Equation(Record):
     start: Index
     """Where column 0 would lie in the factor."""
     inverse_pivot: float
+    entry: float
+    """In the row that is being factorised."""
     value: float
     impulse: float
 
@@ -203,6 +207,13 @@ def bound_friction(rows: Table[Row], row: Row, origin: int) -> None:
 def apply(row: Row, a: SolverBody, b: SolverBody, impulse: float) -> None:
     store(a, load(a) + impulse * _inverse_masses(a) * load(row.of_a))
     store(b, load(b) - impulse * _inverse_masses(b) * load(row.of_b))
+
+
+@inlined
+def respond(row: Row, a: SolverBody, b: SolverBody) -> None:
+    """As `apply` with a unit impulse, to the `response` of two members at rest."""
+    store(a.response, _inverse_masses(a) * load(row.of_a))
+    store(b.response, -_inverse_masses(b) * load(row.of_b))
 
 
 @inlined
