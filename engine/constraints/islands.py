@@ -34,7 +34,7 @@ from carom.engine.constraints.tables import (
     Simulation,
 )
 from carom.engine.constraints.walk_row import add_walk_row
-from carom.engine.core.kernel import helper, inlined, prefetch, prefetch_lines
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import set_load
 from carom.engine.scene.contact import point_count, update_manifold
@@ -107,7 +107,6 @@ def _gather(sim: Simulation, root: int) -> None:
     _join(sim, root)
     while visited < island.extent.size:
         slot, visited = island.members[visited].owner, visited + 1
-        _prefetch_after(sim, slot)
         for place in range(held_pairs(sim, slot) if sim.states[slot].first_link else 0):
             pair = sim.pairs[sim.found[place]]
             if sim.solver.places[pair.index]:
@@ -137,15 +136,6 @@ def _gather(sim: Simulation, root: int) -> None:
             add_walk_row(sim, slot)
     if island.task.jointed:
         damp_for_last_pulls(sim)
-
-
-@inlined
-def _prefetch_after(sim: Simulation, slot: int) -> None:
-    """A chain's links and joints mostly lie in the order in which they are gathered."""
-    later = min(slot + 3, len(sim.states) - 1)
-    prefetch_lines(sim.states[later], 2, 8)
-    prefetch(sim.residents[later], 3)
-    prefetch(sim.joints[min((sim.states[slot].first_joint >> 1) + 3, len(sim.joints) - 1)], 6)
 
 
 @helper
