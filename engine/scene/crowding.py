@@ -4,11 +4,26 @@
 MAX_NEAR_PAIRS = 1_000_000
 # A heap that is settling has about eight for each ball. So that one of any size runs, it may have this many.
 PAIRS_PER_BODY = 16
+# Growing takes a millisecond however small the tables are, so below this many pairs they grow faster.
+_FEW_PAIRS = 2000
 
 
 def most_pairs(bodies: int) -> int:
     """The limit for the pairs among so many bodies."""
     return max(MAX_NEAR_PAIRS, PAIRS_PER_BODY * bodies)
+
+
+def room_for_pairs(pairs: int, bodies: int, limit: int) -> int:
+    """What a table that is too small for some pairs grows to.
+
+    Rows take no memory until they are written, but to copy them takes both time and memory. So it goes
+    to what a heap of all the moving bodies needs, or to the limit, from a small share of that.
+    """
+    roomy = (4 if pairs < _FEW_PAIRS else 2) * pairs
+    for size in (min(PAIRS_PER_BODY // 2 * bodies, limit + 1), limit + 1):
+        if pairs < size <= 32 * pairs:
+            return min(max(size, roomy), limit + 1)
+    return roomy
 
 
 def too_many_pairs(limit: int) -> RuntimeError:

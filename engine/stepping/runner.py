@@ -33,7 +33,7 @@ from carom.engine.ecs.state import Packed, Remains, State, Workspace
 from carom.engine.ecs.terrain import Built, built_from, patch_for
 from carom.engine.scene.accounts import count_impulses, count_pairs, list_impulses
 from carom.engine.scene.colliders import add_colliders
-from carom.engine.scene.crowding import most_pairs, too_many_pairs
+from carom.engine.scene.crowding import most_pairs, room_for_pairs, too_many_pairs
 from carom.engine.scene.joint_specs import specs_of
 from carom.engine.scene.joints import add_joints
 from carom.engine.scene.mass import set_mass_data
@@ -58,9 +58,6 @@ from carom.engine.stepping.tolerances import (
 )
 from carom.engine.stepping.writes import take_fields, take_plain_writes, take_writes
 from carom.engine.timeline.tables import DONE, FULL, SPENT, WATCHED
-
-_FEW_PAIRS = 2000
-"""Growing takes a millisecond however small the tables are, so below this they grow faster."""
 
 
 def _has_colliders(has: Any) -> Any:
@@ -263,13 +260,11 @@ class Runner(Workspace):
         short_of_loans = loans > min(len(sim.states), len(sim.colliders))
         if short_of_loans:
             self.state.store.reserve(2 * loans)
-        # The old tables are held while the new are made, so the last growth starts from a small share.
-        roomy = (4 if pairs < _FEW_PAIRS else 2) * pairs if 32 * pairs < limit else limit + 1
         self.sim = fitted(
             sim,
             self.state,
             colliders=2 * loans if short_of_loans else 0,
-            pairs=roomy if pairs >= len(sim.pairs) else 0,
+            pairs=room_for_pairs(pairs, self.count("moving"), limit) if pairs >= len(sim.pairs) else 0,
             joints=2 * joints if joints >= len(sim.joints) else 0,
             paths=2 * self.count("traced"),
         )
