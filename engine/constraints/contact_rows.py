@@ -123,7 +123,9 @@ def along_chord(pair: Pair, b: BodyState, arms: Triple, h: float) -> Triple:
     if b.mode != KINEMATIC:
         return arms
     half, along = 0.5 * h * b.path.spin, shift + (0.0 if pair.own == POINT else pair.middle)
-    return lever_a, lever_b - half * along, shift + half * lever_b
+    # Pade's forms of sin(t) / t and (1 - cos(t)) / t for the whole turn t, which are bounded at any spin.
+    share, half = 1.0 / (1.0 + half * half * (2.0 / 3.0)), half / (1.0 + half * half * (1.0 / 3.0))
+    return lever_a, share * lever_b - half * along, shift + half * lever_b - (1.0 - share) * along
 
 
 @helper

@@ -136,9 +136,9 @@ def count_towards_collapse(state: BodyState, loss: float, now: float) -> None:
     if state.jam == FREE and (moved > SLOP * state.size or now - state.collapse_since > TICK):
         state.collapse, state.collapse_since = 0.0, now
     state.collapse_x, state.collapse_y = state.path.x, state.path.y
-    state.collapse = max(state.collapse + (loss if state.jam == FREE else 1.0), 0.0)
+    state.collapse = max(state.collapse + (loss if state.jam == FREE else 0.0), 0.0)
     if state.collapse > COLLAPSE_LOSS and state.jam == FREE:
-        state.jam, state.carried_x, state.carried_y = JAMMED, 0.0, 0.0
+        state.jam, state.carried_x, state.carried_y, state.collapse = JAMMED, 0.0, 0.0, COLLAPSE_LOSS
 
 
 @helper
@@ -149,8 +149,8 @@ def carry_on(sim: Simulation, pair: Pair, slot: int) -> None:
     if state.jam != FREE:
         _give_way(sim, pair, state, other)
         coast(sim, slot)
-    elif other.mode == KINEMATIC and other.path.spin != 0.0 and not state.noncircular:
-        _outrun_turning(sim, pair)
+    elif not state.noncircular:
+        outrun_turning(sim, pair)
 
 
 @helper
@@ -163,12 +163,15 @@ def coast(sim: Simulation, slot: int) -> None:
         state.correction_x, state.correction_y = state.carried_x - path.vx, state.carried_y - path.vy
         path.vx, path.vy = state.carried_x, state.carried_y
         if state.noncircular or state.first_joint:
-            state.correction_spin, path.spin = -path.spin, 0.0
+            rides = state.jam == CARRIED and state.carrier != NONE and state.inverse_moment > 0.0
+            spin = sim.states[state.carrier].path.spin if rides else 0.0
+            state.correction_spin, path.spin = spin - path.spin, spin
 
 
 @helper
 def _give_way(sim: Simulation, pair: Pair, state: BodyState, other: BodyState) -> None:
     """Choose the motion of a jammed body that has met another."""
+    state.collapse += other.mode <= KINEMATIC
     if state.jam == CRUSHED or (state.jam == CARRIED and state.collapse > CRUSHING_COUNT):
         state.jam, state.carried_x, state.carried_y = CRUSHED, 0.0, 0.0
         state.path.vx = state.path.vy = state.path.spin = 0.0
@@ -202,17 +205,19 @@ def _ride(sim: Simulation, state: BodyState, carrier: int) -> None:
 
 
 @helper
-def _outrun_turning(sim: Simulation, pair: Pair) -> None:
-    """Tilt a ball's segment so that a turning surface, which curves towards it, stays behind it."""
-    ball, shape = sim.states[pair.a], sim.states[pair.b]
-    path, approach = ball.path, update_manifold(sim, pair)
+def outrun_turning(sim: Simulation, pair: Pair) -> None:
+    """Tilt a body's segment so that a turning surface, which curves towards it, stays behind it."""
+    body, shape = sim.states[pair.a], sim.states[pair.b]
+    if shape.mode != KINEMATIC or shape.path.spin == 0.0:
+        return
+    path, approach = body.path, update_manifold(sim, pair)
     x, y, vx, vy = motion_now(shape, sim.world.time)
     arm, speed = length(path.x - x, path.y - y), length(path.vx - vx, path.vy - vy)
     jerk = turning_jerk(shape.path.spin, arm, speed, 0.0, path.span)
     short = approach + 0.5 * path.span * (jerk * path.span - min(pair.frame_acceleration, 0.0))
     if short > 0.0:
         path.vx, path.vy = path.vx + short * pair.nx, path.vy + short * pair.ny
-        ball.correction_x, ball.correction_y = (
-            ball.correction_x + short * pair.nx,
-            ball.correction_y + short * pair.ny,
+        body.correction_x, body.correction_y = (
+            body.correction_x + short * pair.nx,
+            body.correction_y + short * pair.ny,
         )

@@ -18,7 +18,7 @@ from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import set_load
-from carom.engine.scene.body_tables import CARRIED, FLYING, FREE, KINEMATIC, STATIC, STEPPED, BodyState
+from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, STATIC, STEPPED, BodyState
 from carom.engine.scene.contact import (
     hides,
     impact_mass,
@@ -247,8 +247,7 @@ def _is_forced(sim: Simulation, pair: Pair) -> bool:
     elif depth > OVERLAP:
         placed = max(a.placed, b.path.t0 if b.mode == STATIC else b.placed)
         pair.displaced = sim.world.time - placed <= 2.0 * tick_length(sim)
-    is_driven = max(a.jam, b.jam) >= CARRIED or (b.mode <= KINEMATIC and depth > CRUSHED_DEPTH)
-    return pair.displaced or is_driven
+    return pair.displaced or (b.mode <= KINEMATIC and depth > CRUSHED_DEPTH)
 
 
 @helper

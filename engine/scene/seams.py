@@ -57,7 +57,7 @@ def _is_covered(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny: flo
         if (
             not (near.sensor or near.inside)
             and _is_one_with(scene, pair, scene.states[other])
-            and _covers(scene, scene.states[other], scene.colliders[near.collider], x, y, nx, ny, weld)
+            and _covers(scene, pair, scene.states[other], scene.colliders[near.collider], x, y, nx, ny, weld)
         ):
             return True
     # Only what is next to the body is sure to have a pair with it.
@@ -84,7 +84,7 @@ def _is_covered_afar(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny
             index != pair.collider
             and is_solid
             and _is_one_with(scene, pair, owner)
-            and _covers(scene, owner, collider, x, y, nx, ny, weld)
+            and _covers(scene, pair, owner, collider, x, y, nx, ny, weld)
         ):
             return True
     if scene.loans.borrows:
@@ -97,7 +97,7 @@ def _is_covered_afar(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny
             if (
                 is_solid
                 and _is_one_with(scene, pair, owner)
-                and _covers(scene, owner, collider, x, y, nx, ny, weld)
+                and _covers(scene, pair, owner, collider, x, y, nx, ny, weld)
             ):
                 return True
     return False
@@ -105,12 +105,26 @@ def _is_covered_afar(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny
 
 @helper
 def _covers(
-    scene: Scene, owner: BodyState, collider: Collider, x: float, y: float, nx: float, ny: float, weld: float
+    scene: Scene,
+    pair: Pair,
+    owner: BodyState,
+    collider: Collider,
+    x: float,
+    y: float,
+    nx: float,
+    ny: float,
+    weld: float,
 ) -> bool:
     placed, (at_x, at_y, angle) = scene.scratch.neighbour, pose_at(owner.path, scene.world.time)
     put(placed, collider, at_x - x, at_y - y, angle)
     ahead = furthest(placed, nx, ny)[0] + placed.radius > weld
-    return ahead and nearest(placed, 0.0, 0.0)[0] <= placed.radius + weld
+    if not (ahead and nearest(placed, 0.0, 0.0)[0] <= placed.radius + weld):
+        return False
+    if owner.mode != KINEMATIC or scene.states[pair.b].mode == KINEMATIC:
+        return True
+    # A press that has come to rest with the body inside it leaves the floor a floor.
+    at_x, at_y, _ = pose_at(scene.states[pair.a].path, scene.world.time)
+    return nearest(placed, at_x - x, at_y - y)[0] > placed.radius
 
 
 @helper

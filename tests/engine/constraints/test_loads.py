@@ -21,6 +21,7 @@ from carom import (
     Position,
     PymunkSystem,
     Rotation,
+    Segment,
     Spin,
     WeldJoint,
     World,
@@ -126,6 +127,16 @@ def test_a_press_does_not_drive_a_body_through_the_floor(system, stop, parts):
 
 
 @each_system
+@pytest.mark.parametrize("angle", [0, 0.3, 0.6, 0.9])
+def test_a_press_that_stops_level_with_a_thin_floor_leaves_a_plank_on_it(system, angle):
+    world = World(system(), gravity=(0, -G))
+    world.spawn(Segment((-500, 0), (500, 0)))
+    plank = crate_at(world, (0, 6), (0, 0), size=(12, 2), angle=angle)
+    world.spawn(Position(0, 300), Box(400, 100), Kinematic()).move_to((0, 50), seconds=0.1)
+    assert farthest(world, 1, lambda: -plank[Position].y) < 0
+
+
+@each_system
 def test_a_joint_does_not_pull_a_crate_through_the_floor(system):
     world, _ = on_floor(system())
     crate = crate_at(world, (0, 16))
@@ -175,6 +186,36 @@ def test_a_fast_drum_keeps_its_crate(system, start):
         return max(abs(place.real), abs(place.imag))
 
     assert farthest(world, 4, reach) < 280 - 16 + (8 if system is SYSTEMS["spring"] else 1)
+
+
+@each_system
+@pytest.mark.parametrize("spin", [15, -30])
+@pytest.mark.parametrize("friction", [0, 0.7])
+def test_a_centrifuge_keeps_its_small_bodies(system, spin, friction):
+    world = World(system(), gravity=(0, -900))
+    corners = [(-300, -300), (300, -300), (300, 300), (-300, 300)]
+    drum = world.spawn(Chain(corners, loop=True), Rotation(0), Kinematic(), Spin(spin))
+    places = [(120 * (n % 4) - 180, 120 * (n // 4) - 180) for n in range(16)]
+    bodies = [
+        crate_at(world, at, (0, 0), Friction(friction), size=[(12, 2), (8, 8), (30, 5)][n % 3], angle=n)
+        for n, at in enumerate(places)
+    ]
+
+    def reach():
+        inside = [complex(*body[Position]) * cmath.rect(1, -drum[Rotation].angle) for body in bodies]
+        return np.abs([np.real(inside), np.imag(inside)]).max()
+
+    assert farthest(world, 3, reach) < 300
+
+
+@each_rigid_system
+def test_a_crate_does_not_creep_along_the_wall_of_a_centrifuge(system):
+    world = World(system())
+    wall = world.spawn(Segment((-200, -300), (200, -300)), Rotation(0), Kinematic(), Spin(10), Friction(1))
+    crate = crate_at(world, (0, -296), (2960, 0), Friction(1), size=(16, 8), spin=10)
+    play(world, 4)
+    # A chord that is too long by the arc's third order would move it on by 3 px.
+    assert abs(complex(*crate[Position]) * cmath.rect(1, -wall[Rotation].angle) + 296j) < 0.3
 
 
 @each_rigid_system
