@@ -18,7 +18,7 @@ from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import set_load
-from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, STATIC, STEPPED, BodyState
+from carom.engine.scene.body_tables import CARRIED, FLYING, FREE, KINEMATIC, STATIC, STEPPED, BodyState
 from carom.engine.scene.contact import (
     hides,
     impact_mass,
@@ -234,7 +234,7 @@ def _is_hidden(sim: Simulation, pair: Pair) -> bool:
 def _needs_direct_solve(sim: Simulation, pair: Pair) -> bool:
     """Whether the soft step would give way too far at a measured contact, or fire its bodies off."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    return _is_forced(sim, pair) or pair.burdened or not _suit_soft_step(a, b)
+    return _is_forced(sim, pair) or pair.burdened or max(a.jam, b.jam) >= CARRIED or not _suit_soft_step(a, b)
 
 
 @inlined

@@ -16,14 +16,14 @@ def most_pairs(bodies: int) -> int:
 def room_for_pairs(pairs: int, bodies: int, limit: int) -> int:
     """What a table that is too small for some pairs grows to.
 
-    Rows take no memory until they are written, but to copy them takes both time and memory. So it goes
-    to what a heap of all the moving bodies needs, or to the limit, from a small share of that.
+    Rows take no memory until they are written, but to copy them takes time, and the old are held while the
+    new are made. So it jumps from a small share to what a heap of all the bodies needs, or to the limit.
     """
     roomy = (4 if pairs < _FEW_PAIRS else 2) * pairs
-    for size in (min(PAIRS_PER_BODY // 2 * bodies, limit + 1), limit + 1):
-        if pairs < size <= 32 * pairs:
-            return min(max(size, roomy), limit + 1)
-    return roomy
+    if 32 * pairs >= limit:
+        return limit + 1
+    heap = min(PAIRS_PER_BODY // 2 * bodies, limit // 24)
+    return max(roomy, heap) if 32 * pairs >= heap else roomy
 
 
 def too_many_pairs(limit: int) -> RuntimeError:
