@@ -4,7 +4,7 @@ from carom.engine.character.footing import fall, up_for
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import FREE_FALL
 from carom.engine.core.kernel import helper, inlined, prefetch
-from carom.engine.core.lanes import bits_of, load, store
+from carom.engine.core.lanes import bits_of, lanes_of, load, store
 from carom.engine.core.tolerances import NEGLIGIBLE
 from carom.engine.core.vectors import length
 from carom.engine.motion.forces import euler_velocity
@@ -111,7 +111,7 @@ def apply_forces(sim: Simulation) -> int:
         slot = sim.stepped[i]
         solver.active[active] = slot + 1
         prefetch(sim.residents[stepped_ahead(sim, i)], 2)
-        if sim.residence[slot] & (-1 if solver.colours[slot + 1] else JOINTED):
+        if sim.residence[slot]:
             resident, velocity = sim.residents[slot], load(solver.velocities[slot + 1])
             free = velocity + load(resident.pull) * h
             if sim.residence[slot] & DRAGGED:
@@ -132,7 +132,6 @@ def apply_forces(sim: Simulation) -> int:
                 seeds = _add_seed(sim, slot, seeds)
         elif is_solved(sim.states[slot]):
             state = sim.states[slot]
-            evict(sim, slot)
             vx, vy, spin = _start_tick(state, h)
             set_free_velocity(sim, slot, vx, vy, spin)
             active += solver.colours[slot + 1] != 0
@@ -203,6 +202,8 @@ def _move_resident(sim: Simulation, slot: int, h: float, per_second: float) -> b
     )
     start, after = start_of_tick(sim, slot), load(velocity)
     correction = (load(pose) - start) * per_second - after
+    if not (sim.solver.colours[slot + 1] or sim.residence[slot] & JOINTED):
+        correction, sim.solver.loads[slot + 1] = lanes_of(0.0, 0.0, 0.0, 0.0), 0.0
     chord, speed = after + correction, abs(after)
     end = start + chord * h
     fades = (speed > 0.0) & (speed < 2.0 * NEGLIGIBLE)
@@ -265,7 +266,7 @@ def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> Non
     state.has_bounds = keeps_bounds(sim, slot)
     if state.swept or sim.queue.places[slot] or not state.has_bounds:
         ask_for_event(sim, slot)
-    is_plain = (state.first_joint != 0 and not state.seeded) if is_member else is_posed
+    is_plain = not is_member or (state.first_joint != 0 and not state.seeded)
     if is_plain and state.has_disc and not state.swept:
         admit(sim, slot)
 

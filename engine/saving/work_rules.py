@@ -29,7 +29,7 @@ from carom.engine.solver.contacts import COLOURS, FIRST_FIXED_COLOUR, LEVELS
 from carom.engine.solver.tolerances import MOST_SUBSTEPS
 from carom.engine.stepping.copies import Kept, PackedRunner, are_solved
 from carom.engine.stepping.runner import Runner
-from carom.engine.stepping.tolerances import PLAIN_TICKS
+from carom.engine.stepping.tolerances import LINGERING_TICKS, PLAIN_TICKS
 
 # No number is larger than this, but for the fields that may stand for "never" or "not there".
 _LARGEST = 1e40
@@ -139,9 +139,9 @@ def _check_bodies(kept: Kept, by_slot: NDArray[Any], now: float, speed: float, t
         ("mode", COUPLED),
         ("jam", CRUSHED),
         ("finish", STOPS_ROLLING),
-        ("plain_ticks", PLAIN_TICKS),
     ):
         _within(states, 0, most, name)
+    _within(states, -LINGERING_TICKS, PLAIN_TICKS, "plain_ticks")
     require((by_slot["mode"][states["carrier"][states["carrier"] != NONE]] == KINEMATIC).all(), "carriers")
     _within(states, 0.0, now, "placed", "passed", "sensed", "sleep_since", "collapse_since")
     _within(states["path"], 0.0, now, "t0")

@@ -136,7 +136,7 @@ class BodyState(Record, whole_lines=True):
     solver_index: Index
     """Its place in the island that was gathered at `stamp`."""
     plain_ticks: Index
-    """For how many ticks a closed-form path would have served."""
+    """For how many ticks a closed-form path would have served. Negative while it lingers after a heap."""
     first_collider: Index
     forces: Forces
     caps: Caps

@@ -10,7 +10,9 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import inlined, virtual
 from carom.engine.scene.modes import bring_to_end, enter_flight
 from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.residents import lies_in_heap
 from carom.engine.scene.tolerances import TICK
+from carom.engine.stepping.tolerances import LINGERING_TICKS
 
 
 @virtual
@@ -76,3 +78,13 @@ def contact_force(sim: Simulation, pair: Pair) -> float:
 @virtual
 def publish_own(sim: Simulation) -> None:
     """Write to the columns what only this system knows."""
+
+
+@inlined
+def lingers(sim: Simulation, slot: int) -> bool:
+    """For `reclaim_bodies`: count a tick for a body, and tell whether it has only just left a heap."""
+    state = sim.states[slot]
+    state.plain_ticks = (
+        -LINGERING_TICKS if lies_in_heap(sim, slot) else state.plain_ticks + (state.plain_ticks < 0)
+    )
+    return state.plain_ticks < 0

@@ -8,3 +8,6 @@ WORK_GRACE = 0.1
 WORK_PER_HANDLER = 300
 # A body goes back to a closed-form path after this many ticks in which one would have served.
 PLAIN_TICKS = 3
+# One that has left a heap first stays with the solver for so many. Most fall back, and a flight among the
+# solver's bodies costs several times as much as a place there.
+LINGERING_TICKS = 60

@@ -111,9 +111,10 @@ def take_plain_writes(sim: Simulation, slots: Table[Index]) -> bool:
 
 @kernel
 def take_fields(sim: Simulation) -> int:
-    """Give a new gravity or wind to the bodies of the soft step, which reads their forces at each tick.
+    """Give a new gravity or wind to the bodies of the soft step, and to those that linger after a heap.
 
-    List in `found` the other dynamic bodies, which must start afresh, and count them.
+    Each tick reads their forces. List in `found` the other dynamic bodies, which must start afresh, and
+    count them.
     """
     count = 0
     for i in range(sim.counts.moving):
@@ -122,7 +123,8 @@ def take_fields(sim: Simulation) -> int:
         prefetch(sim.bodies[later], 4)
         prefetch(sim.states[later].forces, 2)
         state, pull = sim.states[slot], sim.residents[slot].pull
-        if sim.solver.colours[slot + 1] and state.id == sim.bodies[slot].id and not state.walks:
+        stays = sim.solver.colours[slot + 1] != 0 or (state.plain_ticks < 0 and is_solved(state))
+        if stays and state.id == sim.bodies[slot].id and not state.walks:
             read_pull(state.forces, sim.bodies[slot], sim.world)
             state.sleep_since, pull.x, pull.y = sim.world.time, state.forces.ax, state.forces.ay
         elif state.mode > KINEMATIC and state.id == sim.bodies[slot].id:

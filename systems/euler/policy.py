@@ -26,8 +26,10 @@ from carom.engine.scene.residents import catch_up
 from carom.engine.scene.sleep import stays_put
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import TICK
+from carom.engine.solver.contacts import MOVABLE_COLOURS
 from carom.engine.stepping.policy import (
     choose_tick_end,
+    lingers,
     next_tick_start,
     reclaim_bodies,
     resolve_impact,
@@ -112,6 +114,8 @@ def _fly_if_free(sim: EulerSimulation) -> None:
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
         state = sim.states[slot]
+        if sim.solver.colours[slot + 1] & MOVABLE_COLOURS or lingers(sim, slot):
+            continue
         if sim.solver.colours[slot + 1] or state.seeded or needs_solver(state) or state.medium.is_pulled:
             continue
         catch_up(sim, slot)
