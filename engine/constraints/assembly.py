@@ -9,9 +9,7 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH, lane_at, lanes_of, load, store
 from carom.engine.core.records import NONE
 from carom.engine.scene.body_tables import KINEMATIC
-from carom.engine.scene.contact import insert_in_order
 from carom.engine.scene.mass import centre_offset
-from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.residents import start_of_tick
 from carom.engine.solver.direct import solve, uphold_walls
 from carom.engine.solver.dual import solve_dual
@@ -139,14 +137,3 @@ def solve_island(sim: Simulation) -> None:
         uphold_walls(sim.island)  # Unlike an overlap, a joint may ask for any speed.
     sim.clock.work += sim.island.extent.work
     sim.island.extent.work = 0
-
-
-@helper
-def held_pairs(sim: Simulation, slot: int) -> int:
-    """List in `found` a member's contacts that have no rows yet."""
-    count, link = 0, sim.states[slot].first_link
-    while link:
-        index, _, link = follow_link(sim, link)
-        if sim.pairs[index].held and sim.pairs[index].stamp != sim.clock.stamp:
-            count = insert_in_order(sim, sim.found, count, index)
-    return count

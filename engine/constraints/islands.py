@@ -2,7 +2,6 @@
 
 from carom.engine.constraints.assembly import (
     add_member,
-    held_pairs,
     is_outside,
     start_island,
 )
@@ -37,10 +36,10 @@ from carom.engine.constraints.walk_row import add_walk_row
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import set_load
-from carom.engine.scene.contact import point_count, update_manifold
+from carom.engine.scene.contact import insert_in_order, point_count, update_manifold
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.pair_tables import Pair
-from carom.engine.scene.pairs import follow_joint, hold
+from carom.engine.scene.pairs import follow_joint, follow_link, hold
 from carom.engine.scene.policy import yields
 from carom.engine.scene.residents import JOINTED
 from carom.engine.scene.touches import begin_touch
@@ -107,11 +106,9 @@ def _gather(sim: Simulation, root: int) -> None:
     _join(sim, root)
     while visited < island.extent.size:
         slot, visited = island.members[visited].owner, visited + 1
-        for place in range(held_pairs(sim, slot) if sim.states[slot].first_link else 0):
+        for place in range(_own_contacts(sim, slot)):
             pair = sim.pairs[sim.found[place]]
             if sim.solver.places[pair.index]:
-                if not takes_over(sim, pair):
-                    continue
                 review_pair(sim, pair)
                 update_manifold(sim, pair)
                 pair.burdened = True
@@ -136,6 +133,20 @@ def _gather(sim: Simulation, root: int) -> None:
             add_walk_row(sim, slot)
     if island.task.jointed:
         damp_for_last_pulls(sim)
+
+
+@inlined
+def _own_contacts(sim: Simulation, slot: int) -> int:
+    """List in `found` a member's contacts that the island solves, and that have no rows yet."""
+    count, link = 0, sim.states[slot].first_link
+    while link:
+        index, _, link = follow_link(sim, link)
+        pair = sim.pairs[index]
+        if pair.held & (pair.stamp != sim.clock.stamp) and (
+            not sim.solver.places[index] or takes_over(sim, pair)
+        ):
+            count = insert_in_order(sim, sim.found, count, index)
+    return count
 
 
 @helper

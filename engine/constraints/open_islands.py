@@ -6,14 +6,15 @@ where they answer whatever the contacts change.
 
 import math
 
-from carom.engine.constraints.assembly import held_pairs
 from carom.engine.constraints.bodies import is_substepped, masses_under_drag
-from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import MOST_KEPT_ROWS, ROW_SLIP
+from carom.engine.constraints.tables import ROWS_PER_PAIR, Simulation
+from carom.engine.constraints.tolerances import ROW_SLIP
 from carom.engine.core.kernel import helper, inlined, tail
+from carom.engine.core.lanes import first_lane, lanes_of, store
 from carom.engine.core.records import Table
+from carom.engine.scene.joint_tables import ROWS_PER_JOINT
 from carom.engine.solver.blocks import impulse_on
-from carom.engine.solver.colouring import contact_at
+from carom.engine.solver.colouring import contact_of
 from carom.engine.solver.contacts import STILL, substeps_at
 from carom.engine.solver.rows import GROUND, Row, speed_along
 from carom.engine.solver.soft_rows import divide_row
@@ -24,22 +25,21 @@ def apply_soft_contacts(sim: Simulation) -> None:
     """Add their last impulses to the members' velocities, and keep the warm start from doing so again."""
     solver, substeps = sim.solver, sim.solver.tally.substeps
     for i in range(1, sim.island.extent.size):
-        member, x, y, torque = sim.island.members[i], 0.0, 0.0, 0.0
-        for place in range(held_pairs(sim, member.owner)):
-            pair = sim.pairs[sim.found[place]]
-            if solver.places[pair.index]:
-                given = impulse_on(contact_at(solver, solver.places[pair.index]), pair.a == member.owner)
-                x, y, torque = x + given[0], y + given[1], torque + given[2]
+        member, body, x, y, torque = sim.island.members[i], sim.island.members[i].owner + 1, 0.0, 0.0, 0.0
+        colours = solver.colours[body]
+        while colours:
+            contact = contact_of(solver, body, first_lane(colours))
+            given, colours = impulse_on(contact, contact.a == body), colours & colours - 1
+            x, y, torque = x + given[0], y + given[1], torque + given[2]
         member.vx += substeps * x * member.inverse_mass
         member.vy += substeps * y * member.inverse_mass
         member.spin += substeps * torque * member.inverse_moment
-        kick, inverse = solver.kicks[member.owner + 1], solver.inverse_masses[member.owner + 1]
-        inverse.x, inverse.angle = masses_under_drag(sim.states[member.owner], sim.island.task.h)
-        solver.levels[member.owner + 1] = sim.states[member.owner].level
-        kick.x, kick.y, kick.angle = -x * inverse.x, -y * inverse.x, -torque * inverse.angle
-        # It has no soft contacts of its own. Iterating would only pull a taut chain's joints apart.
-        if sim.states[member.owner].is_anchored:
-            inverse.x = inverse.angle = 0.0
+        state, kick = sim.states[member.owner], solver.kicks[body]
+        inverse_mass, inverse_moment = masses_under_drag(state, sim.island.task.h)
+        kick.x, kick.y, kick.angle = -x * inverse_mass, -y * inverse_mass, -torque * inverse_moment
+        # An anchored one has no soft contacts. Iterating would only pull a taut chain's joints apart.
+        share, solver.levels[body] = 0.0 if state.is_anchored else 1.0, state.level
+        store(solver.inverse_masses[body], share * lanes_of(inverse_mass, inverse_mass, inverse_moment, 0.0))
 
 
 @helper
@@ -64,6 +64,15 @@ def spread_velocities(sim: Simulation) -> None:
 
 
 @inlined
+def has_room_for_rows(sim: Simulation) -> bool:
+    """For those of all islands of a tick, and for their copies."""
+    counts = sim.counts
+    rows = ROWS_PER_PAIR * counts.pairs + (ROWS_PER_JOINT + 1) * counts.joints + 2 * counts.characters
+    counts.rows_wanted = 2 * rows
+    return counts.rows_wanted <= len(sim.island.rows)
+
+
+@inlined
 def kept_rows(sim: Simulation) -> Table[Row]:
     return tail(sim.island.rows, len(sim.island.rows) - sim.progress.kept_rows)
 
@@ -71,8 +80,6 @@ def kept_rows(sim: Simulation) -> Table[Row]:
 @helper
 def keep_rows(sim: Simulation) -> None:
     """Copy the solved rows to the end of their table, before those of earlier islands."""
-    if sim.island.extent.count > MOST_KEPT_ROWS:
-        return
     sim.progress.kept_rows += sim.island.extent.count
     rows = kept_rows(sim)
     for i in range(sim.island.extent.count):

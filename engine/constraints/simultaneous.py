@@ -34,7 +34,7 @@ from carom.engine.constraints.jerks import damp_for_last_pulls
 from carom.engine.constraints.joint_rows import add_joint_rows
 from carom.engine.constraints.tables import FIRST_POINT, JOINT, SECOND_POINT, Simulation
 from carom.engine.constraints.ties import is_tied
-from carom.engine.constraints.tolerances import CHATTER_LOSS, LEAST_RISE, LEVERED, WEDGED
+from carom.engine.constraints.tolerances import LEAST_RISE, LEVERED, WEDGED
 from carom.engine.core.kernel import helper
 from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import book
@@ -208,8 +208,7 @@ def _add_rows(sim: Simulation, index: int, struck: int) -> None:
     strike.pair, strike.first, strike.last = index, first, last
     strike.speed, strike.threshold = approach + late, restitution_threshold(sim, pair)
     restitution = restitution_between(sim, pair)
-    chatters = max(sim.states[pair.a].collapse, sim.states[pair.b].collapse) >= CHATTER_LOSS
-    if restitution > 0.0 and not (pair.held or chatters):
+    if restitution > 0.0 and not pair.held:
         slow = strike.threshold + GRAZE * speeds_of(pair, sim.states[pair.a])
         for i in range(first, last + 1):
             _leave_out_if_parting(sim, pair, island.rows[i], slow)

@@ -5,7 +5,7 @@ contacts of the light ones under it. So those are taken in too, layer by layer, 
 spread its burden: a tower down to its foot, but of a large heap only the part round it.
 """
 
-from carom.engine.constraints.assembly import held_pairs, is_outside
+from carom.engine.constraints.assembly import is_outside
 from carom.engine.constraints.gradation import bearable_ratio, steep_run_through
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import (
@@ -15,11 +15,13 @@ from carom.engine.constraints.tolerances import (
     MOST_BREADTH,
 )
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import first_lane
 from carom.engine.core.records import NONE
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import insert_in_order
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_joint, follow_link
+from carom.engine.solver.colouring import contact_of
 from carom.engine.solver.contacts import MOVABLE_COLOURS
 
 
@@ -116,11 +118,17 @@ def _burden(sim: Simulation, slot: int) -> None:
 def _choose_partners(sim: Simulation, slot: int) -> bool:
     """Choose what direct contacts and joints tie to a body. Return whether it has any contact."""
     count, link, has_contact = 0, sim.states[slot].first_link, False
+    own, is_uneven = sim.states[slot].inverse_mass, False
     while link:
         index, other, link = follow_link(sim, link)
-        has_contact |= sim.pairs[index].held
-        if sim.pairs[index].held and not sim.solver.places[index] and _place_of(sim, other) == NONE:
+        theirs, is_held = sim.states[other].inverse_mass, sim.pairs[index].held
+        has_contact, is_uneven = (
+            has_contact | is_held,
+            is_uneven | (is_held & (theirs != own) & (theirs > 0.0)),
+        )
+        if is_held & (sim.solver.places[index] == 0) and _place_of(sim, other) == NONE:
             count = insert_in_order(sim, sim.found, count, index)
+    sim.island.chosen[_place_of(sim, slot)].is_uneven = is_uneven
     for i in range(count):
         pair = sim.pairs[sim.found[i]]
         _choose(sim, pair.a + pair.b - slot)
@@ -135,7 +143,8 @@ def _choose_partners(sim: Simulation, slot: int) -> bool:
 def _find_source(sim: Simulation, slot: int) -> None:
     """A burden starts at the top of a steep run, at a light body on joints, or at one that is forced."""
     state, survey = sim.states[slot], sim.island.survey
-    heavy, light = steep_run_through(sim, slot)
+    is_uneven = sim.island.chosen[_place_of(sim, slot)].is_uneven
+    heavy, light = steep_run_through(sim, slot) if is_uneven else (NONE, NONE)
     if heavy != NONE:
         survey.burden += _add_source(sim, heavy) / sim.states[heavy].inverse_mass
         _burden(sim, light)
@@ -160,16 +169,22 @@ def _add_source(sim: Simulation, slot: int) -> bool:
 
 @inlined
 def _pass_burden_on(sim: Simulation, slot: int) -> None:
-    for i in range(held_pairs(sim, slot)):
+    count, link = 0, sim.states[slot].first_link
+    while link:
+        index, _, link = follow_link(sim, link)
+        if sim.pairs[index].held and sim.pairs[index].stamp != sim.clock.stamp:
+            count = insert_in_order(sim, sim.found, count, index)
+    for i in range(count):
         pair = sim.pairs[sim.found[i]]
         _burden(sim, pair.a + pair.b - slot)
 
 
 @helper
 def _leans_outwards(sim: Simulation, slot: int) -> bool:
-    link = sim.states[slot].first_link if sim.solver.colours[slot + 1] & MOVABLE_COLOURS else 0
-    while link:
-        index, other, link = follow_link(sim, link)
-        if sim.solver.places[index] and sim.states[other].mode > KINEMATIC and _place_of(sim, other) == NONE:
+    colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
+    while colours:
+        contact = contact_of(sim.solver, slot + 1, first_lane(colours))
+        if _place_of(sim, contact.a + contact.b - slot - 2) == NONE:
             return True
+        colours &= colours - 1
     return False

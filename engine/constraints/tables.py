@@ -141,6 +141,8 @@ class Choice(Record):
     is_laden: bool
     is_source: bool
     """Whether a burden has reached it, and whether that starts here."""
+    is_uneven: bool
+    """Whether it touches a body of another mass."""
 
 
 class Island(Constraints):

@@ -51,9 +51,7 @@ STRAIN_TICKS = 3
 FLOW = 2e-3
 # Whether it still needs them is looked at in every tick whose number is a multiple of this.
 REVIEW_TICKS = 128
-# An island with more rows has no room for their copy, so the soft step moves its members without them.
-MOST_KEPT_ROWS = 1 << 16
-# There they are iterated until no body would move by more than this in a tick.
+# In the soft step an island's rows are iterated until no body would move by more than this in a tick.
 ROW_SLIP = 0.01
 
 # --- Joints ---
@@ -103,10 +101,8 @@ COLLAPSE_LOSS = 4.0
 LEAST_COLLAPSE_LOSS = 1 / 4096
 # With a mass ratio beyond the square of this, the least is lower, in step with the impacts that it needs.
 SQUEEZE_ALLOWANCE = 1024.0
-# Two points of a pair that take their impacts in turn may collapse too. From this sum on they share them.
-CHATTER_LOSS = 1.0
-# A jammed body waits for that tick, or is carried along by a kinematic one. If it goes on being
-# struck up to this count it is being crushed, and stays where it is.
+# A jammed body waits for that tick, or is carried along by a kinematic one. If it goes on meeting
+# fixed things up to this count it is being crushed, and stays where it is.
 CRUSHING_COUNT = 16.0
 # A contact spring needs no added damping up to (its frequency times a substep) squared of this, even if
 # sixteen act on one body.

@@ -77,8 +77,9 @@ class Counts(Record):
     """Those that the world has yet to hear of."""
     pairs_wanted: int
     joints_wanted: int
+    rows_wanted: int
     events_wanted: int
-    """The pairs and joints in all, and the free rows of the log, that a kernel needed when it gave up."""
+    """What a kernel needed when it gave up: three in all, and the free rows of the log."""
 
 
 class Scratch(Record):

@@ -26,6 +26,12 @@ def contact_at(solver: ContactSolver, place: int) -> Lane[Block]:
 
 
 @inlined
+def contact_of(solver: ContactSolver, body: int, colour: int) -> Lane[Block]:
+    """For a colour that the body has."""
+    return contact_at(solver, solver.places[solver.owners[COLOURS * body + colour]])
+
+
+@inlined
 def prefetch_block(solver: ContactSolver, blocks: Table[Index], place: int, count: int, lines: Lines) -> None:
     """In a pass over a list: start to load some lines of the block some places on."""
     if place + _AHEAD < count and count > CACHED_BLOCKS:

@@ -4,6 +4,7 @@ Their bodies are the soft step's, their impulses a substep's, and their leaders 
 """
 
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import load, store
 from carom.engine.core.records import Table
 from carom.engine.solver.contacts import ContactSolver, substeps_at
 from carom.engine.solver.rows import Row, bound_friction, speed_between
@@ -73,7 +74,5 @@ def give_impulse(solver: ContactSolver, row: Row, total: float) -> None:
     a, b = solver.velocities[row.a], solver.velocities[row.b]
     change, row.impulse = total - row.impulse, total
     of_a, of_b = solver.inverse_masses[row.a], solver.inverse_masses[row.b]
-    a.x, a.y = a.x + change * (of_a.x * row.of_a.x), a.y + change * (of_a.x * row.of_a.y)
-    b.x, b.y = b.x - change * (of_b.x * row.of_b.x), b.y - change * (of_b.x * row.of_b.y)
-    a.angle += change * (of_a.angle * row.of_a.angle)
-    b.angle -= change * (of_b.angle * row.of_b.angle)
+    store(a, load(a) + change * (load(of_a) * load(row.of_a)))
+    store(b, load(b) - change * (load(of_b) * load(row.of_b)))

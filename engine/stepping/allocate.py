@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any, TypeVar
 
 from carom.engine.constraints.tables import ROWS_PER_PAIR, Island, Simulation
-from carom.engine.constraints.tolerances import MOST_KEPT_ROWS
 from carom.engine.core.lanes import WIDTH
 from carom.engine.core.records import Index, element_of, fields_of, grown, is_bundle, is_table, table
 from carom.engine.ecs.state import State
@@ -52,7 +51,16 @@ def _no_rows(hint: Any) -> Any:
     return table(element_of(hint), 0)
 
 
-def fitted(old: S, state: State, *, colliders: int = 0, pairs: int = 0, joints: int = 0, paths: int = 0) -> S:
+def fitted(
+    old: S,
+    state: State,
+    *,
+    colliders: int = 0,
+    pairs: int = 0,
+    joints: int = 0,
+    paths: int = 0,
+    rows: int = 0,
+) -> S:
     """The simulation on the world's present tables, with its own grown to at least these sizes."""
     slots, colliders, pairs = (
         len(state.store.bodies),
@@ -100,7 +108,7 @@ def fitted(old: S, state: State, *, colliders: int = 0, pairs: int = 0, joints: 
         adjoining=grown(old.adjoining, colliders + 1, used=0),
         slot_marks=table(int, slots),
         collider_marks=table(int, colliders),
-        island=_grown_island(old.island, slots + 1, pairs, joints),
+        island=_grown_island(old.island, slots + 1, pairs, joints, rows),
         keys=grown(old.keys, max(slots, pairs) + 1, used=0),
         stale=grown(old.stale, pairs + WIDTH, used=0),
         **old.own_tables(slots, pairs),
@@ -141,7 +149,7 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
     )
 
 
-def _grown_island(old: Island, members: int, pairs: int, joints: int) -> Island:
+def _grown_island(old: Island, members: int, pairs: int, joints: int, wanted: int) -> Island:
     joint_rows, entries = (ROWS_PER_JOINT + 1) * joints, min(members * members // 2, MOST_ENTRIES)
     # So that the few pairs of many free bodies can grow without this large table being made anew.
     rows = ROWS_PER_PAIR * max(pairs, members // 2) + joint_rows + 2 * members
@@ -151,7 +159,7 @@ def _grown_island(old: Island, members: int, pairs: int, joints: int) -> Island:
         loads=grown(old.loads, members, used=0),
         arcs=grown(old.arcs, rows if joints > 1 else 0, used=0),
         turns=grown(old.turns, members, used=0),
-        rows=grown(old.rows, rows + min(rows, MOST_KEPT_ROWS), used=0),
+        rows=grown(old.rows, max(rows, wanted), used=0),
         nodes=grown(old.nodes, members, used=0),
         order=grown(old.order, members, used=0),
         neighbours=grown(old.neighbours, 8 * (entries + members), used=0),

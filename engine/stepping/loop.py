@@ -1,6 +1,7 @@
 """The one event loop, on which every compiled system runs."""
 
 from carom.engine.constraints.hits import log_next_hit, next_hit_time
+from carom.engine.constraints.open_islands import has_room_for_rows
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper, inlined, nogil_kernel
 from carom.engine.core.records import NONE
@@ -48,11 +49,18 @@ def _run(sim: Simulation, until: float) -> int:
         # A tick at `until` waits for the next step, so that it comes after the game's writes.
         elif status != DONE or sim.world.time >= until:
             return status
-        elif has_room_for_events(sim, sim.counts.pairs if has_work(sim) else 0):
+        elif _has_room_for_tick(sim):
             tick(sim, choose_tick_end(sim, until))
         else:
             break
     return FULL
+
+
+@inlined
+def _has_room_for_tick(sim: Simulation) -> bool:
+    if not has_work(sim):
+        return has_room_for_events(sim, 0)
+    return has_room_for_events(sim, sim.counts.pairs) and has_room_for_rows(sim)
 
 
 @inlined

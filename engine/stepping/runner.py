@@ -257,7 +257,7 @@ class Runner(Workspace):
             self._cells["pairs_wanted"][0] = 0
             raise too_many_pairs(limit)
         self.state.reserve_events(self.count("events_wanted"))
-        short_of_loans = loans > min(len(sim.states), len(sim.colliders))
+        rows, short_of_loans = self.count("rows_wanted"), loans > min(len(sim.states), len(sim.colliders))
         if short_of_loans:
             self.state.store.reserve(2 * loans)
         self.sim = fitted(
@@ -267,6 +267,7 @@ class Runner(Workspace):
             pairs=room_for_pairs(pairs, self.count("moving"), limit) if pairs >= len(sim.pairs) else 0,
             joints=2 * joints if joints >= len(sim.joints) else 0,
             paths=2 * self.count("traced"),
+            rows=2 * rows if rows > len(sim.island.rows) else 0,
         )
 
     def contacts(self, slot: int = NONE) -> NDArray[Any]:
