@@ -22,7 +22,7 @@ from carom.engine.constraints.open_islands import (
     spread_velocities,
 )
 from carom.engine.constraints.refinement import note_strain
-from carom.engine.constraints.survey import choose_members, is_burdened, takes_over
+from carom.engine.constraints.survey import choose_members, is_burdened, own_contacts
 from carom.engine.constraints.tables import (
     DAMPER,
     FIRST_POINT,
@@ -36,10 +36,10 @@ from carom.engine.constraints.walk_row import add_walk_row
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import set_load
-from carom.engine.scene.contact import insert_in_order, point_count, update_manifold
+from carom.engine.scene.contact import point_count, update_manifold
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.pair_tables import Pair
-from carom.engine.scene.pairs import follow_joint, follow_link, hold
+from carom.engine.scene.pairs import follow_joint, hold
 from carom.engine.scene.policy import yields
 from carom.engine.scene.residents import JOINTED
 from carom.engine.scene.touches import begin_touch
@@ -106,7 +106,7 @@ def _gather(sim: Simulation, root: int) -> None:
     _join(sim, root)
     while visited < island.extent.size:
         slot, visited = island.members[visited].owner, visited + 1
-        for place in range(_own_contacts(sim, slot)):
+        for place in range(own_contacts(sim, slot)):
             pair = sim.pairs[sim.found[place]]
             if sim.solver.places[pair.index]:
                 review_pair(sim, pair)
@@ -133,20 +133,6 @@ def _gather(sim: Simulation, root: int) -> None:
             add_walk_row(sim, slot)
     if island.task.jointed:
         damp_for_last_pulls(sim)
-
-
-@inlined
-def _own_contacts(sim: Simulation, slot: int) -> int:
-    """List in `found` a member's contacts that the island solves, and that have no rows yet."""
-    count, link = 0, sim.states[slot].first_link
-    while link:
-        index, _, link = follow_link(sim, link)
-        pair = sim.pairs[index]
-        if pair.held & (pair.stamp != sim.clock.stamp) and (
-            not sim.solver.places[index] or takes_over(sim, pair)
-        ):
-            count = insert_in_order(sim, sim.found, count, index)
-    return count
 
 
 @helper

@@ -21,7 +21,7 @@ from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import insert_in_order
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_joint, follow_link
-from carom.engine.solver.colouring import contact_of
+from carom.engine.solver.colouring import owner_of, partner_of
 from carom.engine.solver.contacts import MOVABLE_COLOURS
 
 
@@ -69,8 +69,30 @@ def _is_last_layer(sim: Simulation, first: int, end: int) -> bool:
 
 
 @inlined
-def takes_over(sim: Simulation, pair: Pair) -> bool:
-    """Whether the surveyed island solves a member's contact that the soft step has."""
+def direct_contacts(sim: Simulation, slot: int) -> int:
+    """List in `found`, in order, a body's contacts that are not the soft step's and have no rows yet."""
+    count, link = 0, sim.states[slot].first_link if sim.states[slot].seeded else 0
+    while link:
+        index, _, link = follow_link(sim, link)
+        pair = sim.pairs[index]
+        if pair.held & (sim.solver.places[index] == 0) & (pair.stamp != sim.clock.stamp):
+            count = insert_in_order(sim, sim.found, count, index)
+    return count
+
+
+@inlined
+def own_contacts(sim: Simulation, slot: int) -> int:
+    """Likewise for a member, with those that the surveyed island takes over from the soft step."""
+    count, colours = direct_contacts(sim, slot), sim.solver.colours[slot + 1]
+    while colours:
+        index, colours = owner_of(sim.solver, slot + 1, first_lane(colours)), colours & colours - 1
+        if _takes_over(sim, sim.pairs[index]):
+            count = insert_in_order(sim, sim.found, count, index)
+    return count
+
+
+@inlined
+def _takes_over(sim: Simulation, pair: Pair) -> bool:
     is_inside = _place_of(sim, pair.a) != NONE and _place_of(sim, pair.b) != NONE
     is_fixed = sim.states[pair.b].mode <= KINEMATIC
     return is_fixed or (is_inside and (not sim.island.task.is_open or is_burdened(sim, pair)))
@@ -117,18 +139,12 @@ def _burden(sim: Simulation, slot: int) -> None:
 @inlined
 def _choose_partners(sim: Simulation, slot: int) -> bool:
     """Choose what direct contacts and joints tie to a body. Return whether it has any contact."""
-    count, link, has_contact = 0, sim.states[slot].first_link, False
-    own, is_uneven = sim.states[slot].inverse_mass, False
-    while link:
-        index, other, link = follow_link(sim, link)
-        theirs, is_held = sim.states[other].inverse_mass, sim.pairs[index].held
-        has_contact, is_uneven = (
-            has_contact | is_held,
-            is_uneven | (is_held & (theirs != own) & (theirs > 0.0)),
-        )
-        if is_held & (sim.solver.places[index] == 0) and _place_of(sim, other) == NONE:
-            count = insert_in_order(sim, sim.found, count, index)
-    sim.island.chosen[_place_of(sim, slot)].is_uneven = is_uneven
+    state, count, colours = sim.states[slot], direct_contacts(sim, slot), sim.solver.colours[slot + 1]
+    has_contact, choice = count > 0 or colours != 0, sim.island.chosen[_place_of(sim, slot)]
+    choice.is_uneven, colours = count > 0, colours & MOVABLE_COLOURS
+    while colours:
+        other, colours = partner_of(sim.solver, slot + 1, first_lane(colours)) - 1, colours & colours - 1
+        choice.is_uneven |= sim.states[other].inverse_mass != state.inverse_mass
     for i in range(count):
         pair = sim.pairs[sim.found[i]]
         _choose(sim, pair.a + pair.b - slot)
@@ -169,11 +185,10 @@ def _add_source(sim: Simulation, slot: int) -> bool:
 
 @inlined
 def _pass_burden_on(sim: Simulation, slot: int) -> None:
-    count, link = 0, sim.states[slot].first_link
-    while link:
-        index, _, link = follow_link(sim, link)
-        if sim.pairs[index].held and sim.pairs[index].stamp != sim.clock.stamp:
-            count = insert_in_order(sim, sim.found, count, index)
+    count, colours = direct_contacts(sim, slot), sim.solver.colours[slot + 1]
+    while colours:
+        count = insert_in_order(sim, sim.found, count, owner_of(sim.solver, slot + 1, first_lane(colours)))
+        colours &= colours - 1
     for i in range(count):
         pair = sim.pairs[sim.found[i]]
         _burden(sim, pair.a + pair.b - slot)
@@ -183,8 +198,7 @@ def _pass_burden_on(sim: Simulation, slot: int) -> None:
 def _leans_outwards(sim: Simulation, slot: int) -> bool:
     colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
     while colours:
-        contact = contact_of(sim.solver, slot + 1, first_lane(colours))
-        if _place_of(sim, contact.a + contact.b - slot - 2) == NONE:
+        if _place_of(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1) == NONE:
             return True
         colours &= colours - 1
     return False

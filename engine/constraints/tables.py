@@ -142,7 +142,7 @@ class Choice(Record):
     is_source: bool
     """Whether a burden has reached it, and whether that starts here."""
     is_uneven: bool
-    """Whether it touches a body of another mass."""
+    """False if all that it touches are soft contacts with bodies of its own mass."""
 
 
 class Island(Constraints):

@@ -26,9 +26,21 @@ def contact_at(solver: ContactSolver, place: int) -> Lane[Block]:
 
 
 @inlined
+def owner_of(solver: ContactSolver, body: int, colour: int) -> int:
+    """That of a body's contact in a colour that it has."""
+    return solver.owners[COLOURS * body + colour]
+
+
+@inlined
 def contact_of(solver: ContactSolver, body: int, colour: int) -> Lane[Block]:
-    """For a colour that the body has."""
-    return contact_at(solver, solver.places[solver.owners[COLOURS * body + colour]])
+    return contact_at(solver, solver.places[owner_of(solver, body, colour)])
+
+
+@inlined
+def partner_of(solver: ContactSolver, body: int, colour: int) -> int:
+    contact = contact_of(solver, body, colour)
+    partner: int = contact.a + contact.b - body
+    return partner
 
 
 @inlined

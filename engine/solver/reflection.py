@@ -11,8 +11,8 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH, Indices, Lanes, bits_of, first_lane, gather, larger, scatter, where
 from carom.engine.core.records import Index, Table
 from carom.engine.solver.blocks import bounded, measure_block, solve_two_points
-from carom.engine.solver.colouring import prefetch_block
-from carom.engine.solver.contacts import COLOURS, IMPACT_LINES, Block, ContactSolver
+from carom.engine.solver.colouring import owner_of, prefetch_block
+from carom.engine.solver.contacts import IMPACT_LINES, Block, ContactSolver
 from carom.engine.solver.tolerances import MOST_REFLECTIONS
 
 # A speed of parting at which a point takes no part.
@@ -58,7 +58,7 @@ def is_stirred(solver: ContactSolver, block: int) -> bool:
 def stir(solver: ContactSolver, body: int) -> None:
     colours = solver.colours[body]
     while colours:
-        place = solver.places[solver.owners[COLOURS * body + first_lane(colours)]]
+        place = solver.places[owner_of(solver, body, first_lane(colours))]
         solver.links[place >> 2].stirred, colours = solver.tally.reflections, colours & colours - 1
 
 
