@@ -1,7 +1,7 @@
 """Sorts bodies and pairs by entity ids, so that slots and the history of the tables have no say."""
 
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.records import Record, Table
+from carom.engine.core.records import Index, Record, Table
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import part_number
 from carom.engine.scene.tables import Scene
@@ -51,3 +51,12 @@ def sort_keys(keys: Table[Key], count: int) -> None:
                     keys[place] = keys[place - stride]
                     place -= stride
                 keys[place] = keys[0]
+
+
+@helper
+def sort_slots(slots: Table[Index], count: int, keys: Table[Key]) -> None:
+    for i in range(count):
+        keys[i + 1].time, keys[i + 1].first_id = 0.0, slots[i]
+    sort_keys(keys, count)
+    for i in range(count):
+        slots[i] = keys[i + 1].first_id

@@ -21,7 +21,7 @@ from carom.engine.scene.anchoring import find_anchored
 from carom.engine.scene.forces import read_forces
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import is_solved
-from carom.engine.scene.ordering import key_body, sort_keys
+from carom.engine.scene.ordering import key_body, sort_keys, sort_slots
 from carom.engine.scene.policy import has_soft_contacts, tick_length
 from carom.engine.scene.sleep import put_islands_to_sleep
 from carom.engine.scene.tolerances import SLEEP_TICKS
@@ -55,6 +55,7 @@ def tick(sim: Simulation, end: float) -> None:
         even_out_joints(sim)
     if number % REVIEW_TICKS == 0:
         review_levels(sim)
+        sort_slots(sim.stepped, sim.counts.stepped, sim.keys)  # For speed alone.
     clock.stamp += 1
     prepare_bodies(sim)
     load_platforms(sim, False)
