@@ -37,6 +37,7 @@ from carom.engine.scene.pairs import clear_forces, follow_link, release_pair
 from carom.engine.scene.policy import give_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import evict
+from carom.engine.scene.sleep import stays_put
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import OVERLAP, SLOP
 from carom.engine.scene.touches import begin_touch, end_touch, least_blow, report_hit
@@ -191,13 +192,25 @@ def _is_lasting(sim: Simulation, pair: Pair, approach: float, speculates: bool) 
         return True
     slow = restitution_threshold(sim, pair) + DIRECTION_ROUNDING * speeds_of(pair, a)
     if speculates:
-        return a.in_heap or b.in_heap or approach <= slow or approach * restitution_between(sim, pair) <= slow
+        is_slow = approach <= slow or approach * restitution_between(sim, pair) <= slow
+        return a.in_heap or b.in_heap or (is_slow and not _only_adjoin(sim, pair))
     if _is_rammed(pair, a, b) and (pair.held or approach <= slow):
         return True
     if a.noncircular and a.supported and approach > slow and restitution_between(sim, pair) == 0.0:
         slow += length(a.forces.ax, a.forces.ay) * tick_length(sim)  # Crates jostle as they settle.
     passing = a.mode != STEPPED or (b.mode != STEPPED and b.mode > KINEMATIC)
     return approach <= slow and not (passing and approach < -slow)
+
+
+@inlined
+def _only_adjoin(sim: Simulation, pair: Pair) -> bool:
+    """Whether two bouncy balls lie side by side with nothing to press them, as in a rack.
+
+    The timeline takes a blow through those as simultaneous impacts, and so keeps its symmetry.
+    """
+    a, b = sim.states[pair.a], sim.states[pair.b]
+    is_still = speeds_of(pair, a) == 0.0 and pair.collider == POINT and stays_put(a) and stays_put(b)
+    return is_still and pair.gap > -LEEWAY * smaller_size(a, b) and restitution_between(sim, pair) > 0.0
 
 
 @inlined

@@ -11,10 +11,11 @@ SUBSTEPS_PER_SWING = 4.3
 DAMPING_RATIO = 2.5
 # A ball cannot rock, and so takes a harder one, which the first pass of a substep over-relaxes by a factor.
 # Under a heavy load the passes are far from converged, and a column of balls would ring without end
-# unless (2 pi / BALL_SUBSTEPS_PER_SWING)^2 < 1 + OVER_RELAXATION.
-BALL_SUBSTEPS_PER_SWING = 3.85
+# unless (2 pi / BALL_SUBSTEPS_PER_SWING)^2 < 1 + OVER_RELAXATION. With a factor of 1.75, its contacts
+# keep opening and closing in turn.
+BALL_SUBSTEPS_PER_SWING = 3.92
 BALL_DAMPING_RATIO = 7.0
-OVER_RELAXATION = 1.75
+OVER_RELAXATION = 1.6
 # With more substeps, a spring is shown other overlaps than its own at this many of its margins a second.
 # Under a heavy body the relaxation fails to take that speed out again, so it must be slow.
 RECOVERY_MARGINS = 4.0

@@ -57,8 +57,9 @@ def test_a_ball_that_strikes_two_at_once_treats_them_alike(system, angle, bystan
 
 @pytest.mark.parametrize("rows", [2, 3, 5])
 @pytest.mark.parametrize("bystanders", [0, 100])
-def test_a_rack_that_is_struck_head_on_breaks_symmetrically(rows, bystanders):
-    world = World(ExactSystem())
+@each_rigid_system
+def test_a_rack_that_is_struck_head_on_breaks_symmetrically(system, rows, bystanders):
+    world = World(system())
     places = [
         (row * 10 * math.sqrt(3), 20 * n - 10 * row) for row in range(1, rows + 1) for n in range(row + 1)
     ]

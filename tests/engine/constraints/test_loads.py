@@ -11,6 +11,7 @@ from carom import (
     Capsule,
     Chain,
     Character,
+    Circle,
     DistanceJoint,
     Drag,
     Friction,
@@ -23,6 +24,7 @@ from carom import (
     Rotation,
     Segment,
     Spin,
+    Velocity,
     WeldJoint,
     World,
 )
@@ -111,6 +113,18 @@ def test_drag_hides_no_weight(system, drag):
     play(world, 1)
     assert rod.joint_force[1] == pytest.approx(0.1 * G, rel=1e-6)
     assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(0.1 * G, rel=1e-3)
+
+
+@each_rigid_system
+@pytest.mark.parametrize(("count", "top"), [(8, 1), (8, 20), (16, 1), (30, 1), (60, 1)])
+def test_a_column_of_balls_stops_ringing_and_presses_with_its_weight(system, count, top):
+    world, floor = on_floor(system())
+    world.allow_sleep = False
+    for n in range(count):
+        world.spawn(Position(0, 16 + 32 * n), Velocity(0, 0), Circle(16), Mass(top if n == count - 1 else 1))
+    world.step(5)
+    weight = (count - 1 + top) * G
+    assert farthest(world, 0.5, lambda: abs(sum(c.force for c in world.contacts(floor)) / weight - 1)) < 2e-3
 
 
 @each_system
