@@ -9,6 +9,7 @@ from carom.engine.constraints.tolerances import BLOW_TAIL, HIT_TICKS
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import approach_at, point_count, point_of, reduced_mass, update_manifold
+from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.ordering import key_pair, sort_keys
 from carom.engine.scene.pair_tables import Pair
@@ -39,8 +40,11 @@ def follow_blows(sim: Simulation) -> None:
         blow.impulse += excess
     sort_keys(sim.keys, over)
     for i in range(1, over + 1):
-        end_blow(sim, sim.pairs[sim.keys[i].item])
-        _keep_velocity(sim, sim.pairs[sim.keys[i].item])
+        pair = sim.pairs[sim.keys[i].item]
+        end_blow(sim, pair)
+        _keep_velocity(sim, pair)
+        if not (is_solved(sim.states[pair.a]) or is_solved(sim.states[pair.b])):
+            ask_for_event(sim, pair.a)  # No tick will look for the end of a touch that has just begun.
 
 
 @helper

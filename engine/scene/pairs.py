@@ -47,8 +47,7 @@ def hold(scene: Scene, pair: Pair, held: bool) -> None:
         clear_forces(pair)
         set_load(scene, pair, 0.0, 0.0)
         pair.displaced = pair.burdened = False
-        if pair.hit_speed == 0.0:  # Or else the hit is yet to be logged.
-            pair.hit_time = -math.inf
+        pair.hit_time, pair.hit_speed = -math.inf, 0.0
 
 
 @inlined
@@ -148,7 +147,6 @@ def drop_pair(scene: Scene, index: int) -> None:
 def release_pair(scene: Scene, pair: Pair) -> None:
     """Let impacts treat a pair again."""
     review_pair(scene, pair)
-    pair.hit_speed = 0.0
     hold(scene, pair, False)
 
 

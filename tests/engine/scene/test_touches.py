@@ -11,6 +11,7 @@ from carom import (
     Character,
     Circle,
     EulerSystem,
+    ExactSystem,
     Friction,
     GravityScale,
     HingeJoint,
@@ -21,6 +22,7 @@ from carom import (
     Position,
     PymunkSystem,
     Restitution,
+    Rotation,
     Segment,
     Sensor,
     Spin,
@@ -277,3 +279,14 @@ def test_blows_and_touches_are_the_same_at_any_frame_rate_and_in_a_preview(syste
         assert len(events(90)) > 6
     else:
         assert events(3) == events(96)
+
+
+@pytest.mark.parametrize("restitution", [0.5, 1])
+def test_a_crate_that_a_blow_throws_off_the_floor_parts_from_it_within_a_tick(restitution):
+    world = World(ExactSystem())
+    floor = world.spawn(Position(0, -10), Box(9000, 20))
+    world.spawn(Position(60, 0), Box(20, 100), Rotation(0.3))
+    crate = crate_at(world, (0, 10), (2000, 0), Restitution(restitution), size=(20, 20))
+    events = world.step(0.5)
+    (hit,), (parting,) = events.hits.between(crate, floor), events.separations.between(crate, floor)
+    assert hit.time <= parting.time < hit.time + 1 / 240
