@@ -24,6 +24,7 @@ from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import (
     CELLS_COLUMNS,
     CELLS_CROWDING,
+    CELLS_LANDED,
     CELLS_LEAST,
     CELLS_LONGEST,
     CELLS_OUTSIDERS,
@@ -48,7 +49,16 @@ def window_is_due(timeline: Timeline) -> bool:
         timeline.counts.flights_started >= max(CELLS_LEAST, timeline.counts.moving >> 3)
         and not timeline.loans.borrows
     )
-    return timeline.world.time >= window.end and (window.count > 0 or worth_a_try)
+    if timeline.world.time >= window.end:
+        return window.count > 0 or worth_a_try
+    return not window.is_among_others and _has_heap(timeline)
+
+
+@inlined
+def _has_heap(timeline: Timeline) -> bool:
+    """Whether so many have landed that the long bounds of those which follow would make a flood of pairs."""
+    members = timeline.cells.window.count
+    return members > 0 and timeline.counts.stepped > CELLS_LEAST + CELLS_LANDED * members
 
 
 @helper
@@ -68,6 +78,7 @@ def start_window(timeline: Timeline) -> None:
         return
     outsiders, was_among = timeline.counts.moving - window.count, window.is_among_others
     window.is_among_others = outsiders > (0.5 if was_among else 1.0) * CELLS_OUTSIDERS * window.count
+    window.is_among_others |= _has_heap(timeline)
     _sort(timeline, count, window.is_among_others and not was_among)
     window.crowding = _measure_crowding(cells)
     for place in range(1, window.count + 1):

@@ -42,6 +42,8 @@ CELLS_SAMPLE = 256
 # A member's fat bounds reach this many cells ahead; or one, once the other bodies are this share of them.
 CELLS_REACH = 8.0
 CELLS_OUTSIDERS = 1 / 32
+# Of the solver's bodies a smaller share will do, and ends the window at once.
+CELLS_LANDED = 1 / 256
 # As a window starts, possible impacts are timed once so many have been listed.
 CELLS_SUSPECTS = 24
 # The bounds on a window's seconds, and the pause after a cell list has proved not to be worthwhile.
