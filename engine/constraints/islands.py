@@ -11,9 +11,9 @@ from carom.engine.constraints.correction import correct_poses, correct_positions
 from carom.engine.constraints.crushing import give_way_to_walls, note_crushed
 from carom.engine.constraints.jerks import damp_for_last_pulls, solve_through_jerks
 from carom.engine.constraints.joint_loads import (
-    break_if_overloaded,
     clear_loads,
     keep_load,
+    note_if_overloaded,
 )
 from carom.engine.constraints.joint_rows import add_joint_rows
 from carom.engine.constraints.open_islands import (
@@ -77,7 +77,7 @@ def solve_around(sim: Simulation, root: int) -> None:
     if island.task.breakable:
         for i in range(island.extent.count):
             if island.rows[i].role >= JOINT:
-                break_if_overloaded(sim, island.rows[i].owner)
+                note_if_overloaded(sim, island.rows[i].owner)
 
 
 @helper

@@ -2,10 +2,8 @@
 
 import math
 
-from carom.engine.constraints.bodies import evict_in_tick
 from carom.engine.constraints.tables import JOINT, Simulation
 from carom.engine.core.kernel import helper
-from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
 from carom.engine.scene.joints import drop_joint
@@ -30,16 +28,31 @@ def keep_load(joint: Joint, row: Row, force: float) -> None:
 
 
 @helper
-def break_if_overloaded(sim: Simulation, index: int) -> None:
+def note_if_overloaded(sim: Simulation, index: int) -> None:
     joint = sim.joints[index]
     spec, force, torque = joint.spec, length(joint.force_x, joint.force_y), abs(joint.torque)
     if force >= spec.strength * (1.0 - SATURATED) or torque >= spec.torque_strength * (1.0 - SATURATED):
-        if spec.slot != NONE:
-            event = sim.breaks[sim.counts.breaks]
-            event.slot, event.time, event.x, event.y = spec.slot, sim.world.time, joint.x, joint.y
-            event.force, event.torque, sim.clock.watched = force, torque, True
-            sim.counts.breaks += 1
-        evict_in_tick(sim, spec.a)
-        evict_in_tick(sim, spec.a if spec.b == NONE else spec.b)
-        drop_joint(sim, index)
+        event = sim.breaks[sim.counts.breaks]
+        event.joint, event.slot, event.time, event.x, event.y = (
+            index,
+            spec.slot,
+            sim.world.time,
+            joint.x,
+            joint.y,
+        )
+        event.force, event.torque = force, torque
+        sim.counts.breaks += 1
         spec.strength = spec.torque_strength = math.inf  # Its other rows must not break it again.
+
+
+@helper
+def break_joints(sim: Simulation, first: int) -> None:
+    """Drop those of the rows of `breaks` from one on, once the segments are laid.
+
+    Sooner, that would take their bodies' contacts out of a soft step that counts on them.
+    """
+    for i in range(first, sim.counts.breaks):
+        drop_joint(sim, sim.breaks[i].joint)
+    if sim.loans.borrows:  # No world hears of a prediction's.
+        sim.counts.breaks = first
+    sim.clock.watched |= sim.counts.breaks > first

@@ -19,15 +19,13 @@ from carom.engine.character.footing import (
 from carom.engine.character.senses import feel_impact
 from carom.engine.character.walking import climb, slip_round_corner
 from carom.engine.constraints.assembly import add_member, is_outside, solve_island, start_island
+from carom.engine.constraints.coasting import carry_on, coast, outrun_turning_walls
 from carom.engine.constraints.contact_rows import add_contact_rows
 from carom.engine.constraints.impact import (
-    carry_on,
-    coast,
     count_towards_collapse,
     lateness,
     loss_for,
     note_impact,
-    outrun_turning,
     set_velocity,
 )
 from carom.engine.constraints.jerks import damp_for_last_pulls
@@ -400,27 +398,12 @@ def _carry_on(sim: Simulation) -> None:
             (nx, ny), (x, y) = normal_towards(pair, slot), up_for(sim, slot)
             if not (is_struck and restitution == 0.0 and nx * x + ny * y > LEAST_RISE):
                 _keep_falling(sim, slot)
-    _outrun_turning_walls(sim)
+    outrun_turning_walls(sim)
     for i in range(island.task.strikes):
         struck = sim.pairs[sim.island.strikes[i].pair]
         review_pair(sim, struck)
         struck.hit_speed = 0.0
         hold(sim, struck, sim.island.strikes[i].restitution == 0.0 and sim.states[struck.a].mode == STEPPED)
-
-
-@helper
-def _outrun_turning_walls(sim: Simulation) -> None:
-    """Unless that could lead into something static, which has the last word."""
-    island = sim.island
-    for i in range(island.extent.count):
-        if island.rows[i].is_static:
-            return
-    for i in range(island.extent.count):
-        if island.rows[i].role == FIRST_POINT:
-            pair = sim.pairs[island.rows[i].owner]
-            state = sim.states[pair.a]
-            if state.mode == STEPPED and state.jam == FREE and not state.walks:
-                outrun_turning(sim, pair)
 
 
 @helper

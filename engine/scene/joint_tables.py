@@ -90,6 +90,7 @@ class Joint(Record):
 class JointBreak(Record):
     """The break of a joint."""
 
+    joint: int
     slot: int
     time: float
     x: float

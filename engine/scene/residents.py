@@ -1,7 +1,7 @@
-"""A body that only heaps and joints hold lives in the solver's arrays, and its state is written when read.
+"""A body that nothing but soft contacts and joints hold lives in the solver's arrays.
 
-Both ways give the same bits, so this decides the cost alone. Once its state has caught up, any resident can
-be made an ordinary body by clearing its flag.
+Its state is written when it is read. Both ways give the same bits, so this decides the cost alone. Once its
+state has caught up, any resident can be made an ordinary body by clearing its flag.
 """
 
 import math

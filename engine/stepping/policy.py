@@ -82,9 +82,14 @@ def publish_own(sim: Simulation) -> None:
 
 @inlined
 def lingers(sim: Simulation, slot: int) -> bool:
-    """For `reclaim_bodies`: count a tick for a body, and tell whether it has only just left a heap."""
+    """For `reclaim_bodies`: count a tick for a body, and tell whether it has only just left a heap.
+
+    Its segments then end on the parabola that it would fly. Under drag they would not, so there it leaves.
+    """
     state = sim.states[slot]
-    state.plain_ticks = (
-        -LINGERING_TICKS if lies_in_heap(sim, slot) else state.plain_ticks + (state.plain_ticks < 0)
-    )
-    return state.plain_ticks < 0
+    if not lies_in_heap(sim, slot):
+        state.plain_ticks += state.plain_ticks < 0
+        return state.plain_ticks < 0
+    drag = state.forces.k + state.forces.quadratic + state.forces.dry + state.forces.spin_k
+    state.plain_ticks = 0 if drag > 0.0 else -LINGERING_TICKS
+    return True

@@ -356,7 +356,7 @@ class Runner(Workspace):
         return bare
 
     def _report_breaks(self) -> None:
-        for slot, time, x, y, force, torque in self.sim.breaks[: self.count("breaks")].tolist():
+        for _, slot, time, x, y, force, torque in self.sim.breaks[: self.count("breaks")].tolist():
             self.state.break_joint(slot, time, (x, y), force, torque)
         self._cells["breaks"][0] = 0
 

@@ -9,6 +9,7 @@ from carom.engine.constraints.blows import follow_blows
 from carom.engine.constraints.bodies import apply_forces, lay_segments, prepare_bodies
 from carom.engine.constraints.hits import absorb_impacts, take_impacts
 from carom.engine.constraints.islands import solve_around
+from carom.engine.constraints.joint_loads import break_joints
 from carom.engine.constraints.narrow_phase import update_contacts
 from carom.engine.constraints.open_islands import list_active
 from carom.engine.constraints.proximity import guard_nearby, pair_up_neighbours
@@ -68,7 +69,7 @@ def tick(sim: Simulation, end: float) -> None:
     load_platforms(sim, False)
     take_impacts(sim)
     clock.stamp += 1
-    seeds, sim.progress.kept_rows = apply_forces(sim), 0
+    seeds, breaks, sim.progress.kept_rows = apply_forces(sim), sim.counts.breaks, 0
     sort_keys(sim.keys, seeds)
     take_turns(sim, seeds)
     for i in range(1, seeds + 1):
@@ -86,6 +87,7 @@ def tick(sim: Simulation, end: float) -> None:
     # The segments, and which of them the timeline must search.
     lay_segments(sim)
     note_soft_sinking(sim)
+    break_joints(sim, breaks)
     pair_up_neighbours(sim)
     guard_nearby(sim)
     if sim.loans.borrows and is_solved(sim.states[sim.loans.traced_slot]):

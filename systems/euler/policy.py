@@ -2,7 +2,8 @@
 
 import math
 
-from carom.engine.constraints.impact import carry_on, count_towards_collapse, loss_for, resolve_ball_impact
+from carom.engine.constraints.coasting import carry_on
+from carom.engine.constraints.impact import count_towards_collapse, loss_for, resolve_ball_impact
 from carom.engine.constraints.simultaneous import resolve_simultaneous_impact
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.ties import is_simultaneous_impact
