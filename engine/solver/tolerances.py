@@ -13,7 +13,7 @@ DAMPING_RATIO = 2.5
 # Under a heavy load the passes are far from converged, and a column of balls would ring without end
 # unless (2 pi / BALL_SUBSTEPS_PER_SWING)^2 < 1 + OVER_RELAXATION. With a factor of 1.75, its contacts
 # keep opening and closing in turn.
-BALL_SUBSTEPS_PER_SWING = 3.92
+BALL_SUBSTEPS_PER_SWING = 3.9
 BALL_DAMPING_RATIO = 7.0
 OVER_RELAXATION = 1.6
 # With more substeps, a spring is shown other overlaps than its own at this many of its margins a second.
