@@ -23,7 +23,7 @@ def room_for_pairs(pairs: int, bodies: int, limit: int) -> int:
     if 32 * pairs >= limit:
         return limit + 1
     heap = min(PAIRS_PER_BODY // 2 * bodies, limit // 24)
-    return max(roomy, heap) if 32 * pairs >= heap else roomy
+    return max(roomy, heap) if 256 * pairs >= heap else roomy
 
 
 def too_many_pairs(limit: int) -> RuntimeError:
