@@ -78,7 +78,7 @@ def _is_flung(sim: Simulation) -> bool:
 def _excess_of(sim: Simulation, member: int) -> float:
     island = sim.island
     moment = abs(island.loads[member].stiffness) * (island.task.h / STABLE_SWING)
-    return moment * island.members[member].inverse_moment
+    return (moment - island.loads[member].locked_moment) * island.members[member].inverse_moment
 
 
 @inlined

@@ -20,10 +20,12 @@ from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import set_load
 from carom.engine.scene.body_tables import CARRIED, FLYING, FREE, KINEMATIC, STATIC, STEPPED, BodyState
 from carom.engine.scene.contact import (
+    approach_at,
     hides,
     impact_mass,
     pair_precedes,
     point_count,
+    point_of,
     reduced_mass,
     speeds_of,
     update_manifold,
@@ -199,7 +201,17 @@ def _is_lasting(sim: Simulation, pair: Pair, approach: float, speculates: bool) 
     if a.noncircular and a.supported and approach > slow and restitution_between(sim, pair) == 0.0:
         slow += length(a.forces.ax, a.forces.ay) * tick_length(sim)  # Crates jostle as they settle.
     passing = a.mode != STEPPED or (b.mode != STEPPED and b.mode > KINEMATIC)
-    return approach <= slow and not (passing and approach < -slow)
+    return approach <= slow and not (passing and approach < -slow) and not _far_end_rebounds(sim, pair, slow)
+
+
+@inlined
+def _far_end_rebounds(sim: Simulation, pair: Pair, slow: float) -> bool:
+    """Whether an open pair is about to collide at its higher point, where a row would swallow the rebound."""
+    if pair.touching or point_count(pair) < 2:
+        return False
+    along, gap = point_of(pair, 1 - pair.touch.deepest)
+    speed = approach_at(sim, pair, along)
+    return speed * tick_length(sim) > gap and speed * restitution_between(sim, pair) > slow
 
 
 @inlined

@@ -18,6 +18,7 @@ from carom import (
     Segment,
     Spin,
     Velocity,
+    WeldJoint,
     World,
 )
 from support import ball_at, crate_at, each_rigid_system, each_system, near, on_floor, play
@@ -186,3 +187,30 @@ def test_a_rebound_from_a_crate_that_friction_locks_makes_no_energy(
         bodies = light, heavy, hinged
         twice = sum(b.mass * math.hypot(*b[Velocity]) ** 2 + b.moment * b[Spin].rate ** 2 for b in bodies)
         assert twice < 1.01 * 314 * (vx**2 + 300**2)
+
+
+@each_rigid_system
+def test_a_tethered_plank_rebounds_from_its_far_end_while_the_near_one_hovers(system):
+    world, _ = on_floor(system())
+    world.gravity = 0, 0
+    angle, spin = 0.04, -20
+    corner = complex(-20, -4) * cmath.rect(1, angle)
+    velocity = -1j * spin * corner + 1j
+    place = 0, 0.02 - corner.imag
+    plank = crate_at(
+        world, place, (velocity.real, velocity.imag), ELASTIC, size=(40, 8), angle=angle, spin=spin
+    )
+    world.spawn(DistanceJoint(plank, None, at_b=(0, 100), length=1000, rope=True))
+    start = kinetic_energy([plank])
+    assert play(world, 0.1) and kinetic_energy([plank]) == pytest.approx(start, rel=1e-3)
+
+
+@each_rigid_system
+def test_small_bodies_that_are_welded_far_apart_keep_their_energy_as_they_spin(system):
+    world = World(system())
+    ends = [crate_at(world, (75 * side, 0), (0, 900 * side), size=(12, 12), spin=12) for side in (1, -1)]
+    world.spawn(WeldJoint(*ends))
+    world.step(0.05)
+    start = kinetic_energy(ends)
+    world.step(1)
+    assert kinetic_energy(ends) == pytest.approx(start, rel=0.01)
