@@ -7,9 +7,27 @@ end once h^2 k is a few times the inertia. So each is damped just enough (Andrew
 
 from carom.engine.constraints.assembly import solve_island
 from carom.engine.constraints.tables import DAMPER, JOINT, Simulation
-from carom.engine.constraints.tolerances import JERK, MOST_CHORD_WORK, MOST_JERKS, STABLE_SWING
+from carom.engine.constraints.tolerances import JERK, LONG_ARM, MOST_CHORD_WORK, MOST_JERKS, STABLE_SWING
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.solver.rows import Row, restore_velocities
+from carom.engine.solver.rows import GROUND, Row, restore_velocities
+
+
+@inlined
+def note_long_arm(sim: Simulation) -> None:
+    """For the hinge at hand: spare a bob the damping that its own small moment would seem to need.
+
+    Links with arms alike can zigzag while their centres stay, but a body with much the longer arm cannot.
+    Half of each one's inertia is left to its other joints.
+    """
+    island, ends = sim.island, sim.island.task.ends
+    of_a, of_b = ends.a_x**2 + ends.a_y**2, ends.b_x**2 + ends.b_y**2
+    of_a, of_b = of_a if ends.a != GROUND else 0.0, of_b if ends.b != GROUND else 0.0
+    if max(of_a, of_b) > LONG_ARM**2 * min(of_a, of_b):
+        bob, other = (ends.a, island.members[ends.b]) if of_a > of_b else (ends.b, island.members[ends.a])
+        response = (
+            island.members[bob].inverse_mass + other.inverse_mass + min(of_a, of_b) * other.inverse_moment
+        )
+        island.loads[bob].swung_moment += 0.5 * max(of_a, of_b) / response
 
 
 @helper
@@ -78,7 +96,7 @@ def _is_flung(sim: Simulation) -> bool:
 def _excess_of(sim: Simulation, member: int) -> float:
     island = sim.island
     moment = abs(island.loads[member].stiffness) * (island.task.h / STABLE_SWING)
-    return (moment - island.loads[member].locked_moment) * island.members[member].inverse_moment
+    return (moment - island.loads[member].swung_moment) * island.members[member].inverse_moment
 
 
 @inlined

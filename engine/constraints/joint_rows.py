@@ -2,6 +2,7 @@
 
 import math
 
+from carom.engine.constraints.jerks import note_long_arm
 from carom.engine.constraints.joint_ends import (
     TURN,
     Axis,
@@ -19,7 +20,7 @@ from carom.engine.constraints.tolerances import JOINT_PLAY, JOINT_TURN
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.vectors import length, turned_by
 from carom.engine.scene.joint_tables import DISTANCE, DRAG, FIRST, GEAR, HIGH, HINGE, PULLEY, SECOND, SLIDER
-from carom.engine.solver.rows import BILATERAL, GROUND, UNILATERAL
+from carom.engine.solver.rows import BILATERAL, UNILATERAL
 
 
 @helper
@@ -33,11 +34,10 @@ def add_joint_rows(sim: Simulation, index: int) -> None:
     turn = ends.a_angle - ends.b_angle - spec.angle
     if spec.kind == HINGE:
         _add_pin(sim, index)
+        note_long_arm(sim)
         if spec.max_force + spec.frequency > 0.0 or min(spec.high, joint.high) < math.inf:
             low, high = (joint.low, joint.high) if joint.high < math.inf else (spec.low, spec.high)
             _add_drives(sim, index, TURN, TURN, nearest_turn(turn, low, high), first)
-            if low == high:
-                _note_locked_moment(sim)
     elif spec.kind == DISTANCE:
         _add_distance(sim, index)
     elif spec.kind == DRAG:
@@ -52,25 +52,12 @@ def add_joint_rows(sim: Simulation, index: int) -> None:
         _lock(sim, index, FIRST, (-y, x, 0.0, ends.b_spin), x * ends.y - y * ends.x)
         if spec.kind == SLIDER:
             _lock(sim, index, SECOND, TURN, nearest_turn(turn, 0.0, 0.0))
-            _note_locked_moment(sim)
         _add_drives(sim, index, line, line if spec.kind == SLIDER else TURN, x * ends.x + y * ends.y, first)
 
 
 @inlined
 def _lock(sim: Simulation, index: int, role: int, axis: Axis, gap: float) -> None:
     hold(sim, index, role, BILATERAL, axis, gap, 0.0, math.inf)
-
-
-@inlined
-def _note_locked_moment(sim: Simulation) -> None:
-    """Without that, a small body on a long arm would be damped for a swing that it cannot make."""
-    island, ends = sim.island, sim.island.task.ends
-    if min(ends.a, ends.b) != GROUND:
-        a, b = island.loads[ends.a], island.loads[ends.b]
-        squared = (a.pose.x - b.pose.x) ** 2 + (a.pose.y - b.pose.y) ** 2
-        b.locked_moment += squared / (
-            island.members[ends.a].inverse_mass + island.members[ends.b].inverse_mass
-        )
 
 
 @inlined

@@ -106,8 +106,8 @@ class Load(Record):
     """By a contact."""
     stiffness: float
     """Of its joints' pull against its turning, times the tick."""
-    locked_moment: float
-    """What it gains from the bodies that cannot turn against it, as they swing round each other."""
+    swung_moment: float
+    """What it has beyond its own, since it cannot turn on a long arm without swinging."""
     cos: float
     sin: float
     centre_x: float

@@ -1,9 +1,9 @@
-"""Heavy bodies that snap light joints taut. Nothing drives them, so their energy cannot rise."""
+"""Light bodies under a great pull of their joints. Nothing drives them, so their energy cannot rise."""
 
 import numpy as np
 import pytest
 
-from carom import Box, DistanceJoint, Friction, HingeJoint, Mass, Position, Spin, Velocity, World
+from carom import Box, DistanceJoint, Friction, HingeJoint, Layers, Mass, Position, Spin, Velocity, World
 from support import G, ball_at, crate_at, each_rigid_system, each_system, on_floor
 from support.chains import LINK, ROUGH, chain, planar, widest_gap
 
@@ -79,3 +79,24 @@ def test_light_wheels_stay_on_their_axles_while_a_load_lands_on_the_cart(system,
         world.step(1 / 240)
         # The cart may be struck for a tick before its wheels hear of it.
         assert max(np.hypot(*np.subtract(*axle.joint_anchors)) for axle in axles) < 700 / 240
+
+
+@each_rigid_system
+@pytest.mark.parametrize(("radius", "arm"), [(8, 200), (4, 200), (2, 300)])
+@pytest.mark.parametrize("bobs", [1, 2])
+def test_small_bobs_on_long_hinged_arms_keep_swinging(system, radius, arm, bobs):
+    world, balls = World(system(), gravity=(0, -G)), []
+    for n in range(bobs):
+        balls.append(ball_at(world, (arm * (n + 1), 0), (0, 0), Spin(0), Layers(2, 1), radius=radius))
+        world.spawn(HingeJoint(balls[n], balls[n - 1] if n else None, (arm * n, 0)))
+    world.step(20)
+    assert abs(head(balls)) < 0.02 * arm * bobs
+
+
+@each_rigid_system
+def test_a_small_bob_that_whirls_on_a_hinge_keeps_its_speed(system):
+    world = World(system())
+    bob = ball_at(world, (200, 0), (0, 1500), Spin(7.5), radius=4)
+    world.spawn(HingeJoint(bob, None, (0, 0)))
+    world.step(5)
+    assert bob[Velocity].length == pytest.approx(1500, rel=1e-3)
