@@ -13,14 +13,14 @@ from carom.engine.solver.rows import GROUND, Row, restore_velocities
 
 
 @inlined
-def note_long_arm(sim: Simulation) -> None:
-    """For the hinge at hand: spare a bob the damping that its own small moment would seem to need.
+def note_long_arm(sim: Simulation, of_a: float, of_b: float) -> None:
+    """Spare a bob the damping that its own small moment would seem to need.
 
-    Links with arms alike can zigzag while their centres stay, but a body with much the longer arm cannot.
-    Half of each one's inertia is left to its other joints.
+    This takes the squares of the arms across which the joint at hand is rigid. Links with arms alike can
+    zigzag while their centres stay, but a body with much the longer arm cannot. Half of each one's inertia
+    is left to its other joints.
     """
     island, ends = sim.island, sim.island.task.ends
-    of_a, of_b = ends.a_x**2 + ends.a_y**2, ends.b_x**2 + ends.b_y**2
     of_a, of_b = of_a if ends.a != GROUND else 0.0, of_b if ends.b != GROUND else 0.0
     if max(of_a, of_b) > LONG_ARM**2 * min(of_a, of_b):
         bob, other = (ends.a, island.members[ends.b]) if of_a > of_b else (ends.b, island.members[ends.a])

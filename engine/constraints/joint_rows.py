@@ -34,7 +34,7 @@ def add_joint_rows(sim: Simulation, index: int) -> None:
     turn = ends.a_angle - ends.b_angle - spec.angle
     if spec.kind == HINGE:
         _add_pin(sim, index)
-        note_long_arm(sim)
+        note_long_arm(sim, ends.a_x**2 + ends.a_y**2, ends.b_x**2 + ends.b_y**2)
         if spec.max_force + spec.frequency > 0.0 or min(spec.high, joint.high) < math.inf:
             low, high = (joint.low, joint.high) if joint.high < math.inf else (spec.low, spec.high)
             _add_drives(sim, index, TURN, TURN, nearest_turn(turn, low, high), first)
@@ -50,6 +50,7 @@ def add_joint_rows(sim: Simulation, index: int) -> None:
         x, y = turned_by(spec.axis_x, spec.axis_y, ends.b_angle)
         line = x, y, 0.0, ends.b_spin
         _lock(sim, index, FIRST, (-y, x, 0.0, ends.b_spin), x * ends.y - y * ends.x)
+        note_long_arm(sim, (x * ends.a_x + y * ends.a_y) ** 2, (x * ends.b_x + y * ends.b_y) ** 2)
         if spec.kind == SLIDER:
             _lock(sim, index, SECOND, TURN, nearest_turn(turn, 0.0, 0.0))
         _add_drives(sim, index, line, line if spec.kind == SLIDER else TURN, x * ends.x + y * ends.y, first)

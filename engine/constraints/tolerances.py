@@ -67,7 +67,7 @@ JOINT_TURN = 0.25
 # A pull may swing a light link at up to (its frequency times a tick) squared of this, undamped. With twice as
 # much, a loaded bridge flutters for ever.
 STABLE_SWING = 0.5
-# Of a hinge's two arms, one that is this many times the other swings its body like a bob.
+# Of a joint's two arms, one that is this many times the other swings its body like a bob.
 LONG_ARM = 2.0
 # An island is solved again if a pull is this many times what it was damped for, at most so often in a tick.
 # At 8 the swing would grow.

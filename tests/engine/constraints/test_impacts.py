@@ -16,9 +16,11 @@ from carom import (
     Position,
     Restitution,
     Segment,
+    SliderJoint,
     Spin,
     Velocity,
     WeldJoint,
+    WheelJoint,
     World,
 )
 from support import ball_at, crate_at, each_rigid_system, each_system, near, on_floor, play
@@ -206,10 +208,11 @@ def test_a_tethered_plank_rebounds_from_its_far_end_while_the_near_one_hovers(sy
 
 
 @each_rigid_system
-def test_small_bodies_that_are_welded_far_apart_keep_their_energy_as_they_spin(system):
+@pytest.mark.parametrize("joint", [WeldJoint, SliderJoint, WheelJoint])
+def test_small_bodies_that_are_joined_far_apart_keep_their_energy_as_they_spin(system, joint):
     world = World(system())
     ends = [crate_at(world, (75 * side, 0), (0, 900 * side), size=(12, 12), spin=12) for side in (1, -1)]
-    world.spawn(WeldJoint(*ends))
+    world.spawn(joint(*ends) if joint is WeldJoint else joint(*ends, (1, 0), limits=(-10, 0)))
     world.step(0.05)
     start = kinetic_energy(ends)
     world.step(1)
