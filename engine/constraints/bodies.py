@@ -74,9 +74,8 @@ def masses_under_drag(state: BodyState, h: float) -> tuple[float, float]:
     forces = state.forces
     if forces.k + forces.quadratic + forces.spin_k == 0.0:
         return state.inverse_mass, state.inverse_moment
-    return state.inverse_mass / (1.0 + _drag_rate(state, h) * h), state.inverse_moment / (
-        1.0 + forces.spin_k * h
-    )
+    rate = _drag_rate(state, h)
+    return state.inverse_mass / (1.0 + rate * h), state.inverse_moment / (1.0 + forces.spin_k * h)
 
 
 @helper

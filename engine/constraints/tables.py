@@ -114,6 +114,7 @@ class Load(Record):
     centre_y: float
     """With a joint: how it is turned, and where its centre of mass is in its own axes."""
     play: float
+    """By how much its joints may be out."""
 
 
 class Arc(Record):

@@ -16,13 +16,13 @@ def most_pairs(bodies: int) -> int:
 def room_for_pairs(pairs: int, bodies: int, limit: int) -> int:
     """What a table that is too small for some pairs grows to.
 
-    Rows take no memory until they are written, but to copy them takes time, and the old are held while the
-    new are made. So it jumps from a small share to what a heap of all the bodies needs, or to the limit.
+    Rows take no memory until they are written, but to copy them takes time. So it soon jumps to what a heap
+    of all the bodies needs. The old tables are held while the new are made, so the last growth, to the limit,
+    starts from a small share of that.
     """
-    roomy = (4 if pairs < _FEW_PAIRS else 2) * pairs
     if 32 * pairs >= limit:
         return limit + 1
-    heap = min(PAIRS_PER_BODY // 2 * bodies, limit // 24)
+    roomy, heap = (4 if pairs < _FEW_PAIRS else 2) * pairs, min(PAIRS_PER_BODY // 2 * bodies, limit // 24)
     return max(roomy, heap) if 256 * pairs >= heap else roomy
 
 

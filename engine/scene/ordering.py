@@ -55,6 +55,7 @@ def sort_keys(keys: Table[Key], count: int) -> None:
 
 @helper
 def sort_slots(slots: Table[Index], count: int, keys: Table[Key]) -> None:
+    """Put a list in the order in which its bodies lie in memory."""
     for i in range(count):
         keys[i + 1].time, keys[i + 1].first_id = 0.0, slots[i]
     sort_keys(keys, count)

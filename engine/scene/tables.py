@@ -78,8 +78,9 @@ class Counts(Record):
     pairs_wanted: int
     joints_wanted: int
     rows_wanted: int
+    """How many pairs, joints and rows of the direct solve a kernel needed in all when it gave up."""
     events_wanted: int
-    """What a kernel needed when it gave up: three in all, and the free rows of the log."""
+    """Likewise, the free rows of the log."""
 
 
 class Scratch(Record):

@@ -84,7 +84,7 @@ def publish_own(sim: Simulation) -> None:
 def lingers(sim: Simulation, slot: int) -> bool:
     """For `reclaim_bodies`: count a tick for a body, and tell whether it has only just left a heap.
 
-    Its segments then end on the parabola that it would fly. Under drag they would not, so there it leaves.
+    Its segments end on the parabola that it would fly. Under drag they would not, so then it does not stay.
     """
     state = sim.states[slot]
     if not lies_in_heap(sim, slot):
