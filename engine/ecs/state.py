@@ -379,7 +379,7 @@ class State:
         count: int = self._logged[0]
         if count + more > len(self.log):
             rows = max(min(2 * count, self._most_events), count) + more + more // 4 + 1
-            self._use_log(grown(self.log, rows))
+            self._use_log(grown(self.log, rows, used=count))
         return count
 
     def _use_log(self, log: Table[EventRow]) -> None:
