@@ -24,6 +24,8 @@ from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT
 S = TypeVar("S", bound=Simulation)
 
 _FIRST_CAPACITY = 64
+# With fewer, the direct solve gets all the rows that a tick could ask for at once. With more, it has to ask.
+_MANY_PAIRS = 1 << 16
 
 
 def empty_simulation(state: State, kind: type[S], **own: Any) -> S:
@@ -159,7 +161,7 @@ def _grown_island(old: Island, members: int, pairs: int, joints: int, wanted: in
         loads=grown(old.loads, members, used=0),
         arcs=grown(old.arcs, rows if joints > 1 else 0, used=0),
         turns=grown(old.turns, members, used=0),
-        rows=grown(old.rows, max(rows, wanted), used=0),
+        rows=grown(old.rows, max(2 * rows if pairs < _MANY_PAIRS else rows, wanted), used=0),
         nodes=grown(old.nodes, members, used=0),
         order=grown(old.order, members, used=0),
         neighbours=grown(old.neighbours, 8 * (entries + members), used=0),

@@ -5,11 +5,23 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from carom import Box, Circle, ExactSystem, Layers, Position, PymunkSystem, Sensor, Velocity, World
+from carom import (
+    Box,
+    Circle,
+    ExactSystem,
+    HingeJoint,
+    Layers,
+    Position,
+    PymunkSystem,
+    Sensor,
+    Velocity,
+    World,
+)
 from carom.engine.ecs.state import state_of
 from carom.engine.scene import crowding
+from carom.engine.stepping import allocate, runner
 from carom.engine.timeline.tolerances import CELLS_ROOM
-from support import SYSTEMS, ball_at, near
+from support import SYSTEMS, ball_at, crate_at, near, room
 
 every_system = pytest.mark.parametrize("system", [*SYSTEMS.values(), PymunkSystem])
 
@@ -67,3 +79,21 @@ def test_the_cell_list_takes_few_of_a_crowd_as_each_member_looks_at_all_others()
     world.spawn_many({Position: np.zeros((500, 2))}, Velocity(1, 0), Circle(5))
     world.step(0)
     assert 0 < state_of(world).workspace.sim.cells.window["count"].item() <= CELLS_ROOM
+
+
+def test_a_tick_that_has_to_ask_for_the_rows_of_its_islands_gives_the_same(monkeypatch):
+    def tangle():
+        world = World(ExactSystem(), gravity=(0, -900))
+        room(world, 130, 900)
+        for n in range(30):
+            ends = [crate_at(world, (x + n % 3, 5 + 6 * n), size=(40, 4)) for x in (45, 85)]
+            world.spawn(HingeJoint(*ends, (65 + n % 3, 5 + 6 * n)))
+        world.step(1)
+        return world.checksum(), state_of(world).workspace.sim
+
+    roomy, _ = tangle()
+    monkeypatch.setattr(allocate, "_MANY_PAIRS", 0)
+    monkeypatch.setattr(runner, "room_for_pairs", lambda pairs, *_: pairs + 1)
+    tight, sim = tangle()
+    assert tight == roomy
+    assert len(sim.island.rows) > 3 * len(sim.pairs) + 7 * len(sim.joints) + 2 * len(sim.island.members)
