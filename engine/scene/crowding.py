@@ -17,7 +17,7 @@ def room_for_pairs(pairs: int, bodies: int, limit: int) -> int:
     """What a table that is too small for some pairs grows to.
 
     Rows take no memory until they are written, but to copy them takes time. So it soon jumps to what a heap
-    of all the bodies needs. The old tables are held while the new are made, so the last growth, to the limit,
+    of some bodies needs. The old tables are held while the new are made, so the last growth, to the limit,
     starts from a small share of that.
     """
     if 32 * pairs >= limit:

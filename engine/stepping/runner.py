@@ -264,11 +264,15 @@ class Runner(Workspace):
             sim,
             self.state,
             colliders=2 * loans if short_of_loans else 0,
-            pairs=room_for_pairs(pairs, self.count("moving"), limit) if pairs >= len(sim.pairs) else 0,
+            pairs=room_for_pairs(pairs, self._count_heaping(), limit) if pairs >= len(sim.pairs) else 0,
             joints=2 * joints if joints >= len(sim.joints) else 0,
             paths=2 * self.count("traced"),
             rows=2 * rows if rows > len(sim.island.rows) else 0,
         )
+
+    def _count_heaping(self) -> int:
+        """How many bodies could form a heap. Drops of rain that pass through each other cannot."""
+        return int(np.count_nonzero(self._sim.states["meets_own_layers"])) + self.count("noncircular")
 
     def contacts(self, slot: int = NONE) -> NDArray[Any]:
         self.follow_world()
