@@ -194,8 +194,10 @@ def _is_lasting(sim: Simulation, pair: Pair, approach: float, speculates: bool) 
         return True
     slow = restitution_threshold(sim, pair) + DIRECTION_ROUNDING * speeds_of(pair, a)
     if speculates:
+        if a.in_heap or b.in_heap:
+            return True
         is_slow = approach <= slow or approach * restitution_between(sim, pair) <= slow
-        return a.in_heap or b.in_heap or (is_slow and not _only_adjoin(sim, pair))
+        return is_slow and not _only_adjoin(sim, pair)
     if _is_rammed(pair, a, b) and (pair.held or approach <= slow):
         return True
     if a.noncircular and a.supported and approach > slow and restitution_between(sim, pair) == 0.0:

@@ -69,7 +69,7 @@ def _is_last_layer(sim: Simulation, first: int, end: int) -> bool:
 
 
 @inlined
-def direct_contacts(sim: Simulation, slot: int) -> int:
+def _direct_contacts(sim: Simulation, slot: int) -> int:
     """List in `found`, in order, a body's contacts that are not the soft step's and have no rows yet."""
     count, link = 0, sim.states[slot].first_link if sim.states[slot].seeded else 0
     while link:
@@ -83,7 +83,7 @@ def direct_contacts(sim: Simulation, slot: int) -> int:
 @inlined
 def own_contacts(sim: Simulation, slot: int) -> int:
     """Likewise for a member, with those that the surveyed island takes over from the soft step."""
-    count, colours = direct_contacts(sim, slot), sim.solver.colours[slot + 1]
+    count, colours = _direct_contacts(sim, slot), sim.solver.colours[slot + 1]
     while colours:
         index, colours = owner_of(sim.solver, slot + 1, first_lane(colours)), colours & colours - 1
         if _takes_over(sim, sim.pairs[index]):
@@ -139,7 +139,7 @@ def _burden(sim: Simulation, slot: int) -> None:
 @inlined
 def _choose_partners(sim: Simulation, slot: int) -> bool:
     """Choose what direct contacts and joints tie to a body. Return whether it has any contact."""
-    state, count, colours = sim.states[slot], direct_contacts(sim, slot), sim.solver.colours[slot + 1]
+    state, count, colours = sim.states[slot], _direct_contacts(sim, slot), sim.solver.colours[slot + 1]
     has_contact, choice = count > 0 or colours != 0, sim.island.chosen[_place_of(sim, slot)]
     choice.is_uneven, colours = count > 0, colours & MOVABLE_COLOURS
     while colours:
@@ -185,7 +185,7 @@ def _add_source(sim: Simulation, slot: int) -> bool:
 
 @inlined
 def _pass_burden_on(sim: Simulation, slot: int) -> None:
-    count, colours = direct_contacts(sim, slot), sim.solver.colours[slot + 1]
+    count, colours = _direct_contacts(sim, slot), sim.solver.colours[slot + 1]
     while colours:
         count = insert_in_order(sim, sim.found, count, owner_of(sim.solver, slot + 1, first_lane(colours)))
         colours &= colours - 1

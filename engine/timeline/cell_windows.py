@@ -45,11 +45,11 @@ _LEAST_CELLS = 256
 @inlined
 def window_is_due(timeline: Timeline) -> bool:
     window = timeline.cells.window
-    worth_a_try = (
-        timeline.counts.flights_started >= max(CELLS_LEAST, timeline.counts.moving >> 3)
-        and not timeline.loans.borrows
-    )
     if timeline.world.time >= window.end:
+        worth_a_try = (
+            timeline.counts.flights_started >= max(CELLS_LEAST, timeline.counts.moving >> 3)
+            and not timeline.loans.borrows
+        )
         return window.count > 0 or worth_a_try
     return not window.is_among_others and _has_heap(timeline)
 
