@@ -121,17 +121,18 @@ def _extreme(beats: Any) -> Callable[..., Any]:
     return intrinsic(typer, lower)
 
 
-def _prefetch(context: Any, builder: Any, declared: Any, args: Any) -> Any:
-    first, end = args[1:] if len(args) == 3 else (WORD(0), args[1])
+def _prefetch_lines(context: Any, builder: Any, declared: Any, args: Any) -> Any:
     for line in range(-(-element_of(declared.args[0].kind).itemsize // CACHE_LINE)):
-        is_wanted = builder.and_(
-            builder.icmp_signed(">=", WORD(line), first), builder.icmp_signed("<", WORD(line), end)
-        )
-        with builder.if_then(is_wanted):
+        with builder.if_then(builder.trunc(builder.lshr(args[1], WORD(line)), ir.IntType(1))):
             address = builder.bitcast(builder.gep(args[0], [_INT(line * CACHE_LINE)]), ADDRESS)
             # For reading, to be kept, as data.
             _llvm(builder, "prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
     return context.get_dummy_value()
+
+
+def _prefetch(context: Any, builder: Any, declared: Any, args: Any) -> Any:
+    lines = builder.sub(builder.shl(WORD(1), args[1]), WORD(1))
+    return _prefetch_lines(context, builder, declared, (args[0], lines))
 
 
 def _tail(context: Any, builder: Any, declared: Any, args: Any) -> Any:
@@ -159,7 +160,7 @@ STAND_INS = {
     "min": _extreme(operator.lt),
     "max": _extreme(operator.gt),
     "prefetch": intrinsic(lambda record, lines: signature(types.none, record, _WHOLE), _prefetch),
-    "prefetch_lines": intrinsic(lambda record, *_: signature(types.none, record, _WHOLE, _WHOLE), _prefetch),
+    "prefetch_lines": intrinsic(lambda record, lines: signature(types.none, record, _WHOLE), _prefetch_lines),
     "tail": intrinsic(lambda rows, start: signature(rows, rows, _WHOLE), _tail),
 }
 """What these names mean in compiled code."""

@@ -1,7 +1,7 @@
 """The machine code of `engine/core/lanes.py`: LLVM's vectors, without any licence to round differently."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -10,42 +10,55 @@ from numba.core import cgutils, types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, lower_cast
 
-from carom.engine.core.lanes import WIDTH
+from carom.engine.core.lanes import QUAD, WIDTH
 from compiler.intrinsics import intrinsic
-from compiler.pointers import LANES, MASK, VECTOR, WORD, LanePointer, Span, Vector, item_address
+from compiler.pointers import FOUR, LANES, WORD, LanePointer, Span, Vector, item_address
 
 _DOUBLE, _INT = ir.DoubleType(), ir.IntType(32)
-_PAIR = ir.VectorType(_DOUBLE, 2)
+
+# The steps of a transposition. Each does the same in both halves, so that narrower processors can split it.
+_EVEN, _ODD = (0, 8, 2, 10, 4, 12, 6, 14), (1, 9, 3, 11, 5, 13, 7, 15)
+_FRONT, _BACK = (0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15)
 
 
-def _shuffle(builder: Any, first: Any, second: Any, *order: int) -> Any:
+def _mask_of(vector: Vector) -> Vector:
+    return Vector(ir.IntType(1), vector.width)
+
+
+def _floats_of(vector: Vector) -> Vector:
+    return Vector(_DOUBLE, vector.width)
+
+
+def _shuffle(builder: Any, first: Any, second: Any, order: Sequence[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(order))(list(order)))
 
 
-def _broadcast(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
-    lone = builder.insert_element(VECTOR(ir.Undefined), value, _INT(0))
-    return _shuffle(builder, lone, lone, *[0] * WIDTH)
+def _broadcast(context: Any, builder: Any, given: Any, wanted: Vector, value: Any) -> Any:
+    lone = builder.insert_element(wanted.llvm(ir.Undefined), value, _INT(0))
+    return _shuffle(builder, lone, lone, [0] * wanted.width)
 
 
-lower_cast(types.float64, LANES)(_broadcast)
+lower_cast(types.float64, Vector)(_broadcast)
 
 
-def _operator(operation: Any, operands: list[Any], result: Any, emit: Callable[..., Any]) -> None:
+def _operator(operation: Any, emit: Callable[..., Any], operands: int = 2, *, compares: bool = False) -> None:
     class Typing(AbstractTemplate):  # type: ignore[misc]
         key = operation
 
         def generic(self, args: Any, keywords: Any) -> Any:
-            return signature(result, *operands) if operands[0] in args else None
+            vector = next((kind for kind in args if isinstance(kind, Vector)), None)
+            return vector and signature(_mask_of(vector) if compares else vector, *[vector] * operands)
 
     infer_global(operation, types.Function(Typing))
-    lower_builtin(operation, *[Vector] * len(operands))(
-        lambda context, builder, _, args: emit(builder, *args)
-    )
+    lower_builtin(operation, *[Vector] * operands)(lambda context, builder, _, args: emit(builder, *args))
 
 
 def _of_llvm(name: str) -> Callable[..., Any]:
-    kind, symbol = ir.FunctionType(VECTOR, [VECTOR]), f"llvm.{name}.v{WIDTH}f64"
-    return lambda builder, x: builder.call(cgutils.get_or_insert_function(builder.module, kind, symbol), [x])
+    def emit(builder: Any, x: Any) -> Any:
+        kind, symbol = ir.FunctionType(x.type, [x.type]), f"llvm.{name}.v{x.type.count}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, symbol), [x])
+
+    return emit
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
@@ -54,58 +67,67 @@ def _comparison(sign: str) -> Callable[..., Any]:
 
 for _name, _code in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     for _prefix in ("", "i"):
-        _operator(getattr(operator, _prefix + _name), [LANES] * 2, LANES, getattr(ir.IRBuilder, _code))
+        _operator(getattr(operator, _prefix + _name), getattr(ir.IRBuilder, _code))
 for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
-    _operator(getattr(operator, _name), [LANES] * 2, MASK, _comparison(_sign))
-_operator(operator.and_, [MASK] * 2, MASK, ir.IRBuilder.and_)
-_operator(operator.or_, [MASK] * 2, MASK, ir.IRBuilder.or_)
-_operator(operator.neg, [LANES], LANES, ir.IRBuilder.fneg)
-_operator(abs, [LANES], LANES, _of_llvm("fabs"))
+    _operator(getattr(operator, _name), _comparison(_sign), compares=True)
+_operator(operator.and_, ir.IRBuilder.and_)
+_operator(operator.or_, ir.IRBuilder.or_)
+_operator(operator.neg, ir.IRBuilder.fneg, 1)
+_operator(abs, _of_llvm("fabs"), 1)
 
 
-def _function(result: Any, parameters: list[Any], emit: Callable[..., Any]) -> Any:
-    return intrinsic(
-        lambda *args: signature(result, *parameters), lambda context, builder, _, args: emit(builder, *args)
-    )
+def _function(typer: Callable[..., Any], emit: Callable[..., Any]) -> Any:
+    return intrinsic(typer, lambda context, builder, _, args: emit(builder, *args))
 
 
 def _extreme(sign: str) -> Any:
     return _function(
-        LANES, [LANES] * 2, lambda builder, x, y: builder.select(builder.fcmp_ordered(sign, x, y), x, y)
+        lambda vector, _: signature(vector, vector, vector),
+        lambda builder, x, y: builder.select(builder.fcmp_ordered(sign, x, y), x, y),
     )
 
 
-def _rows(context: Any, builder: Any, declared: Any, args: Any) -> list[tuple[Any, Any]]:
-    """For each index: the address of its row's first two floats, and that of the third."""
-    indices, rows = builder.bitcast(builder.extract_value(args[1], 0), WORD.as_pointer()), []
-    for lane in range(WIDTH):
-        index = builder.load(builder.gep(indices, [WORD(lane)]))
-        row = item_address(context, builder, declared.args[0], args[0], index)
-        third = builder.gep(builder.bitcast(row, _DOUBLE.as_pointer()), [WORD(2)])
-        rows.append((builder.bitcast(row, _PAIR.as_pointer()), third))
-    return rows
+def _rows(context: Any, builder: Any, declared: Any, args: Any) -> list[Any]:
+    """The address of the row at each index."""
+    indices = builder.bitcast(builder.extract_value(args[1], 0), WORD.as_pointer())
+    loaded = [builder.load(builder.gep(indices, [WORD(lane)])) for lane in range(WIDTH)]
+    return [item_address(context, builder, declared.args[0], args[0], index) for index in loaded]
+
+
+def _quads(context: Any, builder: Any, declared: Any, args: Any) -> list[Any]:
+    if declared.args[0].element.dtype.itemsize != 8 * QUAD:
+        raise TypeError(f"the rows of a {declared.args[0]} are not a Quad long")
+    return [builder.bitcast(row, FOUR.llvm.as_pointer()) for row in _rows(context, builder, declared, args)]
 
 
 def _gather(context: Any, builder: Any, declared: Any, args: Any) -> Any:
-    rows, z = _rows(context, builder, declared, args), VECTOR(ir.Undefined)
-    pairs = [builder.load(pair, align=8) for pair, _ in rows]
-    even, odd = (_shuffle(builder, pairs[lane], pairs[lane + 2], 0, 1, 2, 3) for lane in (0, 1))
-    for lane, (_, third) in enumerate(rows):
-        z = builder.insert_element(z, builder.load(third), _INT(lane))
-    x, y = _shuffle(builder, even, odd, 0, 4, 2, 6), _shuffle(builder, even, odd, 1, 5, 3, 7)
-    return context.make_tuple(builder, declared.return_type, [x, y, z])
+    rows = [builder.load(row, align=8) for row in _quads(context, builder, declared, args)]
+    p, q, r, s = (_shuffle(builder, rows[lane], rows[lane + QUAD], range(WIDTH)) for lane in range(QUAD))
+    fronts, backs = (
+        (_shuffle(builder, p, r, part), _shuffle(builder, q, s, part)) for part in (_FRONT, _BACK)
+    )
+    columns = (
+        _shuffle(builder, *fronts, _EVEN),
+        _shuffle(builder, *fronts, _ODD),
+        _shuffle(builder, *backs, _EVEN),
+    )
+    return context.make_tuple(builder, declared.return_type, columns)
 
 
 def _scatter(context: Any, builder: Any, declared: Any, args: Any) -> Any:
-    x, y, z = args[2:]
-    for lane, (pair, third) in enumerate(_rows(context, builder, declared, args)):
-        builder.store(_shuffle(builder, x, y, lane, WIDTH + lane), pair, align=8)
-        builder.store(builder.extract_element(z, _INT(lane)), third)
+    rows, (x, y, z), zeros = _quads(context, builder, declared, args), args[2:], LANES.llvm(None)
+    pairs = [(_shuffle(builder, x, y, part), _shuffle(builder, z, zeros, part)) for part in (_EVEN, _ODD)]
+    for lane in range(QUAD):
+        both = _shuffle(builder, *pairs[lane & 1], _BACK if lane & 2 else _FRONT)
+        for first in (0, QUAD):
+            builder.store(
+                _shuffle(builder, both, both, range(first, first + QUAD)), rows[first + lane], align=8
+            )
     return context.get_dummy_value()
 
 
 def _add_to(context: Any, builder: Any, declared: Any, args: Any) -> Any:
-    for lane, (row, _) in enumerate(_rows(context, builder, declared, args)):
+    for lane, row in enumerate(_rows(context, builder, declared, args)):
         total = builder.bitcast(row, _DOUBLE.as_pointer())
         builder.store(builder.fadd(builder.load(total), builder.extract_element(args[2], _INT(lane))), total)
     return context.get_dummy_value()
@@ -120,9 +142,9 @@ def _copy_lane(context: Any, builder: Any, declared: Any, args: Any) -> Any:
 
 def _four_floats(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, Span):
-        item_address(context, builder, kind, value, WORD(WIDTH - 1))  # For the check of its length.
+        item_address(context, builder, kind, value, WORD(QUAD - 1))  # For the check of its length.
         value = builder.extract_value(value, 0)
-    return builder.bitcast(value, VECTOR.as_pointer())
+    return builder.bitcast(value, FOUR.llvm.as_pointer())
 
 
 def _load(context: Any, builder: Any, declared: Any, args: Any) -> Any:
@@ -134,11 +156,11 @@ def _store(context: Any, builder: Any, declared: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-def _lanes_of(builder: Any, *floats: Any) -> Any:
-    lanes = VECTOR(ir.Undefined)
+def _quad_of(builder: Any, *floats: Any) -> Any:
+    quad = FOUR.llvm(ir.Undefined)
     for lane, value in enumerate(floats):
-        lanes = builder.insert_element(lanes, value, _INT(lane))
-    return lanes
+        quad = builder.insert_element(quad, value, _INT(lane))
+    return quad
 
 
 def _sum_of_three(builder: Any, lanes: Any) -> Any:
@@ -146,22 +168,26 @@ def _sum_of_three(builder: Any, lanes: Any) -> Any:
 
 
 STAND_INS = {
-    "sum_of_three": _function(types.float64, [LANES], _sum_of_three),
-    "lanes_of": _function(LANES, [types.float64] * WIDTH, _lanes_of),
-    "lane_at": _function(types.float64, [LANES, types.int64], ir.IRBuilder.extract_element),
-    "first_lane": _function(
-        types.int64, [types.int64], lambda builder, bits: builder.cttz(bits, cgutils.true_bit)
+    "sum_of_three": _function(lambda _: signature(types.float64, FOUR), _sum_of_three),
+    "quad_of": _function(lambda *_: signature(FOUR, *[types.float64] * QUAD), _quad_of),
+    "lane_at": _function(
+        lambda vector, _: signature(types.float64, vector, types.int64), ir.IRBuilder.extract_element
     ),
-    "load": intrinsic(lambda floats: signature(LANES, floats), _load),
-    "store": intrinsic(lambda floats, _: signature(types.none, floats, LANES), _store),
-    "where": _function(LANES, [MASK, LANES, LANES], ir.IRBuilder.select),
-    "square_root": _function(LANES, [LANES], _of_llvm("sqrt")),
+    "first_lane": _function(
+        lambda _: signature(types.int64, types.int64),
+        lambda builder, bits: builder.cttz(bits, cgutils.true_bit),
+    ),
+    "load": intrinsic(lambda floats: signature(FOUR, floats), _load),
+    "store": intrinsic(lambda floats, _: signature(types.none, floats, FOUR), _store),
+    "where": _function(
+        lambda mask, *_: signature(_floats_of(mask), mask, *[_floats_of(mask)] * 2), ir.IRBuilder.select
+    ),
+    "square_root": _function(lambda vector: signature(vector, vector), _of_llvm("sqrt")),
     "larger": _extreme(">"),
     "smaller": _extreme("<"),
     "bits_of": _function(
-        types.int64,
-        [MASK],
-        lambda builder, mask: builder.zext(builder.bitcast(mask, ir.IntType(WIDTH)), WORD),
+        lambda mask: signature(types.int64, mask),
+        lambda builder, mask: builder.zext(builder.bitcast(mask, ir.IntType(mask.type.count)), WORD),
     ),
     "gather": intrinsic(lambda rows, indices: signature(types.UniTuple(LANES, 3), rows, indices), _gather),
     "scatter": intrinsic(

@@ -1,7 +1,8 @@
 /* The extension module `carom._kernels`: it checks a call's arguments, and hands them to a kernel.
 
    identity                        The hash of the sources that it was built from.
-   use_avx2(wanted)                Chooses the copy of the machine code, and tells whether it is that for AVX2.
+   choose(most)                    Chooses the copy of the machine code with the widest vectors that the
+                                   processor has, up to `most` bits, and tells their bits.
    bind(symbol, kinds, releases)   A kernel as a function. `kinds` has a class for each bundle, and a dtype
                                    for each table.
    pin(tables, dtypes)             Holds a bundle's tables in place, as the spans that kernels read.
@@ -20,7 +21,7 @@ typedef struct {
 typedef struct { Py_ssize_t place; int releases_gil; PyObject *kinds; } Binding;
 typedef struct { Py_ssize_t count; Py_buffer *views; Span spans[]; } Pinned;
 
-extern const Kernel carom_kernels_baseline[], carom_kernels_avx2[];
+extern const Kernel carom_kernels_baseline[], carom_kernels_avx2[], carom_kernels_avx512[];
 static const Kernel *kernels = carom_kernels_baseline;
 static PyObject *dtype_name, *pinned_name;
 
@@ -31,20 +32,26 @@ int _fltused; /* Code with floats refers to this mark of the C runtime, which is
 #ifdef __x86_64__
 #include <cpuid.h>
 
-/* Whether the processor has AVX2, and the operating system keeps its registers. */
-static int has_avx2(void) {
+/* The bits of the widest vectors that the processor has, and whose registers the operating system keeps.
+   Those from before VBMI2 lower their clock for AVX-512, and so do without. */
+static long widest(void) {
+    const unsigned avx512 = bit_AVX512F | bit_AVX512VL | bit_AVX512DQ | bit_AVX512BW;
     unsigned a, b, c, d, kept;
-    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || !(c & bit_AVX)) return 0;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || !(c & bit_AVX)) return 128;
     __asm__ volatile("xgetbv" : "=a"(kept), "=d"(d) : "c"(0));
-    return (kept & 6) == 6 && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX2);
+    if ((kept & 6) != 6 || !__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_AVX2)) return 128;
+    return (kept & 0xE0) == 0xE0 && (b & avx512) == avx512 && (c & bit_AVX512VBMI2) ? 512 : 256;
 }
 #endif
 
-static PyObject *use_avx2(PyObject *module, PyObject *wanted) {
+static PyObject *choose(PyObject *module, PyObject *args) {
+    long most, bits = 128;
+    if (!PyArg_ParseTuple(args, "l", &most)) return NULL;
 #ifdef __x86_64__
-    kernels = Py_IsTrue(wanted) && has_avx2() ? carom_kernels_avx2 : carom_kernels_baseline;
+    bits = widest() < most ? widest() : most;
+    kernels = bits == 512 ? carom_kernels_avx512 : bits == 256 ? carom_kernels_avx2 : carom_kernels_baseline;
 #endif
-    return PyBool_FromLong(kernels != carom_kernels_baseline);
+    return PyLong_FromLong(bits);
 }
 
 /* Take hold of a contiguous one-dimensional array of a dtype. Returns -1 with an exception otherwise. */
@@ -179,7 +186,7 @@ static PyObject *bind(PyObject *module, PyObject *args) {
 }
 
 static PyMethodDef methods[] = {
-    {"use_avx2", use_avx2, METH_O, NULL},
+    {"choose", choose, METH_VARARGS, NULL},
     {"bind", bind, METH_VARARGS, NULL},
     {"pin", pin, METH_VARARGS, NULL},
     {0},

@@ -26,7 +26,7 @@ from numba.extending import (
 )
 
 from carom.engine.core.checkout import CHECKED
-from carom.engine.core.lanes import WIDTH, Lane, Lanes, Mask
+from carom.engine.core.lanes import QUAD, WIDTH, Lane, Lanes, Quad
 from carom.engine.core.records import dtype_of, element_of, fields_of, is_bundle, is_record, is_table
 
 _BYTE, WORD = ir.IntType(8), ir.IntType(64)
@@ -52,11 +52,14 @@ class LanePointer(Pointer):
 
 
 class Vector(types.Type):  # type: ignore[misc]
-    """Lanes, or a Mask."""
+    """Lanes or a Quad, or the Mask of either."""
+
+    def __init__(self, lane: Any, width: int) -> None:
+        self.width, self.llvm = width, ir.VectorType(lane, width)
+        super().__init__(name=str(self.llvm))
 
 
-LANES, MASK = Vector("Lanes"), Vector("Mask")
-VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+LANES, FOUR = Vector(ir.DoubleType(), WIDTH), Vector(ir.DoubleType(), QUAD)
 
 
 class Span(types.Type):  # type: ignore[misc]
@@ -74,8 +77,8 @@ def numba_type(hint: Any) -> Any:
         return types.none
     if get_origin(hint) is tuple:
         return types.BaseTuple.from_types([numba_type(inner) for inner in get_args(hint)])
-    if hint in (Lanes, Mask):
-        return LANES if hint is Lanes else MASK
+    if hint in (Lanes, Quad):
+        return LANES if hint is Lanes else FOUR
     if get_origin(hint) is Lane:
         return LanePointer(get_args(hint)[0])
     if is_bundle(hint) or is_record(hint):
@@ -90,11 +93,7 @@ def numba_type(hint: Any) -> Any:
 
 register_model(Pointer)(lambda manager, kind: models.PrimitiveModel(manager, kind, ADDRESS))
 register_model(LanePointer)(lambda manager, kind: models.PrimitiveModel(manager, kind, ADDRESS))
-register_model(Vector)(
-    lambda manager, kind: models.PrimitiveModel(
-        manager, kind, VECTOR if kind == LANES else ir.VectorType(ir.IntType(1), WIDTH)
-    )
-)
+register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm))
 register_model(Span)(lambda manager, kind: models.PrimitiveModel(manager, kind, _SPAN))
 
 
@@ -227,7 +226,7 @@ def _constant_load(builder: Any, address: Any, kind: Any) -> Any:
 
 def _stored_type(dtype: np.dtype[Any]) -> Any:
     if dtype.shape:
-        return VECTOR
+        return LANES.llvm
     return ir.DoubleType() if dtype.kind == "f" else ir.IntType(8 * dtype.itemsize)
 
 

@@ -10,6 +10,8 @@ TABLE = "carom_kernels"
 MOST_WORDS = 24
 """Of a kernel's arguments, and of its results."""
 
+_AVX512 = "+avx512f,+avx512vl,+avx512dq,+avx512bw"
+
 
 class Target(NamedTuple):
     tag: str
@@ -22,9 +24,9 @@ class Target(NamedTuple):
 
     @property
     def variants(self) -> dict[str, tuple[str, str]]:
-        """The processor and the features of each copy of the machine code. None can fuse a multiplication."""
+        """The processor and the features of each copy of the machine code."""
         if self.processor == "x86_64":
-            return {"baseline": ("x86-64", ""), "avx2": ("x86-64", "+avx2")}
+            return {"baseline": ("x86-64", ""), "avx2": ("x86-64", "+avx2"), "avx512": ("x86-64", _AVX512)}
         return {"baseline": ("generic", "")}
 
     @property

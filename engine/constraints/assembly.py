@@ -6,7 +6,7 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import JOINT_PLAY
 from carom.engine.core.elementary import cos_sin, cos_sin_of_lanes
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.lanes import WIDTH, lane_at, lanes_of, load, store
+from carom.engine.core.lanes import QUAD, lane_at, load, quad_of, store
 from carom.engine.core.records import NONE
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.mass import centre_offset
@@ -41,11 +41,11 @@ def is_member(sim: Simulation, slot: int) -> bool:
 def take_turns(sim: Simulation, count: int) -> None:
     """Spare `add_member` the sines of the bodies in `keys`, by taking them four at a time."""
     keys, poses = sim.keys, sim.solver.poses
-    for first in range(1, count - WIDTH + 2, WIDTH):
+    for first in range(1, count - QUAD + 2, QUAD):
         p, q, r, s = keys[first].item, keys[first + 1].item, keys[first + 2].item, keys[first + 3].item
-        angles = lanes_of(poses[p + 1].angle, poses[q + 1].angle, poses[r + 1].angle, poses[s + 1].angle)
+        angles = quad_of(poses[p + 1].angle, poses[q + 1].angle, poses[r + 1].angle, poses[s + 1].angle)
         cos, sin = cos_sin_of_lanes(angles)
-        for lane in range(WIDTH):
+        for lane in range(QUAD):
             turn = sim.island.turns[keys[first + lane].item]
             turn.angle, turn.cos, turn.sin = lane_at(angles, lane), lane_at(cos, lane), lane_at(sin, lane)
 
@@ -60,7 +60,7 @@ def add_member(sim: Simulation, slot: int, is_resident: bool) -> SolverBody:
     if is_resident:
         pose, velocity = start_of_tick(sim, slot), load(sim.residents[slot].before)
     else:
-        pose, velocity = lanes_of(path.x, path.y, path.angle, 0.0), lanes_of(path.vx, path.vy, path.spin, 0.0)
+        pose, velocity = quad_of(path.x, path.y, path.angle, 0.0), quad_of(path.vx, path.vy, path.spin, 0.0)
     store(own.pose, pose)
     store(own.velocity, velocity)
     store(member, velocity)

@@ -6,14 +6,14 @@ blow if its pair closes in, or is joined by other jumps to one that does.
 
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import BLOW_TAIL, HIT_TICKS
-from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.kernel import helper, inlined, prefetch
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import approach_at, point_count, point_of, reduced_mass, update_manifold
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.ordering import key_pair, sort_keys
 from carom.engine.scene.pair_tables import Pair
-from carom.engine.scene.residents import catch_up
+from carom.engine.scene.residents import catch_up, prefetch_state
 from carom.engine.scene.touches import add_blow, end_blow, least_blow
 from carom.engine.solver.colouring import contact_at
 
@@ -52,7 +52,11 @@ def _spread_speeds(sim: Simulation) -> None:
     """Give the bodies of each group of jumps the greatest speed at which any of its pairs has struck."""
     speeds, jumps = sim.blow_speeds, sim.progress.jumps
     for i in range(jumps):
-        speeds[sim.pairs[sim.stale[i]].a] = speeds[sim.pairs[sim.stale[i]].b] = 0.0
+        prefetch(sim.pairs[sim.stale[i]], 5)
+    for i in range(jumps):
+        for slot in (sim.pairs[sim.stale[i]].a, sim.pairs[sim.stale[i]].b):
+            speeds[slot] = 0.0
+            prefetch_state(sim, slot)
     for i in range(jumps + (sim.counts.blows if jumps else 0)):
         pair = sim.pairs[sim.stale[i] if i < jumps else sim.blows[i - jumps + 1].pair]
         speed = sim.blows[pair.blow].speed if pair.blow else pair.hit_speed or _fastest_point(sim, pair)[0]
@@ -80,21 +84,26 @@ def _has_own_hit(sim: Simulation, pair: Pair) -> bool:
 @helper
 def _fastest_point(sim: Simulation, pair: Pair) -> tuple[float, float]:
     """The speed and the place of the point that closes in fastest, of those that meet within two ticks."""
-    copy, h = sim.pairs[0], sim.clock.tick_end - sim.clock.tick_start
-    sim.pairs[0], contact = pair, contact_at(sim.solver, sim.solver.places[pair.index])
+    contact, h = (
+        contact_at(sim.solver, sim.solver.places[pair.index]),
+        sim.clock.tick_end - sim.clock.tick_start,
+    )
     if contact.owner:  # The soft step has gone by its last manifold.
+        measured = pair
         catch_up(sim, pair.a)
         catch_up(sim, pair.b)
     else:
-        update_manifold(sim, copy)
-    fastest, place = 0.0, copy.middle
+        sim.pairs[0], measured = pair, sim.pairs[0]
+        update_manifold(sim, measured)
+    fastest, place = 0.0, measured.middle
     # A character that walks on to a slope strikes nothing.
     if not pair.stands:
-        for point in range(point_count(copy)):
-            along, gap = point_of(copy, point)
-            speed = approach_at(sim, copy, along)
+        for point in range(point_count(measured)):
+            along, gap = point_of(measured, point)
+            speed = approach_at(sim, measured, along)
             if contact.owner:
-                gap = (contact.second_separation if point else contact.separation) - contact.give + speed * h
+                give = contact.give if sim.solver.tally.has_springs else 0.0
+                gap = (contact.second_separation if point else contact.separation) - give + speed * h
             if speed > fastest and gap <= 2.0 * speed * h:
                 fastest, place = speed, along
     return fastest, place

@@ -3,14 +3,15 @@
 from carom.engine.character.footing import fall, up_for
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import FREE_FALL
-from carom.engine.core.kernel import helper, inlined, prefetch
-from carom.engine.core.lanes import bits_of, lanes_of, load, store
+from carom.engine.core.kernel import helper, inlined, prefetch, prefetch_lines
+from carom.engine.core.lanes import bits_of, load, quad_of, store
+from carom.engine.core.records import lines_of
 from carom.engine.core.tolerances import NEGLIGIBLE
 from carom.engine.core.vectors import length
 from carom.engine.motion.forces import euler_velocity
 from carom.engine.motion.path import elapsed, straighten
 from carom.engine.scene.ball_bounds import keeps_bounds
-from carom.engine.scene.body_tables import FREE, BodyState
+from carom.engine.scene.body_tables import FREE, BodyState, Resident
 from carom.engine.scene.modes import ask_for_event, bring_to, is_bound, limit_speed
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.neighbours import lay_disc, place_disc
@@ -30,6 +31,8 @@ from carom.engine.scene.residents import (
 )
 from carom.engine.scene.tolerances import FAST_TURN
 from carom.engine.solver.contacts import MOVABLE_COLOURS
+
+_MOVED = lines_of(Resident, "start after correction reach low high")
 
 
 @helper
@@ -181,7 +184,7 @@ def lay_segments(sim: Simulation) -> None:
     h, per_second = clock.tick_end - clock.tick_start, 1.0 / (solver.tally.substeps * solver.tally.substep)
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
-        prefetch(sim.residents[stepped_ahead(sim, i)].start, 3)
+        prefetch_lines(sim.residents[stepped_ahead(sim, i)], _MOVED)
         if sim.residence[slot]:
             if _move_resident(sim, slot, h, per_second):
                 continue
@@ -202,7 +205,7 @@ def _move_resident(sim: Simulation, slot: int, h: float, per_second: float) -> b
     start, after = start_of_tick(sim, slot), load(velocity)
     correction = (load(pose) - start) * per_second - after
     if not (sim.solver.colours[slot + 1] or sim.residence[slot] & JOINTED):
-        correction, sim.solver.loads[slot + 1] = lanes_of(0.0, 0.0, 0.0, 0.0), 0.0
+        correction, sim.solver.loads[slot + 1] = quad_of(0.0, 0.0, 0.0, 0.0), 0.0
     chord, speed = after + correction, abs(after)
     end = start + chord * h
     fades = (speed > 0.0) & (speed < 2.0 * NEGLIGIBLE)

@@ -49,7 +49,7 @@ def follow_contact(sim: Simulation, pair: Pair) -> bool:
     elif not _follow_colliders(sim, pair, contact, size):
         return False
     is_near, h = pair.gap < SLOP * size, solver.tally.substep
-    pair.force = (contact.impulse + contact.second_impulse) / h
+    pair.force = (contact.impulse + (0.0 if pair.own == POINT else contact.second_impulse)) / h
     pair.touching = is_near & (pair.touching | (pair.force > 0.0))
     note_touch(sim, pair, is_near & (pair.touching | pair.reported | (pair.gap < -2.0 * LEEWAY * size)))
     contact.parting = max(pair.gap, 0.0) + SLOP * size if pair.touching else math.inf

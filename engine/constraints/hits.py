@@ -4,14 +4,14 @@ import math
 
 from carom.engine.constraints.open_islands import kept_rows
 from carom.engine.constraints.tables import Simulation
-from carom.engine.core.kernel import helper
+from carom.engine.core.kernel import helper, prefetch
 from carom.engine.scene.accounts import book
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import impact_mass
 from carom.engine.scene.ordering import key_pair, sort_keys
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.residents import catch_up
+from carom.engine.scene.residents import catch_up, prefetch_state
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.scene.touches import report_hit
 from carom.engine.solver.absorption import absorb_shocks, clear_shocks, start_shock
@@ -30,6 +30,11 @@ def take_impacts(sim: Simulation) -> None:
     """Let the soft step reflect its contacts that collide, and note their hits."""
     solver = sim.solver
     count = sim.progress.hits = reflect_impacts(solver, sim.stale)
+    for i in range(count):
+        prefetch(sim.pairs[sim.stale[i]], 4)
+    for i in range(count):
+        prefetch_state(sim, sim.pairs[sim.stale[i]].a)
+        prefetch_state(sim, sim.pairs[sim.stale[i]].b)
     for i in range(count):
         pair, contact = sim.pairs[sim.stale[i]], contact_at(solver, solver.places[sim.stale[i]])
         pair.hit_time = min(sim.clock.tick_start + contact.hit_delay, sim.clock.tick_end)
@@ -64,27 +69,28 @@ def take_impacts(sim: Simulation) -> None:
 @helper
 def absorb_impacts(sim: Simulation) -> None:
     """Pass on this tick's dead impacts, and any that has driven a body into its contacts since the last."""
-    solver, is_due = sim.solver, False
-    clear_shocks(solver)
+    solver, count = sim.solver, 0
     for i in range(1, sim.progress.hits + 1):
         pair = sim.pairs[sim.hits[i].item]
         if pair.hit_impulse == 0.0:
-            is_due |= _shock(sim, pair.a)
+            count = _shock(sim, pair.a, count)
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
         if not sim.residence[slot] and solver.colours[slot + 1] and sim.states[slot].collapse > 0.0:
-            is_due |= _shock(sim, slot)
-    if is_due:
+            count = _shock(sim, slot, count)
+    if count:
         absorb_shocks(solver, kept_rows(sim))
 
 
 @helper
-def _shock(sim: Simulation, slot: int) -> bool:
-    """Start a shock at a struck body. False for a steered one, whose drive takes back any hop."""
+def _shock(sim: Simulation, slot: int, count: int) -> int:
+    """Start and count a shock at a struck body. A steered one needs none: its drive takes back any hop."""
     if sim.states[slot].forces.steer != 0.0:
-        return False
+        return count
+    if not count:
+        clear_shocks(sim.solver)
     start_shock(sim.solver, slot + 1)
-    return True
+    return count + 1
 
 
 @helper

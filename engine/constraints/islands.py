@@ -113,7 +113,7 @@ def _gather(sim: Simulation, root: int) -> None:
                 update_manifold(sim, pair)
                 pair.burdened = True
             pair.burdened = pair.burdened and is_burdened(sim, pair)
-            pair.stamp = stamp
+            sim.pair_marks[pair.index] = stamp
             hold(sim, pair, point_count(pair) > 0)
             if pair.held:
                 for each in (pair.a, pair.b):

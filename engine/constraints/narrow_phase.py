@@ -13,7 +13,7 @@ from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import CRUSHED_DEPTH, GRADE, LEEWAY, MOST_INHERITED
 from carom.engine.core.kernel import helper, inlined, prefetch, prefetch_lines
-from carom.engine.core.records import NONE
+from carom.engine.core.records import NONE, lines_of
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
@@ -38,7 +38,7 @@ from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import clear_forces, follow_link, release_pair
 from carom.engine.scene.policy import give_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.residents import evict
+from carom.engine.scene.residents import evict, prefetch_state
 from carom.engine.scene.sleep import stays_put
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import OVERLAP, SLOP
@@ -46,22 +46,21 @@ from carom.engine.scene.touches import begin_touch, end_touch, least_blow, repor
 from carom.engine.solver.colouring import add_contact, contact_at, free_colour
 from carom.engine.solver.soft_step import find_stale
 
+_AHEAD = 4
+_FOLLOWED_STATE = lines_of(BodyState, "mode size placed first_collider")
+_REST_OF_PAIR = lines_of(Pair, "load touch")
+
 
 @helper
 def update_contacts(sim: Simulation) -> None:
     """Bring the contacts up to date. Bodies that they lean on are handed to the solver on the way."""
     done, count, new = 0, find_stale_nearby(sim, find_stale(sim.solver, sim.stale, 0)), 0
-    for i in range(count):
-        sim.pairs[sim.stale[i]].stamp = sim.clock.stamp
     while done < count:
         # No body changes its mode within a round, so the order of the pairs has no say.
-        first = new
-        for i in range(done, count):
-            prefetch(sim.pairs[sim.stale[min(i + 8, count - 1)]], 5)
-            _prefetch_parts(sim, sim.pairs[sim.stale[min(i + 2, count - 1)]])
-            if not follow_contact(sim, sim.pairs[sim.stale[i]]) and _update_pair(
-                sim, sim.pairs[sim.stale[i]]
-            ):
+        first, end = new, _follow_contacts(sim, done, count)
+        for i in range(done - _AHEAD if end > done else end, end):
+            _prefetch_for_update(sim, sim.pairs[sim.stale[min(i + _AHEAD, end - 1)]])
+            if i >= done and _update_pair(sim, sim.pairs[sim.stale[i]]):
                 new += 1
                 key_pair(sim, sim.keys[new], sim.pairs[sim.stale[i]], 0.0)
         done, count = count, _take_in_partners(sim, first, new, count)
@@ -77,13 +76,34 @@ def update_contacts(sim: Simulation) -> None:
 
 
 @inlined
-def _prefetch_parts(sim: Simulation, pair: Pair) -> None:
-    """Start to load what the update of a pair reads."""
+def _follow_contacts(sim: Simulation, first: int, end: int) -> int:
+    """Follow a range of `stale`. Move to its front those that need more, and return where they end."""
+    left = first
+    for i in range(first, end):
+        prefetch(sim.pairs[sim.stale[min(i + 4 * _AHEAD, end - 1)]], 3)
+        _prefetch_for_following(sim, sim.pairs[sim.stale[min(i + _AHEAD, end - 1)]])
+        pair = sim.pairs[sim.stale[i]]
+        sim.pair_marks[pair.index], sim.stale[left] = sim.clock.stamp, sim.stale[i]
+        left += not follow_contact(sim, pair)
+    return left
+
+
+@inlined
+def _prefetch_for_following(sim: Simulation, pair: Pair) -> None:
     for slot in (pair.a, pair.b):
-        prefetch_lines(sim.states[slot], 2, 7)
+        prefetch_lines(sim.states[slot], _FOLLOWED_STATE)
     if pair.own != POINT:
+        prefetch_lines(pair, _REST_OF_PAIR)
         prefetch(sim.colliders[pair.own], 6)
         prefetch(sim.colliders[pair.collider], 6)
+
+
+@inlined
+def _prefetch_for_update(sim: Simulation, pair: Pair) -> None:
+    prefetch_lines(pair, _REST_OF_PAIR)
+    for slot in (pair.a, pair.b):
+        prefetch_state(sim, slot)
+        prefetch(sim.bodies[slot], 2)
 
 
 @helper
@@ -293,8 +313,8 @@ def _take_in_partners(sim: Simulation, first: int, last: int, count: int) -> int
         link = sim.states[sim.stepped[i]].first_link
         while link:
             index, _, link = follow_link(sim, link)
-            if sim.pairs[index].stamp != sim.clock.stamp:
-                sim.pairs[index].stamp, sim.stale[count], count = sim.clock.stamp, index, count + 1
+            if sim.pair_marks[index] != sim.clock.stamp:
+                sim.pair_marks[index], sim.stale[count], count = sim.clock.stamp, index, count + 1
     return count
 
 

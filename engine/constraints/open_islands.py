@@ -10,7 +10,7 @@ from carom.engine.constraints.bodies import is_substepped, masses_under_drag
 from carom.engine.constraints.tables import ROWS_PER_PAIR, Simulation
 from carom.engine.constraints.tolerances import ROW_SLIP
 from carom.engine.core.kernel import helper, inlined, tail
-from carom.engine.core.lanes import first_lane, lanes_of, store
+from carom.engine.core.lanes import first_lane, quad_of, store
 from carom.engine.core.records import Table
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT
 from carom.engine.solver.blocks import impulse_on
@@ -39,7 +39,7 @@ def apply_soft_contacts(sim: Simulation) -> None:
         kick.x, kick.y, kick.angle = -x * inverse_mass, -y * inverse_mass, -torque * inverse_moment
         # An anchored one has no soft contacts. Iterating would only pull a taut chain's joints apart.
         share, solver.levels[body] = 0.0 if state.is_anchored else 1.0, state.level
-        store(solver.inverse_masses[body], share * lanes_of(inverse_mass, inverse_mass, inverse_moment, 0.0))
+        store(solver.inverse_masses[body], share * quad_of(inverse_mass, inverse_mass, inverse_moment, 0.0))
 
 
 @helper

@@ -138,7 +138,7 @@ def step_levels(sim: Simulation) -> None:
         for i in range(solver.tally.bodies):
             batch.bodies[size.bodies] = solver.active[i]
             size.bodies += is_alone or _moves_on_level(sim, solver.active[i] - 1, level)
-        soft_step(solver, kept_rows(sim))
+        sim.progress.jumps = soft_step(solver, kept_rows(sim), sim.stale, sim.progress.jumps)
 
 
 @inlined

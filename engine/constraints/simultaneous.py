@@ -135,7 +135,7 @@ def _gather(sim: Simulation, index: int) -> None:
     island.task.struck = True
     _join(sim, sim.pairs[index].a)
     _join(sim, sim.pairs[index].b)
-    sim.pairs[index].stamp, visited = clock.stamp, 1
+    sim.pair_marks[index], visited = clock.stamp, 1
     _add_rows(sim, index, index)
     while visited < island.extent.size:
         slot, visited = island.members[visited].owner, visited + 1
@@ -175,8 +175,8 @@ def _near_pairs(sim: Simulation, slot: int, struck: int) -> int:
         pair = sim.pairs[index]
         if index == struck and slot == pair.a:  # It may hide a seam.
             count = insert_in_order(sim, sim.found, count, index)
-        elif pair.stamp != sim.clock.stamp and not (pair.sensor or pair.inside):
-            pair.stamp = sim.clock.stamp
+        elif sim.pair_marks[pair.index] != sim.clock.stamp and not (pair.sensor or pair.inside):
+            sim.pair_marks[pair.index] = sim.clock.stamp
             if _is_parallel(sim, pair, first) or is_tied(sim, pair):
                 update_manifold(sim, pair)
                 is_near = (in_reach(sim, pair) or pair.stands != 0) and not _is_cushioned(sim, pair)

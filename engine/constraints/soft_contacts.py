@@ -36,7 +36,7 @@ from carom.engine.scene.residents import catch_up
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import FAST_TURN, GRAZE, SLOP
 from carom.engine.solver.blocks import couple_points, set_masses
-from carom.engine.solver.colouring import add_contact, contact_at, list_blocks
+from carom.engine.solver.colouring import add_contact, contact_at, list_blocks, note_materials
 from carom.engine.solver.contacts import FIRST_FIXED_SHELF, STILL, Block, ContactSolver
 
 # Stands for the separation of a second point that is not there.
@@ -72,6 +72,7 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
     contact.inverse_mass_b, contact.inverse_moment_b = masses_under_drag(b, tick)
     contact.lever_a, contact.lever_b, shift = chord_arms(sim, pair, tick)
     contact.friction, contact.rolling, contact.surface_speed = contact_friction(sim, pair)
+    note_materials(solver, contact)
     contact.friction_impulse, contact.rolling_impulse = pair.friction_force * h, pair.rolling_torque * h
     set_points(pair, contact, shift, give, size, h)
     _set_spring(sim, pair, contact, spring)
@@ -144,6 +145,7 @@ def renew_contacts(sim: Simulation, altered: Table[bool]) -> None:
             if not (altered[pair.a] or altered[pair.b]):
                 contact.restitution = restitution_between(sim, pair)
                 contact.friction, contact.rolling, contact.surface_speed = contact_friction(sim, pair)
+                note_materials(sim.solver, contact)
             set_masses(contact)
             h = sim.solver.tally.substep
             if contact.give > 0.0:  # A true contact has over twice this.
@@ -231,9 +233,7 @@ def adopt_pair(sim: Simulation, twin: Pair, pair: Pair, blow: Blow) -> None:
     sim.pairs[0], own = twin, sim.pairs[0]
     sim.pairs[own.index] = pair
     twin.index, twin.a, twin.b, twin.own, twin.collider = own.index, own.a, own.b, own.own, own.collider
-    twin.nearby, twin.origin, twin.stamp = own.nearby, pair.index, 0
-    for side in range(2):
-        twin.next[side], twin.previous[side] = own.next[side], own.previous[side]
+    twin.nearby, twin.origin = own.nearby, pair.index
     if pair.blow:
         twin.blow = sim.counts.blows = sim.counts.blows + 1
         sim.blows[twin.blow] = blow
@@ -253,4 +253,5 @@ def adopt_contact(sim: Simulation, twin: Pair, colour: int, original: Lane[Block
         add_contact(sim.solver, twin.index, a, b, colour, sim.states[twin.a].level, twin.own != POINT),
     )
     copy_lane(contact, original)
+    note_materials(sim.solver, contact)
     contact.owner, contact.a, contact.b = twin.index, a, b

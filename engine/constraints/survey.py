@@ -75,7 +75,7 @@ def _direct_contacts(sim: Simulation, slot: int) -> int:
     while link:
         index, _, link = follow_link(sim, link)
         pair = sim.pairs[index]
-        if pair.held & (sim.solver.places[index] == 0) & (pair.stamp != sim.clock.stamp):
+        if pair.held & (sim.solver.places[index] == 0) & (sim.pair_marks[index] != sim.clock.stamp):
             count = insert_in_order(sim, sim.found, count, index)
     return count
 

@@ -9,7 +9,7 @@ IEEE 754, an argument outside the domain gives NaN.
 import math
 
 from carom.engine.core.kernel import helper, inlined, kernel
-from carom.engine.core.lanes import ALL_LANES, Lanes, bits_of, lane_at, lanes_of, where
+from carom.engine.core.lanes import WHOLE_QUAD, Quad, bits_of, lane_at, quad_of, where
 
 # Constants as sums of parts, whose short leading ones can be multiplied by a small integer exactly
 # (Cody and Waite).
@@ -45,29 +45,29 @@ def cos_sin(angle: float) -> tuple[float, float]:
     Beyond 1e15 they are those of an angle within rounding.
     """
     if abs(angle) < _FEW_TURNS:
-        cos, sin = _cos_sin_within_few_turns(lanes_of(angle, angle, angle, angle))
+        cos, sin = _cos_sin_within_few_turns(quad_of(angle, angle, angle, angle))
     else:
         cos, sin = _cos_sin_beyond(angle)
     return lane_at(cos, 0), lane_at(sin, 0)
 
 
 @inlined
-def cos_sin_of_lanes(angles: Lanes) -> tuple[Lanes, Lanes]:
+def cos_sin_of_lanes(angles: Quad) -> tuple[Quad, Quad]:
     """The same bits, for four angles at the cost of one."""
-    if bits_of(abs(angles) < _FEW_TURNS) == ALL_LANES:
+    if bits_of(abs(angles) < _FEW_TURNS) == WHOLE_QUAD:
         return _cos_sin_within_few_turns(angles)
     return _cos_sin_of_each(angles)
 
 
 @helper
-def _cos_sin_of_each(angles: Lanes) -> tuple[Lanes, Lanes]:
+def _cos_sin_of_each(angles: Quad) -> tuple[Quad, Quad]:
     p, q = cos_sin(lane_at(angles, 0)), cos_sin(lane_at(angles, 1))
     r, s = cos_sin(lane_at(angles, 2)), cos_sin(lane_at(angles, 3))
-    return lanes_of(p[0], q[0], r[0], s[0]), lanes_of(p[1], q[1], r[1], s[1])
+    return quad_of(p[0], q[0], r[0], s[0]), quad_of(p[1], q[1], r[1], s[1])
 
 
 @inlined
-def _cos_sin_within_few_turns(angles: Lanes) -> tuple[Lanes, Lanes]:
+def _cos_sin_within_few_turns(angles: Quad) -> tuple[Quad, Quad]:
     count = (angles * (2 / math.pi) + WHOLE) - WHOLE
     high, part = angles - count * _QUARTER_TURN_1, -count * _QUARTER_TURN_2
     x = high + part
@@ -76,8 +76,8 @@ def _cos_sin_within_few_turns(angles: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @helper
-def _cos_sin_beyond(angle: float) -> tuple[Lanes, Lanes]:
-    x, low, quarters, ones = angle, 0.0, 0, lanes_of(1.0, 1.0, 1.0, 1.0)
+def _cos_sin_beyond(angle: float) -> tuple[Quad, Quad]:
+    x, low, quarters, ones = angle, 0.0, 0, quad_of(1.0, 1.0, 1.0, 1.0)
     while abs(x) > _EIGHTH_TURN:
         x, low, taken = _take_quarter_turns(x, low)
         quarters += taken
@@ -85,7 +85,7 @@ def _cos_sin_beyond(angle: float) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def _cos_sin_of_parts(x: Lanes, low: Lanes, quarters: Lanes) -> tuple[Lanes, Lanes]:
+def _cos_sin_of_parts(x: Quad, low: Quad, quarters: Quad) -> tuple[Quad, Quad]:
     """Of `x + low`, and a whole number of quarter turns."""
     z = x * x
     w = z * z

@@ -65,7 +65,10 @@ def _load() -> Any:
             raise RuntimeError("Carom was compiled anew while it was being loaded: start the program again")
     else:
         module = importlib.import_module(_NAME)
-    module.use_avx2(os.environ.get("CAROM_BASELINE") != "1")
+    bits = os.environ.get("CAROM_VECTOR_BITS") or "512"
+    if bits not in ("128", "256", "512"):
+        raise ValueError(f"CAROM_VECTOR_BITS must be 128, 256 or 512, not {bits!r}")
+    module.choose(int(bits))
     return module
 
 

@@ -66,8 +66,8 @@ def prefetch(record: object, lines: int) -> None:
     """In compiled code: start to load the first cache lines of a record, a constant number of them."""
 
 
-def prefetch_lines(record: object, first: int, end: int) -> None:
-    """Likewise, a constant range of them."""
+def prefetch_lines(record: object, lines: int) -> None:
+    """Likewise those that `lines_of` has given."""
 
 
 def bit_pattern(x: float) -> int:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -155,6 +156,14 @@ def dtype_of(hint: Any) -> np.dtype[Any]:
         hint.dtype if isinstance(getattr(hint, "dtype", None), np.dtype) else hint
     )
     return dtype
+
+
+def lines_of(kind: type[Record], names: str) -> int:
+    """A bit for each cache line of a record that holds some of these fields, which spaces separate."""
+    fields: Any = kind.dtype.fields
+    spans = [(start, start + field.itemsize - 1) for field, start in map(fields.get, names.split())]
+    lines = {line for first, last in spans for line in range(first // CACHE_LINE, last // CACHE_LINE + 1)}
+    return reduce(or_, (1 << line for line in lines))
 
 
 def table(element: Any, length: int) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 
 from carom.engine.core.elementary import cos_sin, cos_sin_of_lanes
 from carom.engine.core.kernel import helper, inlined, tail
-from carom.engine.core.lanes import WIDTH, lane_at, lanes_of, load, smaller, store
+from carom.engine.core.lanes import QUAD, lane_at, load, quad_of, smaller, store
 from carom.engine.core.records import Index, Record, Table
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import MAX_CORNERS, Collider
@@ -48,7 +48,7 @@ def turn_to(collider: Collider, angle: float) -> None:
 @inlined
 def turn_both(ours: Collider, our_angle: float, theirs: Collider, their_angle: float) -> None:
     if (our_angle != ours.last_angle) | (their_angle != theirs.last_angle) | (our_angle * their_angle == 0.0):
-        cos, sin = cos_sin_of_lanes(lanes_of(our_angle, their_angle, 0.0, 0.0))
+        cos, sin = cos_sin_of_lanes(quad_of(our_angle, their_angle, 0.0, 0.0))
         ours.last_angle, ours.last_cos, ours.last_sin = our_angle, lane_at(cos, 0), lane_at(sin, 0)
         theirs.last_angle, theirs.last_cos, theirs.last_sin = their_angle, lane_at(cos, 1), lane_at(sin, 1)
 
@@ -59,7 +59,7 @@ def put(copy: Collider, collider: Collider, x: float, y: float, angle: float) ->
     copy.count, copy.radius = collider.count, collider.radius
     turn_to(collider, angle)
     cos, sin = collider.last_cos, collider.last_sin
-    for i in range(0, collider.count, WIDTH):
+    for i in range(0, collider.count, QUAD):
         xs, ys = load(tail(collider.x, i)), load(tail(collider.y, i))
         nx, ny = load(tail(collider.nx, i)), load(tail(collider.ny, i))
         store(tail(copy.x, i), x + (cos * xs - sin * ys))
@@ -113,7 +113,7 @@ def find_axes(axes: SeparatingAxes) -> int:
 @inlined
 def _add_faces(axes: SeparatingAxes, first: int, base: Collider, other: Collider, side: float) -> None:
     """Fill in the axes of one collider's faces, four at a time. Up to three after them are overwritten."""
-    for i in range(0, faces_of(base), WIDTH):
+    for i in range(0, faces_of(base), QUAD):
         nx, ny = load(tail(base.nx, i)), load(tail(base.ny, i))
         nearest = nx * other.x[0] + ny * other.y[0]
         for j in range(1, other.count):

@@ -11,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from carom.engine.core.elementary import WHOLE
-from carom.engine.core.kernel import bit_pattern, helper, inlined, kernel
-from carom.engine.core.lanes import ALL_LANES, bits_of, lanes_of, load
+from carom.engine.core.kernel import bit_pattern, helper, inlined, kernel, prefetch
+from carom.engine.core.lanes import WHOLE_QUAD, bits_of, load, quad_of
 from carom.engine.core.records import NONE, Bundle, Index, Record, Table, grown, table
 
 _LEVELS = 256
@@ -91,8 +91,8 @@ def fill_buckets(grid: Grid) -> None:
 @inlined
 def overlap(a: Proxy, b: Proxy) -> bool:
     """Whether two proxies touch, and their layers meet."""
-    signs, limits = lanes_of(1.0, 1.0, -1.0, -1.0), lanes_of(b.right, b.top, -b.left, -b.bottom)
-    touch = bits_of(load(a) * signs <= limits) == ALL_LANES
+    signs, limits = quad_of(1.0, 1.0, -1.0, -1.0), quad_of(b.right, b.top, -b.left, -b.bottom)
+    touch = bits_of(load(a) * signs <= limits) == WHOLE_QUAD
     return touch & (a.member & b.mask != 0) & (b.member & a.mask != 0)
 
 
@@ -185,6 +185,7 @@ def _search(grid: Grid, bounds: Proxy, found: Table[Index], count: int, levels: 
                 for _ in range((right - left + 1) * (top - bottom + 1)):
                     visit, first = grid.visits[listed], grid.buckets[cell & (len(grid.buckets) - 1)]
                     visit.cell, visit.index, listed = cell, first, listed + (first != NONE)
+                    prefetch(grid.entries[max(first, 0)], 1)
                     cell += _cell(0, left - right, 1) if i == right else 1
                     i = left if i == right else i + 1
                     if listed == _VISITS:
@@ -213,6 +214,7 @@ def _visit(grid: Grid, listed: int, bounds: Proxy, found: Table[Index], count: i
             count += (entry.cell == cell) & overlap(entry, bounds)
             grid.visits[kept].cell, grid.visits[kept].index = cell, entry.next
             kept += entry.next != NONE
+            prefetch(grid.entries[max(entry.next, 0)], 1)
         listed = kept
     return count
 

@@ -103,7 +103,7 @@ def count_impulses(scene: Scene, slot: int, body: int) -> int:
 def count_pairs(scene: Scene, slot: int) -> int:
     count, link = 0, scene.states[slot].first_link
     while link:
-        count, link = count + 1, scene.pairs[link >> 1].next[link & 1]
+        count, link = count + 1, scene.edges[link].next
     return count
 
 
@@ -120,8 +120,7 @@ def list_impulses(scene: Scene, slot: int, body: int, rows: Table[Taken]) -> int
             count = _list_pair(scene, scene.pairs[index], rows, count)
     link = 0 if slot == NONE else scene.states[body].first_link
     while link:
-        pair = scene.pairs[link >> 1]
-        count, link = _list_pair(scene, pair, rows, count), pair.next[link & 1]
+        count, link = _list_pair(scene, scene.pairs[link >> 1], rows, count), scene.edges[link].next
     return count
 
 

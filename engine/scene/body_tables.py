@@ -102,7 +102,7 @@ class BodyState(Record, whole_lines=True):
     strain: Small
     """For how many ticks in a row the direct solve has strained to carry a burden through it."""
     first_link: Index
-    """The first of its pairs; see Pair.next."""
+    """The first of its pairs; see Edge."""
     first_joint: Index
     """The first of its joints, likewise."""
     jam: Index

@@ -112,7 +112,7 @@ def arms_at(pair: Pair, a: BodyState, b: BodyState, dx: float, dy: float) -> tup
     return lever, lever + pair.nx * dx + pair.ny * dy, pair.nx * dy - pair.ny * dx
 
 
-@helper
+@inlined
 def where_they_touch(scene: Scene, pair: Pair, depth: float) -> tuple[float, float]:
     """The point of a measured pair, which for a ball lies `depth` under its surface."""
     a = scene.states[pair.a]

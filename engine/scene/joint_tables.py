@@ -69,7 +69,7 @@ class JointSpec(Record):
 class Joint(Record):
     spec: JointSpec
     next: TwoLinks
-    """As in Pair."""
+    """The next link in the list of a, and in that of b: see Edge."""
     stamp: int
     loads: Annotated[Table[float], (np.float64, ROWS_PER_JOINT)]
     """The last force along each of its rows."""

@@ -3,6 +3,7 @@
 import math
 
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.geometry.convex import POINT
 from carom.engine.motion.path import Path, is_straight
 from carom.engine.scene.accounts import close_contact
 from carom.engine.scene.body_tables import STATIC, STEPPED, BodyState
@@ -53,11 +54,11 @@ def drop_nearby(scene: Scene, pair: Pair) -> None:
 def read_forces_into(scene: Scene, index: int, pair: Pair) -> None:
     """Give a pair the forces with which the soft step holds the one at an index."""
     contact, rate = contact_at(scene.solver, scene.solver.places[index]), 1.0 / scene.solver.tally.substep
-    pair.force, pair.second_force = (
-        (contact.impulse + contact.second_impulse) * rate,
-        contact.second_impulse * rate,
-    )
-    pair.friction_force, pair.rolling_torque = contact.friction_impulse * rate, contact.rolling_impulse * rate
+    # A field that is surely 0 is not read, since each is a cache line of its own.
+    second = 0.0 if pair.own == POINT else contact.second_impulse
+    pair.force, pair.second_force = (contact.impulse + second) * rate, second * rate
+    pair.friction_force = contact.friction_impulse * rate
+    pair.rolling_torque = contact.rolling_impulse * rate if scene.solver.tally.has_rolling else 0.0
 
 
 @inlined

@@ -81,7 +81,7 @@ def list_neighbour(scene: Scene, slot: int, other: int, is_new: bool) -> bool:
 
 @inlined
 def meeting_neighbours(scene: Scene, first: int) -> int:
-    """A bit for each of the four rows from one on, whose discs meet."""
+    """A bit for each of the eight rows from one on, whose discs meet."""
     x, y, radius = gather(scene.discs, tail(scene.neighbours.a, first))
     other_x, other_y, other_radius = gather(scene.discs, tail(scene.neighbours.b, first))
     x, y, radius = x - other_x, y - other_y, radius + other_radius

@@ -2,10 +2,9 @@
 
 from carom.engine.core.records import Bundle, Index, Record, Table
 from carom.engine.geometry.manifold import Manifold
-from carom.engine.scene.joint_tables import TwoLinks
 
 
-class Pair(Record):
+class Pair(Record, whole_lines=True):
     """A ball or a collider of `a`, and one of `b`, whose fat bounds overlap.
 
     A ball is `a` unless both are. Of two balls or two compounds, the one with the lower id is.
@@ -17,9 +16,6 @@ class Pair(Record):
     own: Index
     collider: Index
     """The collider of a and that of b: POINT for a ball."""
-    next: TwoLinks
-    """The next link in the list of a, and in that of b. A link is 2 * pair + side; 0 ends a list."""
-    previous: TwoLinks
     held: bool
     """A solver or a slide keeps the two apart, so they need no impacts."""
     touching: bool
@@ -37,7 +33,10 @@ class Pair(Record):
     """Its row of Scene.nearby, or 0."""
     stands: Index
     """Bit 0 is set if a is a character that stands on b here, and bit 1 the other way round."""
-    stamp: int
+    blow: Index
+    """Its row of Scene.blows, or 0."""
+    origin: Index
+    """In a prediction, its index in the real scene."""
     feature: Index
     """What the normal belongs to: THEIR_FACE, OUR_FACE or CORNERS."""
     room: float
@@ -61,10 +60,6 @@ class Pair(Record):
     hit_speed: float
     hit_impulse: float
     """Of an impact that the soft step takes in this tick. The speed is 0 if there is none to log."""
-    origin: Index
-    """In a prediction, its index in the real scene."""
-    blow: Index
-    """Its row of Scene.blows, or 0."""
     last_load: float
     """In the direct solve: its normal force in the tick before."""
     load: float
@@ -77,6 +72,18 @@ class Pair(Record):
     """Where along the tangent they touch: at the deeper point, or midway if both are near."""
     second_force: float
     """The part of the force that is at the second point."""
+
+
+class Edge(Record):
+    """A pair in the list of one of its bodies. Its row, a link, is 2 * pair + side; 0 ends a list.
+
+    These lie apart from the pairs, so that a walk along a list stays in the cache.
+    """
+
+    other: Index
+    """The slot at its far end."""
+    next: Index
+    previous: Index
 
 
 class Blow(Record):
@@ -116,7 +123,7 @@ class Nearby(Record):
 
 
 class Neighbours(Bundle):
-    """What would be pairs, if their bodies' discs met. Lanes read four at once."""
+    """What would be pairs, if their bodies' discs met. Lanes read eight at once."""
 
     a: Table[int]
     b: Table[int]

@@ -17,8 +17,7 @@ from carom.engine.solver.colouring import remove_contact
 @helper
 def follow_link(scene: Scene, link: int) -> tuple[int, int, int]:
     """The index of a link's pair, the slot at its other end, and the next link of the same list."""
-    pair = scene.pairs[link >> 1]
-    return link >> 1, pair.a if link & 1 else pair.b, pair.next[link & 1]
+    return link >> 1, scene.edges[link].other, scene.edges[link].next
 
 
 @helper
@@ -62,8 +61,7 @@ def find_pair(scene: Scene, slot: int, own: int, other: int, collider: int) -> i
     link = scene.states[slot].first_link
     while link:
         index, partner, link = follow_link(scene, link)
-        pair = scene.pairs[index]
-        if partner == other and pair.collider == collider and pair.own == own:
+        if partner == other and scene.pairs[index].collider == collider and scene.pairs[index].own == own:
             return index
     return 0
 
@@ -84,21 +82,19 @@ def add_pair(scene: Scene, slot: int, own: int, other: int, collider: int) -> in
     """Join a collider or the ball of one slot to that of another, and return the pair's index."""
     index = scene.counts.free_pair
     if index:
-        scene.counts.free_pair = scene.pairs[index].next[0]
+        scene.counts.free_pair = scene.edges[2 * index].next
     else:
         scene.counts.pairs_made += 1
         index = scene.counts.pairs_made
     scene.counts.pairs += 1
     pair = scene.pairs[index]
-    pair.index = index
+    pair.index, scene.pair_marks[index] = index, 0
     start_pair(scene, pair, slot, own, other, collider)
     for side in range(2):
-        state = scene.states[pair.b if side else pair.a]
-        first = state.first_link
-        pair.next[side], pair.previous[side] = first, 0
-        if first:
-            scene.pairs[first >> 1].previous[first & 1] = 2 * index + side
-        state.first_link = 2 * index + side
+        state, link = scene.states[pair.b if side else pair.a], 2 * index + side
+        edge = scene.edges[link]
+        edge.other, edge.next, edge.previous = pair.a if side else pair.b, state.first_link, 0
+        scene.edges[edge.next].previous = state.first_link = link
     if is_solved(scene.states[slot]) or is_solved(scene.states[other]):
         review_pair(scene, pair)
     return index
@@ -115,7 +111,7 @@ def start_pair(scene: Scene, pair: Pair, slot: int, own: int, other: int, collid
     pair.held = pair.touching = pair.reported = pair.inside = pair.displaced = pair.burdened = False
     ours, theirs = entities_of(scene, pair)
     pair.sensor = (scene.bodies[ours].has | scene.bodies[theirs].has) & HAS_SENSOR != 0
-    pair.stamp = pair.stands = pair.nearby = pair.blow = 0
+    pair.stands = pair.nearby = pair.blow = 0
     pair.frame_acceleration = pair.last_load = pair.load = pair.load_since = pair.load_until = 0.0
     clear_forces(pair)
 
@@ -130,15 +126,14 @@ def drop_pair(scene: Scene, index: int) -> None:
     drop_nearby(scene, pair)
     pair.hit_speed = 0.0
     for side in range(2):
-        after, before = pair.next[side], pair.previous[side]
-        if after:
-            scene.pairs[after >> 1].previous[after & 1] = before
+        after, before = scene.edges[2 * index + side].next, scene.edges[2 * index + side].previous
+        scene.edges[after].previous = before
         if before:
-            scene.pairs[before >> 1].next[before & 1] = after
+            scene.edges[before].next = after
         else:
             scene.states[pair.b if side else pair.a].first_link = after
     pair.a, pair.held, pair.inside, pair.reported = NONE, False, False, False
-    pair.next[0] = scene.counts.free_pair
+    scene.edges[2 * index].next = scene.counts.free_pair
     scene.counts.free_pair = index
     scene.counts.pairs -= 1
 

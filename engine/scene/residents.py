@@ -7,7 +7,7 @@ state has caught up, any resident can be made an ordinary body by clearing its f
 import math
 
 from carom.engine.core.kernel import helper, inlined, kernel, prefetch
-from carom.engine.core.lanes import Lanes, load, store
+from carom.engine.core.lanes import Quad, load, store
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.ecs.body import HAS_MAX_SPEED
 from carom.engine.motion.path import elapsed
@@ -39,9 +39,16 @@ def catch_up(scene: Scene, slot: int) -> None:
 
 
 @inlined
+def prefetch_state(scene: Scene, slot: int) -> None:
+    """Start to load what `catch_up` needs."""
+    prefetch(scene.states[slot], 5)
+    prefetch(scene.residents[slot], 3)
+
+
+@inlined
 def stepped_ahead(scene: Scene, place: int) -> int:
     """In a pass over `stepped`: the slot some places on, whose rows are to be prefetched."""
-    return scene.stepped[min(place + 8, scene.counts.stepped - 1)]
+    return scene.stepped[min(place + 24, scene.counts.stepped - 1)]
 
 
 @kernel
@@ -108,7 +115,7 @@ def _write_state(scene: Scene, slot: int) -> None:
 
 
 @inlined
-def start_of_tick(scene: Scene, slot: int) -> Lanes:
+def start_of_tick(scene: Scene, slot: int) -> Quad:
     """The pose in which a resident's last segment has ended."""
     resident = scene.residents[slot]
     return load(resident.start) + (load(resident.after) + load(resident.correction)) * scene.clock.laid_span

@@ -16,7 +16,7 @@ from carom.engine.scene.body_tables import (
     Resident,
 )
 from carom.engine.scene.joint_tables import Joint, JointBreak, JointSpec
-from carom.engine.scene.pair_tables import Blow, Nearby, Neighbours, Pair
+from carom.engine.scene.pair_tables import Blow, Edge, Nearby, Neighbours, Pair
 from carom.engine.scene.place_tables import Environment
 from carom.engine.solver.contacts import ContactSolver
 
@@ -160,6 +160,7 @@ class Scene(Bundle):
     blows: Table[Blow]
     nearby: Table[Nearby]
     """Row 0 of these three is spare."""
+    edges: Table[Edge]
     neighbours: Neighbours
     solver: ContactSolver
     """Its owners are pairs, and its bodies are as `solver_body` numbers them."""
@@ -188,3 +189,4 @@ class Scene(Bundle):
     """The colliders at one point, while `found` is in use."""
     slot_marks: Table[int]
     collider_marks: Table[int]
+    pair_marks: Table[int]

@@ -61,7 +61,7 @@ def absorb_shocks(solver: ContactSolver, rows: Table[Row]) -> None:
 
 @inlined
 def _absorb(solver: ContactSolver, block: Block, two_points: bool) -> bool:
-    """Return whether any of the four contacts has been stopped."""
+    """Return whether any of the eight contacts has been stopped."""
     speed, second_speed = approach_of(solver, block, two_points)
     floor = SHOCK_FLOOR * block.threshold
     if not bits_of(larger(speed, second_speed) > floor):

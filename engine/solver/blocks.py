@@ -1,4 +1,4 @@
-"""The mechanics of a block of four contacts: their masses, separations and impulses."""
+"""The mechanics of a block of eight contacts: their masses, separations and impulses."""
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import (
@@ -95,12 +95,21 @@ def _gaps(block: Block) -> tuple[Lanes, Lanes]:
 
 @inlined
 def _excess(
-    block: Block, speed: Lanes, separation: Lanes, gap: Lanes, per_second: float, rate: float, gain: float
+    block: Block,
+    speed: Lanes,
+    separation: Lanes,
+    gap: Lanes,
+    per_second: float,
+    rate: float,
+    gain: float,
+    is_fixed: bool,
 ) -> Lanes:
     """By how much a point parts faster than it must."""
     if rate == 0.0:
         return speed + larger(gap, 0.0) * per_second
-    overlapping = gain * speed + larger(separation * rate, -block.recovery)
+    overlapping = gain * speed + (
+        larger(separation * rate, -block.recovery) if is_fixed else separation * rate
+    )
     return where(gap > 0.0, speed + gap * per_second, overlapping)
 
 
@@ -113,9 +122,10 @@ def solve_block(
     rate: float,
     share: float,
     gain: float,
+    is_fixed: bool,
     sprung: bool,
 ) -> None:
-    """Solve the normals of four contacts, then their friction. A relaxation leaves springs as they are."""
+    """Solve the normals of eight contacts, then their friction. A relaxation leaves springs as they are."""
     vxa, vya, spin_a = gather(solver.velocities, block.a)
     vxb, vyb, spin_b = gather(solver.velocities, block.b)
     nx, ny, turn_a, turn_b = block.nx, block.ny, block.inverse_moment_a, block.inverse_moment_b
@@ -124,9 +134,11 @@ def solve_block(
     if two_points:
         gap, second_gap = _gaps(block)
         second_speed = parting + block.second_arm_a * spin_a - block.second_arm_b * spin_b
-        excess = _excess(block, speed + block.arm_a * spin_a, block.separation, gap, per_second, rate, gain)
+        excess = _excess(
+            block, speed + block.arm_a * spin_a, block.separation, gap, per_second, rate, gain, is_fixed
+        )
         second_excess = _excess(
-            block, second_speed, block.second_separation, second_gap, per_second, rate, gain
+            block, second_speed, block.second_separation, second_gap, per_second, rate, gain, is_fixed
         )
         excess -= block.response * block.impulse + block.coupling * block.second_impulse
         second_excess -= block.coupling * block.impulse + block.second_response * block.second_impulse
@@ -149,7 +161,7 @@ def solve_block(
         spin_b -= turn_b * (block.arm_b * normal + block.second_arm_b * second_normal)
         pressure, normal = pressure + second, normal + second_normal
     else:
-        excess = _excess(block, speed, block.separation, block.separation, per_second, rate, gain)
+        excess = _excess(block, speed, block.separation, block.separation, per_second, rate, gain, is_fixed)
         softening = where(block.separation > 0.0, 1.0, share)
         pressure = softening * larger(block.impulse - block.mass * excess, 0.0)
         if sprung and rate != 0.0:
@@ -164,14 +176,15 @@ def solve_block(
         spin_b -= turn_b * block.arm_b * normal
     if sprung:
         pressure = larger(pressure, 0.0)
-    if bits_of(block.rolling > 0.0):
+    if solver.tally.has_rolling and bits_of(block.rolling > 0.0):
         torque = bounded(
             block.rolling_impulse - block.rolling_mass * (spin_a - spin_b), block.rolling * pressure
         )
         spin_a += turn_a * (torque - block.rolling_impulse)
         spin_b -= turn_b * (torque - block.rolling_impulse)
         block.rolling_impulse = torque
-    slip += block.lever_a * spin_a - block.lever_b * spin_b + block.surface_speed
+    rubbing = block.lever_a * spin_a - block.lever_b * spin_b
+    slip += rubbing + block.surface_speed if solver.tally.has_belts else rubbing
     friction = bounded(block.friction_impulse - block.friction_mass * slip, block.friction * pressure)
     tangent, block.friction_impulse = friction - block.friction_impulse, friction
     x, y = normal * nx - tangent * ny, normal * ny + tangent * nx

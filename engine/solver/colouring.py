@@ -17,12 +17,12 @@ from carom.engine.solver.contacts import (
     Lines,
 )
 
-_AHEAD = 7
+_AHEAD = 6
 
 
 @inlined
 def contact_at(solver: ContactSolver, place: int) -> Lane[Block]:
-    return lane_of(solver.blocks[place >> 2], place & 3)
+    return lane_of(solver.blocks[place // WIDTH], place % WIDTH)
 
 
 @inlined
@@ -48,14 +48,24 @@ def prefetch_block(solver: ContactSolver, blocks: Table[Index], place: int, coun
     """In a pass over a list: start to load some lines of the block some places on."""
     if place + _AHEAD < count and count > CACHED_BLOCKS:
         block = blocks[place + _AHEAD]
-        prefetch_lines(solver.blocks[block], lines[0], lines[1])
+        prefetch_lines(solver.blocks[block], lines[0])
         if solver.links[block].shelf & 1:
-            prefetch_lines(solver.blocks[block], lines[2], lines[3])
+            prefetch_lines(solver.blocks[block], lines[1])
+
+
+@inlined
+def list_owners(block: Block, lanes: int, owners: Table[Index], count: int) -> int:
+    """Add those of some lanes to a list, and return its length. The row after its end may be written too."""
+    if lanes:
+        for lane in range(WIDTH):
+            owners[count] = block.owner[lane]
+            count += lanes >> lane & 1
+    return count
 
 
 @helper
 def colour_at(solver: ContactSolver, place: int) -> int:
-    return solver.links[place >> 2].shelf // SHELVES_PER_COLOUR
+    return solver.links[place // WIDTH].shelf // SHELVES_PER_COLOUR
 
 
 @inlined
@@ -88,6 +98,13 @@ def add_contact(
     return place
 
 
+@inlined
+def note_materials(solver: ContactSolver, contact: Lane[Block]) -> None:
+    """Have the passes read the rolling resistance and the surface speed, if a contact has just got any."""
+    solver.tally.has_rolling |= contact.rolling > 0.0
+    solver.tally.has_belts |= contact.surface_speed != 0.0
+
+
 @helper
 def remove_contact(solver: ContactSolver, owner: int) -> None:
     place = solver.places[owner]
@@ -101,9 +118,9 @@ def remove_contact(solver: ContactSolver, owner: int) -> None:
 @helper
 def move_to_level(solver: ContactSolver, owner: int, level: int) -> None:
     old = solver.places[owner]
-    rise = level - level_of_block(solver, old >> 2)
+    rise = level - level_of_block(solver, old // WIDTH)
     if rise:
-        new = _take_place(solver, solver.links[old >> 2].shelf + 2 * rise)
+        new = _take_place(solver, solver.links[old // WIDTH].shelf + 2 * rise)
         copy_lane(contact_at(solver, new), contact_at(solver, old))
         _vacate(solver, old)
         solver.places[owner], contact_at(solver, new).compression = new, 0.0
@@ -113,7 +130,7 @@ def move_to_level(solver: ContactSolver, owner: int, level: int) -> None:
 def _take_place(solver: ContactSolver, number: int) -> int:
     tally = solver.tally
     shelf = solver.shelves[number]
-    if shelf.count & 3 == 0:
+    if shelf.count % WIDTH == 0:
         block = tally.free_block
         if block:
             tally.free_block = solver.links[block].previous
@@ -123,25 +140,25 @@ def _take_place(solver: ContactSolver, number: int) -> int:
         solver.links[block].shelf, solver.links[block].previous, shelf.last = number, shelf.last, block
     shelf.count += 1
     tally.contacts += 1
-    return WIDTH * shelf.last + (shelf.count - 1 & 3)
+    return WIDTH * shelf.last + (shelf.count - 1) % WIDTH
 
 
 @helper
 def _vacate(solver: ContactSolver, place: int) -> None:
     """The last contact of the shelf takes that place."""
     shelf, contact, tally = (
-        solver.shelves[solver.links[place >> 2].shelf],
+        solver.shelves[solver.links[place // WIDTH].shelf],
         contact_at(solver, place),
         solver.tally,
     )
     shelf.count -= 1
     tally.contacts -= 1
     block = shelf.last
-    last = lane_of(solver.blocks[block], shelf.count & 3)
+    last = lane_of(solver.blocks[block], shelf.count % WIDTH)
     solver.places[last.owner] = place
     copy_lane(contact, last)
     copy_lane(last, contact_at(solver, 0))
-    if shelf.count & 3 == 0:
+    if shelf.count % WIDTH == 0:
         link, tally.is_listed = solver.links[block], False
         shelf.last, link.previous, tally.free_block = link.previous, tally.free_block, block
 

@@ -1,10 +1,12 @@
-"""The soft step's tables: contacts in blocks of four, coloured so that no two of a colour share a body."""
+"""The soft step's tables: contacts in blocks of eight, coloured so that no two of a colour share a body."""
 
-from typing import Any
+from typing import Annotated
+
+import numpy as np
 
 from carom.engine.core.kernel import inlined
 from carom.engine.core.lanes import Indices, Lanes
-from carom.engine.core.records import CACHE_LINE, Bundle, Index, Record, Table
+from carom.engine.core.records import Bundle, Index, Record, Table, lines_of
 
 # A body has a bit for each colour that it is in. Contacts with something that cannot give way have the
 # last colours, so that they have the last word.
@@ -33,12 +35,12 @@ class Twist(Record):
 
 
 class Block(Record):
-    """Four contacts. A point's separation is `offset + n . (xa - xb) + arm_a angle_a - arm_b angle_b`.
+    """Eight contacts. A point's separation is `offset + n . (xa - xb) + arm_a angle_a - arm_b angle_b`.
 
     The normal n leads from b to a. With one point, a is a ball, which has no arm about the normal.
     """
 
-    # A large heap's blocks do not stay in the cache, so the fields that each pass reads lie together.
+    # Each field is a cache line. A large heap's do not stay in the cache, so a pass reads as few as it can.
     owner: Indices
     # The manifold must be updated once the bodies have strayed from these poses by the margin,
     dx: Lanes
@@ -119,22 +121,37 @@ class Block(Record):
     second_spring_impulse: Lanes
 
 
-CACHED_BLOCKS = 700
+CACHED_BLOCKS = 350
 """About so many stay in a processor's own cache."""
 
-Lines = tuple[int, int, int, int]
-"""The range of a block's cache lines that a pass reads, and the further one that it does for two points."""
+Lines = tuple[int, int]
+"""The cache lines of a block that a pass reads, and the further ones that it does for two points."""
 
 
-def _lines(first: str, last: str) -> tuple[int, int]:
-    fields: Any = Block.dtype.fields
-    return fields[first][1] // CACHE_LINE, fields[last][1] // CACHE_LINE + 1
+def _lines(first: str, second: str) -> Lines:
+    return lines_of(Block, f"a b {first}"), lines_of(Block, second)
 
 
-STALE_LINES = _lines("owner", "impulse") + _lines("second_impulse", "second_offset")
-IMPACT_LINES = _lines("parting", "arm_b") + _lines("arm_a", "second_arm_b")
-LOAD_LINES = _lines("threshold", "last_impulse") + _lines("second_impulse", "second_impulse")
-SOLVED_LINES = _lines("a", "rolling") + _lines("second_impulse", "inverse_determinant")
+_NORMAL, _ARMS = "nx ny arm_b", "arm_a second_arm_a second_arm_b"
+_PUSH = (
+    f"{_NORMAL} separation impulse friction_impulse lever_a lever_b "
+    "inverse_mass_a inverse_mass_b inverse_moment_a inverse_moment_b"
+)
+_SECOND_PUSH = f"{_ARMS} second_separation second_impulse"
+_SOLVE = f"{_PUSH} mass friction friction_mass"
+_SECOND_SOLVE = f"{_SECOND_PUSH} second_mass response second_response coupling inverse_determinant"
+
+STALE_LINES = _lines(
+    f"{_NORMAL} dx dy angle_b extent_b margin parting offset impulse",
+    f"{_ARMS} angle_a extent_a second_offset second_impulse",
+)
+IMPACT_LINES = _lines(f"{_NORMAL} parting restitution threshold", _ARMS)
+WARM_LINES = _lines(
+    f"{_PUSH} offset tick_impulse last_impulse earlier_impulse", f"{_SECOND_PUSH} second_offset"
+)
+SOFT_LINES = _lines(_SOLVE, _SECOND_SOLVE)
+RELAXED_LINES = _lines(f"{_SOLVE} offset tick_impulse", f"{_SECOND_SOLVE} second_offset")
+JUMP_LINES = lines_of(Block, "threshold last_impulse"), 0
 
 
 class Shock(Record):
@@ -144,7 +161,7 @@ class Shock(Record):
     """Its contacts are stopped if they close in faster. Infinite until a shock reaches it."""
     is_struck: float
     """1 if it has had an impact of its own."""
-    padding: float
+    padding: Annotated[float, (np.float64, 2)]
 
 
 class Shelf(Record):
@@ -182,7 +199,9 @@ class Tally(Record):
     substep: float
     """The seconds for which the impulses are."""
     has_springs: int
-    """Whether any contact may have one."""
+    has_rolling: bool
+    has_belts: bool
+    """Whether any contact may have a spring, rolling resistance, or a surface that runs."""
 
 
 class BatchSize(Record):
@@ -214,11 +233,10 @@ class ContactSolver(Bundle):
     poses: Table[Twist]
     velocities: Table[Twist]
     kicks: Table[Twist]
-    """The change of velocity that it would have without these contacts."""
+    """The change of velocity that it would have without these contacts. The soft step uses it up."""
     loads: Table[float]
     """The sum of the normal forces on it in the last substep, for each unit of its mass."""
     # These hold nothing between two ticks.
-    before: Table[Twist]
     inverse_masses: Table[Twist]
     levels: Table[Index]
     """Both of the bodies that have rows."""

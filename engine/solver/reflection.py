@@ -11,7 +11,7 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH, Indices, Lanes, bits_of, first_lane, gather, larger, scatter, where
 from carom.engine.core.records import Index, Table
 from carom.engine.solver.blocks import bounded, measure_block, solve_two_points
-from carom.engine.solver.colouring import owner_of, prefetch_block
+from carom.engine.solver.colouring import list_owners, owner_of, prefetch_block
 from carom.engine.solver.contacts import IMPACT_LINES, Block, ContactSolver
 from carom.engine.solver.tolerances import MOST_REFLECTIONS
 
@@ -34,15 +34,11 @@ def reflect_impacts(solver: ContactSolver, struck: Table[Index]) -> int:
             block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
             speed, second_speed = approach_of(solver, block, two_points)
             fastest = larger(speed, second_speed)
-            is_new = (block.parting >= math.inf) & (block.hit_speed <= 0.0)
-            if bits_of(
-                (fastest * block.restitution > block.threshold) | (is_new & (fastest > block.threshold))
-            ):
+            is_struck = (block.parting >= math.inf) & (fastest > block.threshold)
+            if bits_of((fastest * block.restitution > block.threshold) | is_struck):
                 lanes, any_rebound = _reflect(solver, block, two_points, speed, second_speed)
                 rebounds = rebounds or any_rebound
-                for lane in range(WIDTH):
-                    struck[count] = block.owner[lane]
-                    count += lanes >> lane & 1
+                count = list_owners(block, lanes, struck, count)
         if not rebounds:
             break
     return count
@@ -59,7 +55,7 @@ def stir(solver: ContactSolver, body: int) -> None:
     colours = solver.colours[body]
     while colours:
         place = solver.places[owner_of(solver, body, first_lane(colours))]
-        solver.links[place >> 2].stirred, colours = solver.tally.reflections, colours & colours - 1
+        solver.links[place // WIDTH].stirred, colours = solver.tally.reflections, colours & colours - 1
 
 
 @inlined

@@ -1,7 +1,7 @@
 """The tables of the direct solve: one island's bodies, and a row for each way in which two are held."""
 
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.lanes import Lanes, lanes_of, load, store, sum_of_three
+from carom.engine.core.lanes import Quad, load, quad_of, store, sum_of_three
 from carom.engine.core.records import Bundle, Index, Record, Small, Table
 from carom.engine.solver.contacts import Twist
 
@@ -178,7 +178,7 @@ def dot(a: Twist, b: Twist) -> float:
 
 
 @inlined
-def _speed_at(row: Row, a: Lanes, b: Lanes) -> float:
+def _speed_at(row: Row, a: Quad, b: Quad) -> float:
     return sum_of_three(load(row.of_a) * a - load(row.of_b) * b)
 
 
@@ -217,8 +217,8 @@ def respond(row: Row, a: SolverBody, b: SolverBody) -> None:
 
 
 @inlined
-def _inverse_masses(member: SolverBody) -> Lanes:
-    return lanes_of(member.inverse_mass, member.inverse_mass, member.inverse_moment, 0.0)
+def _inverse_masses(member: SolverBody) -> Quad:
+    return quad_of(member.inverse_mass, member.inverse_mass, member.inverse_moment, 0.0)
 
 
 @inlined

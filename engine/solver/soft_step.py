@@ -9,7 +9,6 @@ import math
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import (
-    WIDTH,
     add_to,
     bits_of,
     gather,
@@ -24,12 +23,14 @@ from carom.engine.solver.blocks import (
     measure_block,
     solve_block,
 )
-from carom.engine.solver.colouring import list_blocks, prefetch_block
+from carom.engine.solver.colouring import list_blocks, list_owners, prefetch_block
 from carom.engine.solver.contacts import (
     FIRST_FIXED_SHELF,
-    LOAD_LINES,
-    SOLVED_LINES,
+    JUMP_LINES,
+    RELAXED_LINES,
+    SOFT_LINES,
     STALE_LINES,
+    WARM_LINES,
     Block,
     ContactSolver,
     substeps_at,
@@ -80,53 +81,54 @@ def find_stale(solver: ContactSolver, stale: Table[Index], count: int) -> int:
         xa, ya, angle_a = gather(solver.poses, block.a)
         xb, yb, angle_b = gather(solver.poses, block.b)
         strayed = abs(xa - xb - block.dx) + abs(ya - yb - block.dy)
-        strayed += block.extent_a * abs(angle_a - block.angle_a) + block.extent_b * abs(
-            angle_b - block.angle_b
-        )
+        turned = block.extent_b * abs(angle_b - block.angle_b)
         apart = block.nx * (xa - xb) + block.ny * (ya - yb)
         gap, pressure = block.offset + apart - block.arm_b * angle_b, block.impulse
         second_gap = gap
         if two_points:
+            turned += block.extent_a * abs(angle_a - block.angle_a)
             gap, pressure = gap + block.arm_a * angle_a, pressure + block.second_impulse
             second_gap = (
                 block.second_offset + apart + block.second_arm_a * angle_a - block.second_arm_b * angle_b
             )
         is_open = block.parting >= math.inf
         due = (
-            (strayed > block.margin)
+            (strayed + turned > block.margin)
             | (smaller(gap, second_gap) > block.parting)
             | (is_open & (pressure > 0.0))
         )
-        lanes = bits_of(due)
-        if lanes:
-            for lane in range(WIDTH):
-                stale[count] = block.owner[lane]
-                count += lanes >> lane & 1
+        count = list_owners(block, bits_of(due), stale, count)
     return count
 
 
 @helper
-def soft_step(solver: ContactSolver, rows: Table[Row]) -> None:
-    """Take the velocities and poses of the batch through a tick. It follows `warm_start`."""
+def soft_step(solver: ContactSolver, rows: Table[Row], jumps: Table[Index], count: int) -> int:
+    """Take the velocities and poses of the batch through a tick, and sum its loads. It follows `warm_start`.
+
+    Add to a list the owners of the contacts whose impulse has jumped, and return its length.
+    """
     tally, batch, times = solver.tally, solver.batch, substeps_at(solver.batch.size.level)
     if times > 1:
         _make_allowances(solver, tally.substeps * tally.substep)
         _divide_substeps(solver, 1.0 / times)
+        for i in range(batch.size.bodies):
+            store(solver.kicks[batch.bodies[i]], load(solver.kicks[batch.bodies[i]]) / float(times))
     for substep in range(tally.substeps * times):
         # The arms stay as they are, so warm starting gives a body the last substep's change once more.
+        # From the first on, a kick's row holds the velocity at the start of the substep.
         for i in range(batch.size.bodies):
             body = batch.bodies[i]
-            v = load(solver.velocities[body])
-            change = v - load(solver.before[body]) if substep else load(solver.kicks[body])
-            store(solver.before[body], v)
-            store(solver.velocities[body], v + change)
+            v, kick = load(solver.velocities[body]), load(solver.kicks[body])
+            store(solver.kicks[body], v)
+            store(solver.velocities[body], v + (v - kick if substep else kick))
+            solver.loads[body] = 0.0
         h, left = tally.substep, (tally.substeps * times - 1 - substep) / (tally.substeps * times)
         _solve_softly(solver, max(h, LONGEST_SUBSTEP / times))
         solve_rows(solver, rows, left)
         for i in range(batch.size.bodies):
             pose = solver.poses[batch.bodies[i]]
             store(pose, load(pose) + h * load(solver.velocities[batch.bodies[i]]))
-        _relax(solver)
+        count = _relax(solver, left == 0.0, jumps, count)
         solve_rows(solver, rows, left)
     if times > 1:
         _divide_substeps(solver, times)
@@ -134,15 +136,13 @@ def soft_step(solver: ContactSolver, rows: Table[Row]) -> None:
             block = solver.blocks[batch.blocks[i]]
             block.compression = larger(-smaller(block.separation, block.second_separation), 0.0)
             _allow(block, -1.0)
+    return count
 
 
 @helper
 def _divide_substeps(solver: ContactSolver, share: float) -> None:
     """Make the batch's impulses those of a share of a substep. As a power of 2, it rounds nothing."""
     solver.tally.substep *= share
-    for i in range(solver.batch.size.bodies):
-        kick = solver.kicks[solver.batch.bodies[i]]
-        store(kick, share * load(kick))
     for i in range(solver.batch.size.blocks):
         _scale_impulses(solver.blocks[solver.batch.blocks[i]], share)
 
@@ -172,32 +172,11 @@ def _allow(block: Block, sign: float) -> None:
 
 
 @helper
-def sum_loads(solver: ContactSolver, jumps: Table[Index], count: int) -> int:
-    """After the steps: add to a list the owners of the contacts whose impulse has jumped, and count them."""
-    for i in range(solver.tally.bodies):
-        solver.loads[solver.active[i]] = 0.0
-    rate = 1.0 / solver.tally.substep
-    for i in range(solver.tally.blocks):
-        block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1
-        prefetch_block(solver, solver.order, i, solver.tally.blocks, LOAD_LINES)
-        force = rate * (block.impulse + block.second_impulse if two_points else block.impulse)
-        add_to(solver.loads, block.a, force * block.inverse_mass_a)
-        add_to(solver.loads, block.b, force * block.inverse_mass_b)
-        usual = JUMP * block.last_impulse + JUMP_THRESHOLDS * block.threshold * block.mass
-        lanes = bits_of(block.tick_impulse > usual)
-        if lanes:
-            for lane in range(WIDTH):
-                jumps[count] = block.owner[lane]
-                count += lanes >> lane & 1
-    return count
-
-
-@helper
 def warm_start(solver: ContactSolver) -> None:
     """Add the last impulses to the `kicks` of one substep, and measure the listed blocks."""
     for i in range(solver.tally.blocks):
         block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
-        prefetch_block(solver, solver.order, i, solver.tally.blocks, SOLVED_LINES)
+        prefetch_block(solver, solver.order, i, solver.tally.blocks, WARM_LINES)
         measure_block(solver, block, two_points)
         block.earlier_impulse += block.tick_impulse
         block.last_impulse, block.tick_impulse = block.tick_impulse, 0.0 * block.tick_impulse
@@ -207,7 +186,7 @@ def warm_start(solver: ContactSolver) -> None:
             torque_a += normal * block.arm_a + block.second_impulse * block.second_arm_a
             torque_b += block.second_impulse * block.second_arm_b
             normal += block.second_impulse
-        if bits_of(block.rolling > 0.0):
+        if solver.tally.has_rolling and bits_of(block.rolling > 0.0):
             torque_a, torque_b = torque_a + block.rolling_impulse, torque_b + block.rolling_impulse
         xa, ya, angle_a = gather(solver.kicks, block.a)
         xb, yb, angle_b = gather(solver.kicks, block.b)
@@ -250,42 +229,49 @@ def _solve_softly(solver: ContactSolver, substep: float) -> None:
     per_second = 1.0 / solver.tally.substep
     for i in range(solver.batch.size.blocks):
         block, shelf = solver.blocks[solver.batch.blocks[i]], solver.links[solver.batch.blocks[i]].shelf
-        prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, SOLVED_LINES)
+        prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, SOFT_LINES)
         # Each contact is as soft in a block with springs as in any other.
-        own_rate, own_share, gain = rate, FIXED_SHARE if shelf >= FIRST_FIXED_SHELF else share, 1.0
-        if shelf < FIRST_FIXED_SHELF and not shelf & 1:
+        is_fixed = shelf >= FIRST_FIXED_SHELF
+        own_rate, own_share, gain = rate, FIXED_SHARE if is_fixed else share, 1.0
+        if not (is_fixed or shelf & 1):
             own_rate, own_share, gain = ball_rate, ball_share, OVER_RELAXATION
         if solver.tally.has_springs and bits_of(block.give > 0.0):
             _solve_sprung(solver, block, shelf & 1 != 0, own_rate, own_share, gain)
         elif shelf & 1:
-            solve_block(solver, block, True, per_second, own_rate, own_share, 1.0, False)
+            solve_block(solver, block, True, per_second, own_rate, own_share, 1.0, is_fixed, False)
         else:
-            solve_block(solver, block, False, per_second, own_rate, own_share, gain, False)
+            solve_block(solver, block, False, per_second, own_rate, own_share, gain, is_fixed, False)
 
 
 @helper
-def _relax(solver: ContactSolver) -> None:
+def _relax(solver: ContactSolver, is_last: bool, jumps: Table[Index], count: int) -> int:
     per_second = 1.0 / solver.tally.substep
     for i in range(solver.batch.size.blocks):
         block = solver.blocks[solver.batch.blocks[i]]
-        prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, SOLVED_LINES)
+        two_points = solver.links[solver.batch.blocks[i]].shelf & 1 != 0
+        prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, RELAXED_LINES)
         if solver.tally.has_springs and bits_of(block.give > 0.0):
-            two_points = solver.links[solver.batch.blocks[i]].shelf & 1 != 0
             measure_block(solver, block, two_points)
             _solve_sprung(solver, block, two_points, 0.0, 1.0, 1.0)
-            block.tick_impulse += block.impulse + block.second_impulse if two_points else block.impulse
-        elif solver.links[solver.batch.blocks[i]].shelf & 1:
+        elif two_points:
             measure_block(solver, block, True)
-            solve_block(solver, block, True, per_second, 0.0, 1.0, 1.0, False)
-            block.tick_impulse += block.impulse + block.second_impulse
+            solve_block(solver, block, True, per_second, 0.0, 1.0, 1.0, False, False)
         else:
             measure_block(solver, block, False)
-            solve_block(solver, block, False, per_second, 0.0, 1.0, 1.0, False)
-            block.tick_impulse += block.impulse
+            solve_block(solver, block, False, per_second, 0.0, 1.0, 1.0, False, False)
+        pressure = block.impulse + block.second_impulse if two_points else block.impulse
+        block.tick_impulse += pressure
+        if is_last:
+            prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, JUMP_LINES)
+            add_to(solver.loads, block.a, per_second * pressure * block.inverse_mass_a)
+            add_to(solver.loads, block.b, per_second * pressure * block.inverse_mass_b)
+            usual = JUMP * block.last_impulse + JUMP_THRESHOLDS * block.threshold * block.mass
+            count = list_owners(block, bits_of(block.tick_impulse > usual), jumps, count)
+    return count
 
 
 @helper
 def _solve_sprung(
     solver: ContactSolver, block: Block, two_points: bool, rate: float, share: float, gain: float
 ) -> None:
-    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, rate, share, gain, True)
+    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, rate, share, gain, True, True)

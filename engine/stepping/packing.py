@@ -9,7 +9,7 @@ import math
 from carom.engine.constraints.soft_contacts import adopt_contact, adopt_pair
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper, inlined, kernel
-from carom.engine.core.lanes import copy_lane, lane_of
+from carom.engine.core.lanes import WIDTH, copy_lane, lane_of
 from carom.engine.core.records import NONE, Index, Record, Table
 from carom.engine.geometry.convex import POINT, Collider
 from carom.engine.geometry.grid import remove
@@ -107,7 +107,7 @@ def pack(
         while link:
             index, _, link = follow_link(sim, link)
             if _is_kept(sim, sim.pairs[index], slot):
-                _pack_pair(sim, sim.pairs[index], pairs[count], contacts[count >> 2], count & 3)
+                _pack_pair(sim, sim.pairs[index], pairs[count], contacts[count // WIDTH], count % WIDTH)
                 count += 1
     count = 0
     if len(joints):
@@ -206,7 +206,7 @@ def unpack(
         twin = sim.pairs[add_pair(sim, pair.a, ours, pair.b, theirs)]
         adopt_pair(sim, twin, pair, pairs[i].blow)
         if pairs[i].colour != NONE:
-            adopt_contact(sim, twin, pairs[i].colour, lane_of(contacts[i >> 2], i & 3))
+            adopt_contact(sim, twin, pairs[i].colour, lane_of(contacts[i // WIDTH], i % WIDTH))
     sort_keys(sim.hits, sim.progress.hits)
     return True
 

@@ -27,7 +27,7 @@ from carom.engine.scene.policy import has_soft_contacts, tick_length
 from carom.engine.scene.sleep import put_islands_to_sleep
 from carom.engine.scene.tolerances import SLEEP_TICKS
 from carom.engine.scene.zones import has_places
-from carom.engine.solver.soft_step import choose_substeps, sum_loads, warm_start
+from carom.engine.solver.soft_step import choose_substeps, warm_start
 from carom.engine.stepping.places import feel_places_at_tick
 from carom.engine.stepping.policy import has_work, reclaim_bodies
 
@@ -81,7 +81,6 @@ def tick(sim: Simulation, end: float) -> None:
     warm_start(sim.solver)
     absorb_impacts(sim)
     step_levels(sim)
-    sim.progress.jumps = sum_loads(sim.solver, sim.stale, sim.progress.jumps)
     follow_blows(sim)
 
     # The segments, and which of them the timeline must search.

@@ -8,7 +8,7 @@ the cells around it. With all else they have pairs as usual. Who is in the cell 
 import math
 
 from carom.engine.core.kernel import helper, inlined, prefetch, tail
-from carom.engine.core.lanes import WIDTH, bits_of, first_lane, larger, load, smaller
+from carom.engine.core.lanes import QUAD, bits_of, first_lane, larger, load, smaller
 from carom.engine.core.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING, NEGLIGIBLE
 from carom.engine.ecs.body import SLOT_MASK
 from carom.engine.geometry.convex import POINT
@@ -115,7 +115,7 @@ def scan_cells(timeline: Timeline, place: int, course: Course, is_new: bool) -> 
                 batch = cells.batches[listed]
                 batch.member, batch.first, batch.stop = place, start, stop
                 batch.close = _come_close(cells.courses, course, start, gone, seconds)
-                batch.close |= _come_close(cells.courses, course, start + WIDTH, gone, seconds) << WIDTH
+                batch.close |= _come_close(cells.courses, course, start + QUAD, gone, seconds) << QUAD
                 listed, start = listed + (batch.close != 0), start + BATCH
                 if listed == MOST_BATCHES:
                     return False

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from carom.engine.core.lanes import WIDTH
+from carom.engine.core.lanes import QUAD
 from carom.engine.core.records import Bundle, Index, Record, Table, grown
 from carom.engine.timeline.queue import Queue, grown_queue
 
-BATCH = 2 * WIDTH
+BATCH = 2 * QUAD
 MOST_BATCHES = 128
 _MEETINGS_PER_ROW = 4
 
@@ -39,7 +39,7 @@ class Member(Record):
 
 
 class Courses(Bundle):
-    """For each member, a straight line that it stays near until the window ends. Lanes read four at once."""
+    """For each member, a straight line that it stays near until the window ends. Quad read four at once."""
 
     x: Table[float]
     y: Table[float]

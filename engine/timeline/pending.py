@@ -2,7 +2,8 @@
 
 import math
 
-from carom.engine.core.kernel import helper, inlined, prefetch
+from carom.engine.core.kernel import helper, inlined, prefetch, prefetch_lines
+from carom.engine.core.records import lines_of
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.ball_search import balls_miss
@@ -13,7 +14,7 @@ from carom.engine.scene.kinematic_bounds import renew_kinematic_bounds
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.neighbours import follow_disc, reach_of_body
 from carom.engine.scene.pairs import drop_pair, follow_link, is_idle
-from carom.engine.scene.residents import catch_up, read_residence
+from carom.engine.scene.residents import catch_up, prefetch_state, read_residence
 from carom.engine.scene.tolerances import SLOP
 from carom.engine.timeline.casting import cast_path
 from carom.engine.timeline.cell_impacts import (
@@ -34,6 +35,8 @@ from carom.engine.timeline.queue import (
 from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import CELLS_REACH, LONGEST_CAST, WORK_PER_CALL
 
+_REACH = lines_of(BodyState, "reach")
+
 
 @inlined
 def find_pending_events(timeline: Timeline) -> bool:
@@ -44,6 +47,8 @@ def find_pending_events(timeline: Timeline) -> bool:
         if timeline.counts.pending >= 2:
             prefetch_schedule(timeline, timeline.pending[timeline.counts.pending - 2])
             prefetch(timeline.states[timeline.pending[timeline.counts.pending - 2]], 9)
+            if timeline.residence[timeline.pending[timeline.counts.pending - 2]]:
+                _prefetch_residents(timeline)
         if timeline.cells.places[slot]:
             follow_member(timeline, slot)
         timeline.states[slot].pending = False
@@ -64,6 +69,22 @@ def find_pending_events(timeline: Timeline) -> bool:
 def prefetch_schedule(timeline: Timeline, slot: int) -> None:
     prefetch(timeline.queue.events[slot], 1)
     prefetch(timeline.ball_grid.entries[slot], 2)
+
+
+@helper
+def _prefetch_residents(timeline: Timeline) -> None:
+    """For the next two that are pending, which mostly have left their bounds."""
+    following, later = (
+        timeline.pending[timeline.counts.pending - 1],
+        timeline.pending[timeline.counts.pending - 2],
+    )
+    prefetch(timeline.residents[later], 5)
+    prefetch(timeline.bodies[later], 2)
+    prefetch_lines(timeline.states[later], _REACH)
+    link = timeline.states[following].first_link
+    while link:
+        index, _, link = follow_link(timeline, link)
+        prefetch(timeline.pairs[index], 1)
 
 
 @inlined
@@ -124,6 +145,7 @@ def _find_event(timeline: Timeline, slot: int) -> bool:
         # The next body's state has arrived by now, and leads to its pairs, one after the other.
         link = timeline.states[timeline.agenda.following].first_link
         prefetch(timeline.pairs[link >> 1], 4)
+        prefetch(timeline.edges[link], 1)
         if not cast_path(timeline, event, slot):
             return False
         prefetch(timeline.pairs[follow_link(timeline, link)[2] >> 1], 4)
@@ -179,6 +201,8 @@ def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
     x = y = dx = dy = reach = math.nan
     if state.radius > 0.0 and event.time < math.inf and not state.casts:
         x, y, dx, dy, reach = chord_until(state, timeline.world.time, event.time)
+    if timeline.counts.stepped and not (state.casts or timeline.residence[slot]):
+        _prefetch_partners(timeline, link)
     while link:
         index, other, link = follow_link(timeline, link)
         pair = timeline.pairs[index]
@@ -190,6 +214,8 @@ def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
                 drop_pair(timeline, index)
                 continue
         if pair.held:
+            if timeline.solver.places[index] and timeline.residence[slot] and timeline.residence[other]:
+                continue  # Neither is swept or struck.
             is_soft = timeline.solver.places[index] and not (state.swept or timeline.states[other].swept)
             if (is_soft or pair.collider == POINT) and not (state.struck or timeline.states[other].struck):
                 continue
@@ -205,6 +231,14 @@ def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
         if not timeline.states[other].pending or timeline.states[other].mode <= KINEMATIC:
             catch_up(timeline, other)
             schedule_pair(timeline, event, pair, other)
+
+
+@inlined
+def _prefetch_partners(timeline: Timeline, link: int) -> None:
+    while link:
+        index, other, link = follow_link(timeline, link)
+        prefetch(timeline.pairs[index], 1)
+        prefetch_state(timeline, other)
 
 
 @inlined

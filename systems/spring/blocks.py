@@ -1,4 +1,4 @@
-"""The forces of an island's springs, four at a time."""
+"""The forces of an island's springs, eight at a time."""
 
 import math
 

@@ -88,11 +88,11 @@ def _held_pairs(sim: Simulation, slot: int) -> int:
     link = sim.states[slot].first_link
     while link:
         index, _, link = follow_link(sim, link)
-        if sim.pairs[index].held and sim.pairs[index].stamp != sim.clock.stamp:
+        if sim.pairs[index].held and sim.pair_marks[index] != sim.clock.stamp:
             count = insert_in_order(sim, sim.found, count, index)
     for place in range(count):
         pair = sim.pairs[sim.found[place]]
-        pair.stamp = sim.clock.stamp
+        sim.pair_marks[pair.index] = sim.clock.stamp
         update_manifold(sim, pair)
         hold(
             sim, pair, in_reach(sim, pair) or depth_of(pair, sim.states[pair.a]) > 0.0 or _at_seam(sim, pair)

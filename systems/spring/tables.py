@@ -146,7 +146,7 @@ class Touch(Record):
 
 
 class TouchBlock(Record):
-    """Four touches and their springs, as the forces need them. Fields of the same name mean the same."""
+    """Eight touches and their springs, as the forces need them. Fields of the same name mean the same."""
 
     a: Indices
     b: Indices

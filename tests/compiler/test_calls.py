@@ -30,10 +30,14 @@ for call in {}:
 """
 
 
-def test_values_pass_both_ways_on_both_copies_of_the_code(built):
+def test_values_pass_both_ways_on_every_copy_of_the_code(built):
     code = "import numpy as np; print(answer(10), first(np.array([1.5, 0, 0]), True))"
-    for baseline in "01":
-        assert built.output_of(code, CAROM_BASELINE=baseline) == "21.0 (-1.5, 3, True)"
+    for bits in ("128", "256", "512"):
+        assert built.output_of(code, CAROM_VECTOR_BITS=bits) == "21.0 (-1.5, 3, True)"
+
+
+def test_an_unknown_width_of_vectors_is_refused(built):
+    assert built.output_of(TRY_EACH.format(["answer(10)"]), CAROM_VECTOR_BITS="64") == "ValueError"
 
 
 def test_bad_arguments_are_refused(built):

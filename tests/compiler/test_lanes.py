@@ -1,4 +1,4 @@
-"""Each of four lanes gives the bits that numpy gives for a lone float."""
+"""Each lane gives the bits that numpy gives for a lone float."""
 
 from support.checkout import KERNELS
 
@@ -42,20 +42,20 @@ def spread(points: Table[Point], blocks: Table[Block], sums: Table[float]) -> No
 CHECK = """
 import numpy as np
 for seed in range(50):
-    random, points, blocks = np.random.default_rng(seed), table(Point, 6), table(Block, 2)
+    random, points, blocks = np.random.default_rng(seed), table(Point, 12), table(Block, 2)
     for name in "xyz":
-        points[name] = random.normal(size=6)
-    at, gain = blocks["at"][0], blocks["gain"][0] = random.permutation(6)[:4], random.normal(size=4)
+        points[name] = random.normal(size=12)
+    at, gain = blocks["at"][0], blocks["gain"][0] = random.permutation(12)[:8], random.normal(size=8)
     x, y, z = (points[name][at] for name in "xyz")
     right = points.copy()
     right["x"][at] = x * gain + y / z - 0.1
     right["y"][at] = np.maximum(-x, y) + np.minimum(np.sqrt(abs(z)), 0.5)
     right["z"][at] = np.where((x > y) | (z <= -1), x, 3)
-    assert mix(points, blocks) == ((x < y) & (z >= 0)) @ [1, 2, 4, 8]
+    assert mix(points, blocks) == ((x < y) & (z >= 0)) @ 2 ** np.arange(8)
     assert all((points[name] == right[name]).all() for name in "xyz")
-    assert [*blocks["gain"][1], blocks["at"][1, 0]] == [gain[2], 0, 0, gain[1], at[2]]
-    sums, first = random.normal(size=6), np.array(points[0].tolist()[:3] + (2.0,))
-    points["padding"][0], right = 2, sums + np.bincount(at, gain, 6)
+    assert [*blocks["gain"][1], blocks["at"][1, 0]] == [gain[2], 0, 0, gain[1], 0, 0, 0, 0, at[2]]
+    sums, first = random.normal(size=12), np.array(points[0].tolist()[:3] + (2.0,))
+    points["padding"][0], right = 2, sums + np.bincount(at, gain, 12)
     row = 1 / first + sums[:4]
     spread(points, blocks, sums)
     assert (sums == right).all() and points[1:3].tolist() == [tuple(row), (7, 7, 7, 7)]
@@ -65,4 +65,5 @@ print(seed)
 
 def test_lanes_agree_with_numpy(checkout):
     checkout.edit("engine/sample.py", KERNELS, KERNELS + LANES)
-    assert checkout.output_of(CHECK).strip() == "49"
+    for bits in ("128", "256", "512"):
+        assert checkout.output_of(CHECK, CAROM_VECTOR_BITS=bits).strip() == "49"

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from carom.engine.core.lanes import WIDTH
 from carom.engine.core.records import NONE
 from carom.engine.ecs.state import state_of
 from carom.engine.scene.body_tables import STATIC, STEPPED
@@ -24,7 +25,14 @@ def check_tables(world):
     assert sorted(nearby[nearby != 0]) == list(range(1, sim.counts["nearby"].item() + 1))
     assert (sim.nearby["pair"][nearby[nearby != 0]] == live[nearby != 0]).all()
 
-    owners, (blocks, lanes) = live[places != 0], np.divmod(places[places != 0], 4)
+    # A pair has an edge in the list of each of its bodies, and the lists are linked both ways.
+    links, ends = 2 * live[:, None] + [0, 1], np.column_stack([pairs["a"][live], pairs["b"][live]])
+    edges = sim.edges[links]
+    assert (edges["other"] == ends[:, ::-1]).all()
+    leading = np.where(edges["previous"], sim.edges["next"][edges["previous"]], states["first_link"][ends])
+    assert (leading == links).all()
+
+    owners, (blocks, lanes) = live[places != 0], np.divmod(places[places != 0], WIDTH)
     assert len(owners) == solver.tally["contacts"].item() == solver.shelves["count"].sum()
     assert (solver.blocks["owner"][blocks, lanes] == owners).all() and pairs["held"][owners].all()
     a, b, others = solver.blocks["a"][blocks, lanes], solver.blocks["b"][blocks, lanes], pairs["b"][owners]

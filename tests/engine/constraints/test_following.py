@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from carom import Box, Circle, ExactSystem, Friction, Polygon, Position, Rotation, Spin, Velocity, World
+from carom.engine.core.lanes import WIDTH
 from carom.engine.ecs.body import SLOT_MASK
 from carom.engine.ecs.state import state_of
 from support import G, near, play, room
@@ -43,7 +44,7 @@ def test_the_gaps_that_the_soft_step_goes_by_are_the_true_ones(outline, radius):
         corners = dict(zip((bodies.ids & SLOT_MASK).tolist(), placed, strict=True))
         for index in np.flatnonzero(sim.solver.places):
             a, b = (corners.get(sim.pairs[side][index]) for side in "ab")
-            block, lane = divmod(sim.solver.places[index], 4)
+            block, lane = divmod(sim.solver.places[index], WIDTH)
             contact = sim.solver.blocks[block]
             if b is not None and contact["impulse"][lane] + contact["second_impulse"][lane] > 0:
                 gap = min(contact["separation"][lane], contact["second_separation"][lane])

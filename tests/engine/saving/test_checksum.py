@@ -72,11 +72,11 @@ def test_the_scenes_are_the_same_on_a_plainer_processor():
     plain = output_of(
         checksums.__file__,
         GLIBC_TUNABLES="glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4",
-        CAROM_BASELINE="1",
+        CAROM_VECTOR_BITS="128",
         NPY_DISABLE_CPU_FEATURES=" ".join(features),
         PYTHONHASHSEED="2",
     )
-    assert plain == usual
+    assert plain == usual == output_of(checksums.__file__, CAROM_VECTOR_BITS="256")
     assert len({line.split()[1] for line in usual.splitlines()}) == len(SCENES)
 
 

@@ -24,7 +24,7 @@ def lanes_in_python(monkeypatch):
     stand_ins = {
         "load": lambda record: np.array(record.item()[:3]),
         "store": store,
-        "lanes_of": lambda *floats: np.array(floats[:3]),
+        "quad_of": lambda *floats: np.array(floats[:3]),
         "sum_of_three": np.sum,
     }
     for name, function in stand_ins.items():
