@@ -222,16 +222,18 @@ def renew_pairs(scene: Scene, slot: int, own: int, balls: int, count: int) -> No
     scene.clock.stamp += 1
     stamp, bounds, link = scene.clock.stamp, scene.scratch.bounds, scene.states[slot].first_link
     while link:
+        ours, collider = scene.edges[link ^ 1].collider, scene.edges[link].collider
         index, other, link = follow_link(scene, link)
-        pair = scene.pairs[index]
-        if own != (pair.own if pair.a == slot else pair.collider):
+        if own != ours:
             continue
-        collider = pair.collider if pair.a == slot else pair.own
-        theirs = proxy_of(scene, other, collider)
-        if is_idle(pair) and (
-            need_no_pair(scene, slot, other)
-            or not overlap(bounds, theirs)
-            or is_out_of_reach(scene, bounds, collider)
+        if (
+            not scene.solver.places[index]
+            and is_idle(scene.pairs[index])
+            and (
+                need_no_pair(scene, slot, other)
+                or not overlap(bounds, proxy_of(scene, other, collider))
+                or is_out_of_reach(scene, bounds, collider)
+            )
         ):
             drop_pair(scene, index)
         elif collider == POINT:

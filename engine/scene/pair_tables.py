@@ -81,7 +81,8 @@ class Edge(Record):
     """
 
     other: Index
-    """The slot at its far end."""
+    collider: Index
+    """The slot and the collider at its far end."""
     next: Index
     previous: Index
 

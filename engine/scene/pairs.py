@@ -93,7 +93,8 @@ def add_pair(scene: Scene, slot: int, own: int, other: int, collider: int) -> in
     for side in range(2):
         state, link = scene.states[pair.b if side else pair.a], 2 * index + side
         edge = scene.edges[link]
-        edge.other, edge.next, edge.previous = pair.a if side else pair.b, state.first_link, 0
+        edge.other, edge.collider = (pair.a, pair.own) if side else (pair.b, pair.collider)
+        edge.next, edge.previous = state.first_link, 0
         scene.edges[edge.next].previous = state.first_link = link
     if is_solved(scene.states[slot]) or is_solved(scene.states[other]):
         review_pair(scene, pair)

@@ -84,7 +84,7 @@ def _prefetch_residents(timeline: Timeline) -> None:
     link = timeline.states[following].first_link
     while link:
         index, _, link = follow_link(timeline, link)
-        prefetch(timeline.pairs[index], 1)
+        prefetch(timeline.pairs[0 if timeline.solver.places[index] else index], 1)
 
 
 @inlined
@@ -207,6 +207,8 @@ def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
         index, other, link = follow_link(timeline, link)
         pair = timeline.pairs[index]
         timeline.clock.work += 1
+        if timeline.residence[slot] and timeline.solver.places[index] and timeline.residence[other]:
+            continue  # The soft step holds it, and neither is swept or struck.
         if state.casts and timeline.collider_grid.entries[pair.collider].aloof:
             if timeline.collider_marks[pair.collider] == timeline.clock.stamp:
                 continue
@@ -214,8 +216,6 @@ def _schedule_pairs(timeline: Timeline, event: Event, slot: int) -> None:
                 drop_pair(timeline, index)
                 continue
         if pair.held:
-            if timeline.solver.places[index] and timeline.residence[slot] and timeline.residence[other]:
-                continue  # Neither is swept or struck.
             is_soft = timeline.solver.places[index] and not (state.swept or timeline.states[other].swept)
             if (is_soft or pair.collider == POINT) and not (state.struck or timeline.states[other].struck):
                 continue
