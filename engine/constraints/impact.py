@@ -18,6 +18,7 @@ from carom.engine.scene.contact import (
     middle_of,
     reduced_mass,
     speeds_of,
+    transit_time,
 )
 from carom.engine.scene.materials import pair_friction
 from carom.engine.scene.modes import limit_speed
@@ -48,8 +49,8 @@ def resolve_ball_impact(
     most = coefficient * impulse
     friction = min(max(-slip / inverse_tangent_mass(a, b), -most), most)
     jx, jy = pair.nx * impulse - pair.ny * friction, pair.ny * impulse + pair.nx * friction
-    _kick(sim, a, jx, jy, friction)
-    _kick(sim, b, -jx, -jy, friction)
+    _kick(sim, a, jx, jy, friction, parts)
+    _kick(sim, b, -jx, -jy, friction, parts)
     return parts
 
 
@@ -82,9 +83,11 @@ def note_impact(
 
 
 @inlined
-def _kick(sim: Simulation, state: BodyState, jx: float, jy: float, friction: float) -> None:
+def _kick(sim: Simulation, state: BodyState, jx: float, jy: float, friction: float, parts: bool) -> None:
     if state.mode > KINEMATIC:
         path, state.struck = state.path, True
+        if parts:
+            state.passed = sim.world.time + transit_time(sim.world.time, False)
         vx, vy = path.vx + jx * state.inverse_mass, path.vy + jy * state.inverse_mass
         set_velocity(sim, state, vx, vy, path.spin - friction * state.radius * state.inverse_moment)
 

@@ -11,7 +11,7 @@ from carom.engine.constraints.proximity import find_stale_nearby, note_distance,
 from carom.engine.constraints.refinement import refine_around
 from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import CRUSHED_DEPTH, GRADE, LEEWAY, MOST_INHERITED
+from carom.engine.constraints.tolerances import CRUSHED_DEPTH, GRADE, LEAST_IMPACT, LEEWAY, MOST_INHERITED
 from carom.engine.core.kernel import helper, inlined, prefetch, prefetch_lines
 from carom.engine.core.records import NONE, lines_of
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
@@ -26,6 +26,7 @@ from carom.engine.scene.contact import (
     pair_precedes,
     point_count,
     point_of,
+    pressing,
     reduced_mass,
     speeds_of,
     update_manifold,
@@ -39,7 +40,6 @@ from carom.engine.scene.pairs import clear_forces, follow_link, release_pair
 from carom.engine.scene.policy import give_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import evict, prefetch_state
-from carom.engine.scene.sleep import stays_put
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import OVERLAP, SLOP
 from carom.engine.scene.touches import begin_touch, end_touch, least_blow, report_hit
@@ -217,7 +217,7 @@ def _is_lasting(sim: Simulation, pair: Pair, approach: float, speculates: bool) 
         if a.in_heap or b.in_heap:
             return True
         is_slow = approach <= slow or approach * restitution_between(sim, pair) <= slow
-        return is_slow and not _only_adjoin(sim, pair)
+        return is_slow and not _only_adjoin(sim, pair, approach)
     if _is_rammed(pair, a, b) and (pair.held or approach <= slow):
         return True
     if a.noncircular and a.supported and approach > slow and restitution_between(sim, pair) == 0.0:
@@ -237,14 +237,15 @@ def _far_end_rebounds(sim: Simulation, pair: Pair, slow: float) -> bool:
 
 
 @inlined
-def _only_adjoin(sim: Simulation, pair: Pair) -> bool:
-    """Whether two bouncy balls lie side by side with nothing to press them, as in a rack.
+def _only_adjoin(sim: Simulation, pair: Pair, approach: float) -> bool:
+    """Whether two bouncy bodies lie side by side with nothing to press them together, as in a rack or a row.
 
     The timeline takes a blow through those as simultaneous impacts, and so keeps its symmetry.
     """
-    a, b = sim.states[pair.a], sim.states[pair.b]
-    is_still = speeds_of(pair, a) == 0.0 and pair.collider == POINT and stays_put(a) and stays_put(b)
-    return is_still and pair.gap > -LEEWAY * smaller_size(a, b) and restitution_between(sim, pair) > 0.0
+    a, b, h = sim.states[pair.a], sim.states[pair.b], tick_length(sim)
+    size = smaller_size(a, b)
+    is_still = max(abs(approach), pressing(pair, a, b) * h) < LEAST_IMPACT * size / h
+    return is_still and not pair.held and pair.gap > -LEEWAY * size and restitution_between(sim, pair) > 0.0
 
 
 @inlined

@@ -46,6 +46,7 @@ from carom.engine.scene.contact import (
     point_count,
     point_of,
     speeds_of,
+    transit_time,
     update_manifold,
 )
 from carom.engine.scene.crossing import is_solid
@@ -206,7 +207,8 @@ def _add_rows(sim: Simulation, index: int, struck: int) -> None:
     strike.pair, strike.first, strike.last = index, first, last
     strike.speed, strike.threshold = approach + late, restitution_threshold(sim, pair)
     restitution = restitution_between(sim, pair)
-    if restitution > 0.0 and not pair.held:
+    is_speculative = sim.solver.places[index] != 0 and not pair.touching
+    if restitution > 0.0 and (is_speculative or not pair.held):
         slow = strike.threshold + GRAZE * speeds_of(pair, sim.states[pair.a])
         for i in range(first, last + 1):
             _leave_out_if_parting(sim, pair, island.rows[i], slow)
@@ -378,6 +380,8 @@ def _carry_on(sim: Simulation) -> None:
         strike = island.strikes[_first_strike(sim, slot)]
         pair, restitution = sim.pairs[strike.pair], strike.restitution
         is_struck = slot == pair.a or slot == pair.b
+        if restitution > 0.0:
+            state.passed = sim.world.time + transit_time(sim.world.time, state.noncircular)
         if is_struck:
             state.struck = True
             count_towards_collapse(state, loss_for(sim, pair, slot, restitution), sim.world.time)

@@ -1,13 +1,14 @@
 """Tells which other pairs collide in the instant of an impact, so that they are treated with it.
 
 Taken one by one, the first would get more than its share, and a symmetric blow would come out lopsided.
+The collisions that those cause are the next round, which comes a `TRANSIT` later (Smith and others, 2012).
 """
 
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.body_tables import FREE, KINEMATIC
-from carom.engine.scene.contact import motion_now, point_count, speeds_of, update_manifold
+from carom.engine.scene.contact import motion_now, point_count, speeds_of, transit_time, update_manifold
 from carom.engine.scene.crossing import is_solid
 from carom.engine.scene.neighbours import reach_of_body
 from carom.engine.scene.pair_tables import Pair
@@ -57,6 +58,9 @@ def _has_tie(sim: Simulation, first: Pair) -> bool:
 def _collides_now(sim: Simulation, pair: Pair) -> bool:
     """Whether a pair, of which this leaves a measured copy in row 0, meets within the instant."""
     if pair.held or pair.touching or pair.sensor or pair.inside:
+        return False
+    passed = max(sim.states[pair.a].passed, sim.states[pair.b].passed)
+    if passed > sim.world.time + 0.5 * transit_time(sim.world.time, False):  # It is of the next round.
         return False
     copy, size = sim.pairs[0], smaller_size(sim.states[pair.a], sim.states[pair.b])
     sim.pairs[0] = pair

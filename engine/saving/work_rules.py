@@ -24,6 +24,7 @@ from carom.engine.scene.body_tables import (
     STEPPED,
     STOPS_ROLLING,
 )
+from carom.engine.scene.contact import transit_time
 from carom.engine.scene.tolerances import TICK
 from carom.engine.solver.contacts import COLOURS, FIRST_FIXED_COLOUR, LEVELS
 from carom.engine.solver.tolerances import MOST_SUBSTEPS
@@ -143,7 +144,8 @@ def _check_bodies(kept: Kept, by_slot: NDArray[Any], now: float, speed: float, t
         _within(states, 0, most, name)
     _within(states, -LINGERING_TICKS, PLAIN_TICKS, "plain_ticks")
     require((by_slot["mode"][states["carrier"][states["carrier"] != NONE]] == KINEMATIC).all(), "carriers")
-    _within(states, 0.0, now, "placed", "passed", "sensed", "sleep_since", "collapse_since")
+    _within(states, 0.0, now, "placed", "sensed", "sleep_since", "collapse_since")
+    _within(states, 0.0, now + transit_time(now, True), "passed")
     _within(states["path"], 0.0, now, "t0")
     _within(
         states["path"], np.maximum(now * (1.0 - _CLOSE * _CLOSE) - states["path"]["t0"], 0.0), np.inf, "span"

@@ -54,7 +54,7 @@ class BodyState(Record, whole_lines=True):
     radius: float
     """That of a ball; else 0."""
     passed: float
-    """When it last entered or left something solid. Searches start no earlier."""
+    """When it last entered or left something solid, or a blow has crossed it. Searches start there."""
     layers: int
     """Those that its pairs were made for: see Body."""
     size: float

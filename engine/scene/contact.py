@@ -15,7 +15,7 @@ from carom.engine.scene.pairs import part_number
 from carom.engine.scene.polygon_contact import smaller_size, update_polygon_manifold
 from carom.engine.scene.residents import catch_up
 from carom.engine.scene.tables import Scene
-from carom.engine.scene.tolerances import SLOP, WELD
+from carom.engine.scene.tolerances import HULL_TRANSIT, SLOP, TRANSIT, TRANSIT_SHARE, WELD
 
 
 @helper
@@ -28,6 +28,11 @@ def search_start(a: BodyState, b: BodyState, pushes_nothing: bool) -> float:
     """From when a pair's next event is looked for. Sensors have no say in when a solid one is."""
     crossed = max(a.sensed, b.sensed) if pushes_nothing else max(a.passed, b.passed)
     return max(max(a.path.t0, b.path.t0), crossed)
+
+
+@inlined
+def transit_time(now: float, is_hull: bool) -> float:
+    return (HULL_TRANSIT if is_hull else TRANSIT) + TRANSIT_SHARE * now
 
 
 @inlined

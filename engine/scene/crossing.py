@@ -95,5 +95,5 @@ def _search_from_now(scene: Scene, pair: Pair, for_impacts: bool) -> None:
         if state.mode > KINEMATIC:
             state.sensed = scene.world.time
             if for_impacts:
-                state.passed = scene.world.time
+                state.passed = max(state.passed, scene.world.time)
             path_changed(scene, slot)

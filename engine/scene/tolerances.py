@@ -65,6 +65,12 @@ WAKING_CHANGE = 1e-3
 # Sleep is looked at in every tick whose number is a multiple of this.
 SLEEP_TICKS = 4
 
+# A blow takes this many seconds to pass through a body, so that those from several sides advance in step.
+# That is some hundred times the error of a ball's time of impact, or a hull's. A late clock adds a share.
+TRANSIT = 1e-13
+HULL_TRANSIT = 1e-9
+TRANSIT_SHARE = 2.0**-50
+
 # --- The broad phase. These decide only the cost, never the result. ---
 
 # Fat bounds reach at least this many radii ahead, and for a fast one grow up to LONG_LOOK

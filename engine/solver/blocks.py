@@ -16,6 +16,9 @@ from carom.engine.solver.tolerances import (
     TWIN_POINTS,
 )
 
+AWAY = 1e100
+"""A speed of parting at which a point takes no part."""
+
 
 @helper
 def set_masses(contact: Lane[Block]) -> None:
@@ -103,10 +106,18 @@ def _excess(
     rate: float,
     gain: float,
     is_fixed: bool,
+    is_last: bool,
 ) -> Lanes:
-    """By how much a point parts faster than it must."""
+    """By how much a point parts faster than it must.
+
+    A tick's last relaxation spares one that bears no load and is about to rebound, which the next reflects.
+    """
     if rate == 0.0:
-        return speed + larger(gap, 0.0) * per_second
+        excess = speed + larger(gap, 0.0) * per_second
+        if is_last:
+            is_free = block.impulse < block.threshold * block.mass
+            return where(is_free & (-speed * block.restitution > block.threshold), AWAY, excess)
+        return excess
     overlapping = gain * speed + (
         larger(separation * rate, -block.recovery) if is_fixed else separation * rate
     )
@@ -123,6 +134,7 @@ def solve_block(
     share: float,
     gain: float,
     is_fixed: bool,
+    is_last: bool,
     sprung: bool,
 ) -> None:
     """Solve the normals of eight contacts, then their friction. A relaxation leaves springs as they are."""
@@ -135,10 +147,26 @@ def solve_block(
         gap, second_gap = _gaps(block)
         second_speed = parting + block.second_arm_a * spin_a - block.second_arm_b * spin_b
         excess = _excess(
-            block, speed + block.arm_a * spin_a, block.separation, gap, per_second, rate, gain, is_fixed
+            block,
+            speed + block.arm_a * spin_a,
+            block.separation,
+            gap,
+            per_second,
+            rate,
+            gain,
+            is_fixed,
+            is_last,
         )
         second_excess = _excess(
-            block, second_speed, block.second_separation, second_gap, per_second, rate, gain, is_fixed
+            block,
+            second_speed,
+            block.second_separation,
+            second_gap,
+            per_second,
+            rate,
+            gain,
+            is_fixed,
+            is_last,
         )
         excess -= block.response * block.impulse + block.coupling * block.second_impulse
         second_excess -= block.coupling * block.impulse + block.second_response * block.second_impulse
@@ -161,7 +189,9 @@ def solve_block(
         spin_b -= turn_b * (block.arm_b * normal + block.second_arm_b * second_normal)
         pressure, normal = pressure + second, normal + second_normal
     else:
-        excess = _excess(block, speed, block.separation, block.separation, per_second, rate, gain, is_fixed)
+        excess = _excess(
+            block, speed, block.separation, block.separation, per_second, rate, gain, is_fixed, is_last
+        )
         softening = where(block.separation > 0.0, 1.0, share)
         pressure = softening * larger(block.impulse - block.mass * excess, 0.0)
         if sprung and rate != 0.0:

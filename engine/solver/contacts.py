@@ -151,7 +151,7 @@ WARM_LINES = _lines(
 )
 SOFT_LINES = _lines(_SOLVE, _SECOND_SOLVE)
 RELAXED_LINES = _lines(f"{_SOLVE} offset tick_impulse", f"{_SECOND_SOLVE} second_offset")
-JUMP_LINES = lines_of(Block, "threshold last_impulse"), 0
+JUMP_LINES = lines_of(Block, "restitution threshold last_impulse"), 0
 
 
 class Shock(Record):

@@ -10,13 +10,10 @@ import math
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH, Indices, Lanes, bits_of, first_lane, gather, larger, scatter, where
 from carom.engine.core.records import Index, Table
-from carom.engine.solver.blocks import bounded, measure_block, solve_two_points
+from carom.engine.solver.blocks import AWAY, bounded, measure_block, solve_two_points
 from carom.engine.solver.colouring import list_owners, owner_of, prefetch_block
 from carom.engine.solver.contacts import IMPACT_LINES, Block, ContactSolver
 from carom.engine.solver.tolerances import MOST_REFLECTIONS
-
-# A speed of parting at which a point takes no part.
-_AWAY = 1e100
 
 
 @helper
@@ -102,7 +99,7 @@ def meeting(
     h, gap = solver.tally.substeps * solver.tally.substep, block.separation
     second_gap = block.second_separation if two_points else gap
     closes, second_closes = gap <= larger(speed, 0.0) * h, second_gap <= larger(second_speed, 0.0) * h
-    speed, second_speed = where(closes, speed, -_AWAY), where(second_closes, second_speed, -_AWAY)
+    speed, second_speed = where(closes, speed, -AWAY), where(second_closes, second_speed, -AWAY)
     fastest = larger(speed, second_speed)
     delay = where(fastest > 0.0, larger(where(speed > second_speed, gap, second_gap) / fastest, -h), 0.0)
     return speed, second_speed, delay
@@ -122,6 +119,7 @@ def strike(
     first, second = speed * block.mass, 0.0 * share
     if two_points:
         first, second = solve_two_points(block, -speed, -second_speed)
+        share *= _shortfall(block, first, second, first * speed + second * second_speed)
     first, second = share * first, share * second
     vxa, vya, spin_a = gather(solver.velocities, block.a)
     vxb, vyb, spin_b = gather(solver.velocities, block.b)
@@ -142,6 +140,19 @@ def strike(
         stir(solver, block.b[first_lane(lanes)])
         lanes &= lanes - 1
     return normal
+
+
+@inlined
+def _shortfall(block: Block, first: Lanes, second: Lanes, power: Lanes) -> Lanes:
+    """By what factor two impulses must grow to stop their points, whose matrix `TWIN_POINTS` has raised."""
+    push = first + second
+    turn_a, turn_b = (
+        first * block.arm_a + second * block.second_arm_a,
+        first * block.arm_b + second * block.second_arm_b,
+    )
+    response = (block.inverse_mass_a + block.inverse_mass_b) * push * push
+    response += block.inverse_moment_a * turn_a * turn_a + block.inverse_moment_b * turn_b * turn_b
+    return where(response > 0.0, power / response, 0.0)
 
 
 @inlined

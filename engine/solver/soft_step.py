@@ -236,11 +236,11 @@ def _solve_softly(solver: ContactSolver, substep: float) -> None:
         if not (is_fixed or shelf & 1):
             own_rate, own_share, gain = ball_rate, ball_share, OVER_RELAXATION
         if solver.tally.has_springs and bits_of(block.give > 0.0):
-            _solve_sprung(solver, block, shelf & 1 != 0, own_rate, own_share, gain)
+            _solve_sprung(solver, block, shelf & 1 != 0, own_rate, own_share, gain, False)
         elif shelf & 1:
-            solve_block(solver, block, True, per_second, own_rate, own_share, 1.0, is_fixed, False)
+            solve_block(solver, block, True, per_second, own_rate, own_share, 1.0, is_fixed, False, False)
         else:
-            solve_block(solver, block, False, per_second, own_rate, own_share, gain, is_fixed, False)
+            solve_block(solver, block, False, per_second, own_rate, own_share, gain, is_fixed, False, False)
 
 
 @helper
@@ -252,13 +252,13 @@ def _relax(solver: ContactSolver, is_last: bool, jumps: Table[Index], count: int
         prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, RELAXED_LINES)
         if solver.tally.has_springs and bits_of(block.give > 0.0):
             measure_block(solver, block, two_points)
-            _solve_sprung(solver, block, two_points, 0.0, 1.0, 1.0)
+            _solve_sprung(solver, block, two_points, 0.0, 1.0, 1.0, is_last)
         elif two_points:
             measure_block(solver, block, True)
-            solve_block(solver, block, True, per_second, 0.0, 1.0, 1.0, False, False)
+            solve_block(solver, block, True, per_second, 0.0, 1.0, 1.0, False, is_last, False)
         else:
             measure_block(solver, block, False)
-            solve_block(solver, block, False, per_second, 0.0, 1.0, 1.0, False, False)
+            solve_block(solver, block, False, per_second, 0.0, 1.0, 1.0, False, is_last, False)
         pressure = block.impulse + block.second_impulse if two_points else block.impulse
         block.tick_impulse += pressure
         if is_last:
@@ -272,6 +272,12 @@ def _relax(solver: ContactSolver, is_last: bool, jumps: Table[Index], count: int
 
 @helper
 def _solve_sprung(
-    solver: ContactSolver, block: Block, two_points: bool, rate: float, share: float, gain: float
+    solver: ContactSolver,
+    block: Block,
+    two_points: bool,
+    rate: float,
+    share: float,
+    gain: float,
+    is_last: bool,
 ) -> None:
-    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, rate, share, gain, True, True)
+    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, rate, share, gain, True, is_last, True)

@@ -8,6 +8,7 @@ import pytest
 
 from carom import (
     Box,
+    Circle,
     DistanceJoint,
     ExactSystem,
     Friction,
@@ -23,7 +24,7 @@ from carom import (
     WheelJoint,
     World,
 )
-from support import ball_at, crate_at, each_rigid_system, each_system, near, on_floor, play
+from support import ball_at, crate_at, each_rigid_system, each_system, near, on_floor, play, room
 
 ELASTIC = Restitution(1)
 
@@ -74,6 +75,62 @@ def test_a_rack_that_is_struck_head_on_breaks_symmetrically(system, rows, bystan
     velocities = {place: complex(*ball[Velocity]) for place, ball in zip(places, rack, strict=True)}
     assert [velocities[x, -y].conjugate() for x, y in places] == near([*velocities.values()], 1e-6)
     assert sum(abs(complex(*ball[Velocity])) ** 2 for ball in (cue, *rack)) == pytest.approx(600**2)
+
+
+def row_between_strikers(system, count, shape, has_floor, restitution, mass, origin=0.0):
+    """The bodies from left to right, spawned in a shuffled order. All but the outer two touch."""
+    world = on_floor(system())[0] if has_floor else World(system())
+    places = origin + 20.0 * (np.arange(count + 2) - (count + 1) / 2)
+    places[[0, -1]] += -30, 30
+    bodies = {
+        i: world.spawn(Position(places[i], 10), Velocity(0, 0), shape, Restitution(restitution))
+        for i in np.random.default_rng(count).permutation(count + 2)
+    }
+    for i, speed in ((0, 300), (count + 1, -300)):
+        bodies[i].set(Velocity(speed, 0), Mass(mass))
+    return world, [bodies[i] for i in range(count + 2)]
+
+
+each_shape = pytest.mark.parametrize("shape", [Circle(10), Box(20, 20)], ids=["balls", "boxes"])
+
+
+@each_rigid_system
+@each_shape
+@pytest.mark.parametrize("has_floor", [False, True])
+@pytest.mark.parametrize("count", [1, 2, 5, 8])
+def test_two_blows_pass_through_each_other_in_an_elastic_row(system, shape, has_floor, count):
+    world, bodies = row_between_strikers(system, count, shape, has_floor, 1, 1)
+    play(world, 0.3)
+    # Equal masses swap their velocities, so each blow ends in the far striker.
+    assert [body[Velocity].x for body in bodies] == near([-300, *[0] * count, 300], 1e-6)
+
+
+@each_rigid_system
+@each_shape
+@pytest.mark.parametrize("count", [3, 4, 7])
+@pytest.mark.parametrize(
+    ("has_floor", "restitution", "mass", "origin"),
+    [(False, 1, 3, 0), (True, 1, 3, 0), (False, 0.9, 1, 1234.5), (False, 0.8, 0.3, -77.7)],
+)
+def test_a_row_that_is_struck_at_both_ends_stays_symmetric(
+    system, shape, has_floor, count, restitution, mass, origin
+):
+    world, bodies = row_between_strikers(system, count, shape, has_floor, restitution, mass, origin)
+    play(world, 0.3)
+    speeds = np.array([body[Velocity].x for body in bodies])
+    assert speeds[0] < 0 and speeds == near(-speeds[::-1], 1e-3)
+
+
+@each_rigid_system
+@pytest.mark.parametrize("seed", range(3))
+def test_elastic_boxes_keep_their_energy_in_a_room_that_they_nearly_fill(system, seed):
+    world, random = World(system()), np.random.default_rng(seed)
+    room(world, 176, 176)
+    places = 11.0 + 22 * np.array(list(np.ndindex(8, 8)))
+    velocities = random.uniform(-200, 200, places.shape)
+    boxes = world.spawn_many({Position: places, Velocity: velocities}, Box(20, 20), ELASTIC)
+    play(world, 2)
+    assert (boxes[Velocity] ** 2).sum() == pytest.approx((velocities**2).sum(), rel=0.01)
 
 
 @each_system
