@@ -61,9 +61,11 @@ class Number:
             )
         if self.kind is float:
             column = column.astype(float)
-        good = (column >= self.low) & (column <= self.high)
-        if np.count_nonzero(good) < good.size:  # A fifth of the time of `all`.
-            index = int(good.argmin())
+        # These take a third of the time of `min` and `max`, and find a NaN too.
+        if column.size and not (
+            self.low <= column.item(column.argmin()) <= column.item(column.argmax()) <= self.high
+        ):
+            index = int(((column >= self.low) & (column <= self.high)).argmin())
             raise ValueError(f"{label} must be {self.wanted}, not {column.flat[index]} (at index {index})")
         return column.astype(self.kind, copy=self.kind is not float)
 

@@ -297,7 +297,7 @@ class Store:
             gained, either = has != old, has
         else:
             has = self.has[slots]
-            if gained := bool(np.count_nonzero(~has & written)):
+            if gained := bool(written & ~int(np.bitwise_and.reduce(has))):
                 for old in np.unique(has).tolist():
                     combined(old, kit)  # It raises for a slot that cannot take them.
                 has = has | with_implied(written)

@@ -4,8 +4,6 @@ A flowing heap has several times as many such neighbours as contacts, and they c
 they are a plain list (Verlet's), to which new bounds add their own. Those of old bounds lapse unseen.
 """
 
-import math
-
 from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.lanes import WIDTH, bits_of, gather
 from carom.engine.scene.body_tables import BodyState, Disc
@@ -23,7 +21,8 @@ def lay_disc(state: BodyState, disc: Disc) -> None:
 
 @inlined
 def place_disc(disc: Disc, x: float, y: float, dx: float, dy: float, reach: float) -> None:
-    disc.x, disc.y, disc.radius = x + 0.5 * dx, y + 0.5 * dy, reach + 0.5 * math.sqrt(dx * dx + dy * dy)
+    way = max(abs(dx), abs(dy)) + 0.42 * min(abs(dx), abs(dy))  # At least the length, and without a root.
+    disc.x, disc.y, disc.radius = x + 0.5 * dx, y + 0.5 * dy, reach + 0.5 * way
 
 
 @inlined

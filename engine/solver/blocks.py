@@ -19,6 +19,10 @@ from carom.engine.solver.tolerances import (
 AWAY = 1e100
 """A speed of parting at which a point takes no part."""
 
+# The passes. Each has machine code of its own, since a branch within a block makes it spill its registers.
+SOFT, SOFT_ON_FIXED, RELAX, LAST_RELAX = range(4)
+Spring = tuple[float, float, float]
+
 
 @helper
 def set_masses(contact: Lane[Block]) -> None:
@@ -98,30 +102,21 @@ def _gaps(block: Block) -> tuple[Lanes, Lanes]:
 
 @inlined
 def _excess(
-    block: Block,
-    speed: Lanes,
-    separation: Lanes,
-    gap: Lanes,
-    per_second: float,
-    rate: float,
-    gain: float,
-    is_fixed: bool,
-    is_last: bool,
+    block: Block, speed: Lanes, separation: Lanes, gap: Lanes, per_second: float, spring: Spring, stage: int
 ) -> Lanes:
     """By how much a point parts faster than it must.
 
     A tick's last relaxation spares one that bears no load and is about to rebound, which the next reflects.
     """
-    if rate == 0.0:
+    if stage >= RELAX:
         excess = speed + larger(gap, 0.0) * per_second
-        if is_last:
+        if stage == LAST_RELAX:
             is_free = block.impulse < block.threshold * block.mass
             return where(is_free & (-speed * block.restitution > block.threshold), AWAY, excess)
         return excess
-    overlapping = gain * speed + (
-        larger(separation * rate, -block.recovery) if is_fixed else separation * rate
-    )
-    return where(gap > 0.0, speed + gap * per_second, overlapping)
+    rate, _, gain = spring
+    push = larger(separation * rate, -block.recovery) if stage == SOFT_ON_FIXED else separation * rate
+    return where(gap > 0.0, speed + gap * per_second, gain * speed + push)
 
 
 @inlined
@@ -130,11 +125,8 @@ def solve_block(
     block: Block,
     two_points: bool,
     per_second: float,
-    rate: float,
-    share: float,
-    gain: float,
-    is_fixed: bool,
-    is_last: bool,
+    spring: Spring,
+    stage: int,
     sprung: bool,
 ) -> None:
     """Solve the normals of eight contacts, then their friction. A relaxation leaves springs as they are."""
@@ -142,37 +134,21 @@ def solve_block(
     vxb, vyb, spin_b = gather(solver.velocities, block.b)
     nx, ny, turn_a, turn_b = block.nx, block.ny, block.inverse_moment_a, block.inverse_moment_b
     parting, slip = nx * (vxa - vxb) + ny * (vya - vyb), nx * (vya - vyb) - ny * (vxa - vxb)
-    speed = parting - block.arm_b * spin_b
+    speed, share = parting - block.arm_b * spin_b, spring[1]
     if two_points:
         gap, second_gap = _gaps(block)
         second_speed = parting + block.second_arm_a * spin_a - block.second_arm_b * spin_b
         excess = _excess(
-            block,
-            speed + block.arm_a * spin_a,
-            block.separation,
-            gap,
-            per_second,
-            rate,
-            gain,
-            is_fixed,
-            is_last,
+            block, speed + block.arm_a * spin_a, block.separation, gap, per_second, spring, stage
         )
         second_excess = _excess(
-            block,
-            second_speed,
-            block.second_separation,
-            second_gap,
-            per_second,
-            rate,
-            gain,
-            is_fixed,
-            is_last,
+            block, second_speed, block.second_separation, second_gap, per_second, spring, stage
         )
         excess -= block.response * block.impulse + block.coupling * block.second_impulse
         second_excess -= block.coupling * block.impulse + block.second_response * block.second_impulse
         softening, second_softening = where(gap > 0.0, 1.0, share), where(second_gap > 0.0, 1.0, share)
         pressure, second = solve_two_points(block, softening * excess, second_softening * second_excess)
-        if sprung and rate != 0.0:
+        if sprung and stage < RELAX:
             h, own = solver.tally.substep, speed + block.arm_a * spin_a - block.response * block.impulse
             block.spring_impulse = _spring_impulse(block, block.separation, own, block.response, h)
             own = second_speed - block.second_response * block.second_impulse
@@ -189,12 +165,10 @@ def solve_block(
         spin_b -= turn_b * (block.arm_b * normal + block.second_arm_b * second_normal)
         pressure, normal = pressure + second, normal + second_normal
     else:
-        excess = _excess(
-            block, speed, block.separation, block.separation, per_second, rate, gain, is_fixed, is_last
-        )
+        excess = _excess(block, speed, block.separation, block.separation, per_second, spring, stage)
         softening = where(block.separation > 0.0, 1.0, share)
         pressure = softening * larger(block.impulse - block.mass * excess, 0.0)
-        if sprung and rate != 0.0:
+        if sprung and stage < RELAX:
             response = where(block.mass > 0.0, 1.0 / block.mass, 0.0)
             own = speed - response * block.impulse
             block.spring_impulse = _spring_impulse(

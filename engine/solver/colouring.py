@@ -17,7 +17,7 @@ from carom.engine.solver.contacts import (
     Lines,
 )
 
-_AHEAD = 6
+_AHEAD = 3
 
 
 @inlined

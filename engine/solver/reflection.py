@@ -29,9 +29,12 @@ def reflect_impacts(solver: ContactSolver, struck: Table[Index]) -> int:
             elif not is_stirred(solver, solver.order[i]):
                 continue
             block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
+            is_open = block.parting >= math.inf
+            if not bits_of(is_open | (block.restitution > 0.0)):
+                continue
             speed, second_speed = approach_of(solver, block, two_points)
             fastest = larger(speed, second_speed)
-            is_struck = (block.parting >= math.inf) & (fastest > block.threshold)
+            is_struck = is_open & (fastest > block.threshold)
             if bits_of((fastest * block.restitution > block.threshold) | is_struck):
                 lanes, any_rebound = _reflect(solver, block, two_points, speed, second_speed)
                 rebounds = rebounds or any_rebound

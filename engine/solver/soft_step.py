@@ -20,6 +20,11 @@ from carom.engine.core.lanes import (
 )
 from carom.engine.core.records import Index, Table
 from carom.engine.solver.blocks import (
+    LAST_RELAX,
+    RELAX,
+    SOFT,
+    SOFT_ON_FIXED,
+    Spring,
     measure_block,
     solve_block,
 )
@@ -128,7 +133,7 @@ def soft_step(solver: ContactSolver, rows: Table[Row], jumps: Table[Index], coun
         for i in range(batch.size.bodies):
             pose = solver.poses[batch.bodies[i]]
             store(pose, load(pose) + h * load(solver.velocities[batch.bodies[i]]))
-        count = _relax(solver, left == 0.0, jumps, count)
+        count = _relax(solver, LAST_RELAX if left == 0.0 else RELAX, jumps, count)
         solve_rows(solver, rows, left)
     if times > 1:
         _divide_substeps(solver, times)
@@ -232,19 +237,21 @@ def _solve_softly(solver: ContactSolver, substep: float) -> None:
         prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, SOFT_LINES)
         # Each contact is as soft in a block with springs as in any other.
         is_fixed = shelf >= FIRST_FIXED_SHELF
-        own_rate, own_share, gain = rate, FIXED_SHARE if is_fixed else share, 1.0
+        spring = rate, FIXED_SHARE if is_fixed else share, 1.0
         if not (is_fixed or shelf & 1):
-            own_rate, own_share, gain = ball_rate, ball_share, OVER_RELAXATION
+            spring = ball_rate, ball_share, OVER_RELAXATION
         if solver.tally.has_springs and bits_of(block.give > 0.0):
-            _solve_sprung(solver, block, shelf & 1 != 0, own_rate, own_share, gain, False)
+            _solve_sprung(solver, block, shelf & 1 != 0, spring, SOFT_ON_FIXED if is_fixed else SOFT)
+        elif is_fixed:
+            solve_block(solver, block, shelf & 1 != 0, per_second, spring, SOFT_ON_FIXED, False)
         elif shelf & 1:
-            solve_block(solver, block, True, per_second, own_rate, own_share, 1.0, is_fixed, False, False)
+            solve_block(solver, block, True, per_second, (rate, share, 1.0), SOFT, False)
         else:
-            solve_block(solver, block, False, per_second, own_rate, own_share, gain, is_fixed, False, False)
+            solve_block(solver, block, False, per_second, spring, SOFT, False)
 
 
 @helper
-def _relax(solver: ContactSolver, is_last: bool, jumps: Table[Index], count: int) -> int:
+def _relax(solver: ContactSolver, stage: int, jumps: Table[Index], count: int) -> int:
     per_second = 1.0 / solver.tally.substep
     for i in range(solver.batch.size.blocks):
         block = solver.blocks[solver.batch.blocks[i]]
@@ -252,16 +259,16 @@ def _relax(solver: ContactSolver, is_last: bool, jumps: Table[Index], count: int
         prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, RELAXED_LINES)
         if solver.tally.has_springs and bits_of(block.give > 0.0):
             measure_block(solver, block, two_points)
-            _solve_sprung(solver, block, two_points, 0.0, 1.0, 1.0, is_last)
+            _solve_sprung(solver, block, two_points, (0.0, 1.0, 1.0), stage)
         elif two_points:
             measure_block(solver, block, True)
-            solve_block(solver, block, True, per_second, 0.0, 1.0, 1.0, False, is_last, False)
+            solve_block(solver, block, True, per_second, (0.0, 1.0, 1.0), stage, False)
         else:
             measure_block(solver, block, False)
-            solve_block(solver, block, False, per_second, 0.0, 1.0, 1.0, False, is_last, False)
+            solve_block(solver, block, False, per_second, (0.0, 1.0, 1.0), stage, False)
         pressure = block.impulse + block.second_impulse if two_points else block.impulse
         block.tick_impulse += pressure
-        if is_last:
+        if stage == LAST_RELAX:
             prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, JUMP_LINES)
             add_to(solver.loads, block.a, per_second * pressure * block.inverse_mass_a)
             add_to(solver.loads, block.b, per_second * pressure * block.inverse_mass_b)
@@ -271,13 +278,5 @@ def _relax(solver: ContactSolver, is_last: bool, jumps: Table[Index], count: int
 
 
 @helper
-def _solve_sprung(
-    solver: ContactSolver,
-    block: Block,
-    two_points: bool,
-    rate: float,
-    share: float,
-    gain: float,
-    is_last: bool,
-) -> None:
-    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, rate, share, gain, True, is_last, True)
+def _solve_sprung(solver: ContactSolver, block: Block, two_points: bool, spring: Spring, stage: int) -> None:
+    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, spring, stage, True)
