@@ -57,6 +57,7 @@ from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_joint, follow_link, hold
 from carom.engine.scene.policy import give_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
+from carom.engine.scene.residents import lies_in_heap
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import GRAZE, SLOP
 from carom.engine.scene.touches import add_blow, begin_touch, end_touch, least_blow
@@ -382,10 +383,11 @@ def _carry_on(sim: Simulation) -> None:
         is_struck = slot == pair.a or slot == pair.b
         if restitution > 0.0:
             state.passed = sim.world.time + transit_time(sim.world.time, state.noncircular)
+        flies = (state.mode == FLYING or state.mode == SLIDING) and not _rattles(sim, pair, slot)
         if is_struck:
             state.struck = True
             count_towards_collapse(state, loss_for(sim, pair, slot, restitution), sim.world.time)
-        if restitution > 0.0 and state.jam == FREE and (state.mode == FLYING or state.mode == SLIDING):
+        if restitution > 0.0 and state.jam == FREE and flies:
             enter_flight(sim, slot)
             continue
         if state.soft:
@@ -408,6 +410,16 @@ def _carry_on(sim: Simulation) -> None:
         review_pair(sim, struck)
         struck.hit_speed = 0.0
         hold(sim, struck, sim.island.strikes[i].restitution == 0.0 and sim.states[struck.a].mode == STEPPED)
+
+
+@helper
+def _rattles(sim: Simulation, pair: Pair, slot: int) -> bool:
+    """Whether a body strikes a loaded heap within a tick of its last impact, and so belongs to that heap."""
+    other = pair.b if slot == pair.a else pair.a
+    if sim.world.time - sim.states[slot].collapse_since >= tick_length(sim):
+        return False
+    is_loaded = sim.states[other].mode == STEPPED and sim.solver.loads[other + 1] > 0.0
+    return is_loaded and lies_in_heap(sim, other)
 
 
 @helper
