@@ -171,6 +171,16 @@ def test_no_contact_of_a_pressed_crowd_caves_in(system, count):
         assert max((contact.depth for contact in world.contacts()), default=0) < 1.7
 
 
+def test_no_body_goes_on_rattling_in_a_bouncy_crowd():
+    scene, world = scenes.crowd(200), World(ExactSystem())
+    material = Friction(0), Restitution(0.5**0.5)
+    crowd = world.spawn_many({Position: scene.positions}, Velocity(0, 0), Polygon(scene.corners), *material)
+    for _ in range(200):
+        crowd.set(Velocity, scene.steered(crowd[Position]))
+        world.step(1 / 60)
+    assert not any(body.is_exact for body in crowd)
+
+
 @each_system
 @pytest.mark.parametrize("height", [2, 3, 5])
 @pytest.mark.parametrize("shape", [Box(32, 32), Circle(16)], ids=["crates", "balls"])
