@@ -64,11 +64,15 @@ def spread_velocities(sim: Simulation) -> None:
 
 
 @inlined
+def most_rows(pairs: int, joints: int, characters: int) -> int:
+    return ROWS_PER_PAIR * pairs + (ROWS_PER_JOINT + 1) * joints + 2 * characters
+
+
+@inlined
 def has_room_for_rows(sim: Simulation) -> bool:
     """For those of all islands of a tick, and for their copies."""
     counts = sim.counts
-    rows = ROWS_PER_PAIR * counts.pairs + (ROWS_PER_JOINT + 1) * counts.joints + 2 * counts.characters
-    counts.rows_wanted = 2 * rows
+    counts.rows_wanted = 2 * most_rows(counts.pairs, counts.joints, counts.characters)
     return counts.rows_wanted <= len(sim.island.rows)
 
 

@@ -43,7 +43,7 @@ class Journal:
         if self.length == 1:
             self._noted_cells[self._slot_cells[0]] = False
         elif self.length:
-            self._noted.put(self.slots(), False)
+            self._noted[self.slots().astype(np.intp)] = False  # Numpy's own cast takes longer.
         self.length = 0
 
     def grow(self, capacity: int) -> None:

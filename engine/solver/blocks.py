@@ -19,9 +19,11 @@ from carom.engine.solver.tolerances import (
 AWAY = 1e100
 """A speed of parting at which a point takes no part."""
 
-# The passes. Each has machine code of its own, since a branch within a block makes it spill its registers.
+# The passes of a substep. A caller names one as a constant where it can, so that a block has no branches.
 SOFT, SOFT_ON_FIXED, RELAX, LAST_RELAX = range(4)
-Spring = tuple[float, float, float]
+Softness = tuple[float, float, float]
+"""The rate at which an overlap is to open, the share of that impulse to give, and the over-relaxation."""
+RIGID = 0.0, 1.0, 1.0
 
 
 @helper
@@ -102,7 +104,13 @@ def _gaps(block: Block) -> tuple[Lanes, Lanes]:
 
 @inlined
 def _excess(
-    block: Block, speed: Lanes, separation: Lanes, gap: Lanes, per_second: float, spring: Spring, stage: int
+    block: Block,
+    speed: Lanes,
+    separation: Lanes,
+    gap: Lanes,
+    per_second: float,
+    softness: Softness,
+    stage: int,
 ) -> Lanes:
     """By how much a point parts faster than it must.
 
@@ -114,7 +122,7 @@ def _excess(
             is_free = block.impulse < block.threshold * block.mass
             return where(is_free & (-speed * block.restitution > block.threshold), AWAY, excess)
         return excess
-    rate, _, gain = spring
+    rate, _, gain = softness
     push = larger(separation * rate, -block.recovery) if stage == SOFT_ON_FIXED else separation * rate
     return where(gap > 0.0, speed + gap * per_second, gain * speed + push)
 
@@ -125,7 +133,7 @@ def solve_block(
     block: Block,
     two_points: bool,
     per_second: float,
-    spring: Spring,
+    softness: Softness,
     stage: int,
     sprung: bool,
 ) -> None:
@@ -134,15 +142,15 @@ def solve_block(
     vxb, vyb, spin_b = gather(solver.velocities, block.b)
     nx, ny, turn_a, turn_b = block.nx, block.ny, block.inverse_moment_a, block.inverse_moment_b
     parting, slip = nx * (vxa - vxb) + ny * (vya - vyb), nx * (vya - vyb) - ny * (vxa - vxb)
-    speed, share = parting - block.arm_b * spin_b, spring[1]
+    speed, share = parting - block.arm_b * spin_b, softness[1]
     if two_points:
         gap, second_gap = _gaps(block)
         second_speed = parting + block.second_arm_a * spin_a - block.second_arm_b * spin_b
         excess = _excess(
-            block, speed + block.arm_a * spin_a, block.separation, gap, per_second, spring, stage
+            block, speed + block.arm_a * spin_a, block.separation, gap, per_second, softness, stage
         )
         second_excess = _excess(
-            block, second_speed, block.second_separation, second_gap, per_second, spring, stage
+            block, second_speed, block.second_separation, second_gap, per_second, softness, stage
         )
         excess -= block.response * block.impulse + block.coupling * block.second_impulse
         second_excess -= block.coupling * block.impulse + block.second_response * block.second_impulse
@@ -165,7 +173,7 @@ def solve_block(
         spin_b -= turn_b * (block.arm_b * normal + block.second_arm_b * second_normal)
         pressure, normal = pressure + second, normal + second_normal
     else:
-        excess = _excess(block, speed, block.separation, block.separation, per_second, spring, stage)
+        excess = _excess(block, speed, block.separation, block.separation, per_second, softness, stage)
         softening = where(block.separation > 0.0, 1.0, share)
         pressure = softening * larger(block.impulse - block.mass * excess, 0.0)
         if sprung and stage < RELAX:

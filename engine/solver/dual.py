@@ -47,6 +47,7 @@ def solve_dual(island: Constraints) -> bool:
         if extent.factorised:
             _substitute_forwards(island)
         elif not _factorise(island):
+            restore_velocities(island)
             break
         is_within = _substitute_backwards(island)
         extent.factorised = (is_within and not is_bounded) or _revise_bounds(island)
@@ -56,7 +57,6 @@ def solve_dual(island: Constraints) -> bool:
             return True
         restore_velocities(island)
         is_bounded = True
-    restore_velocities(island)
     return False
 
 

@@ -22,9 +22,10 @@ from carom.engine.core.records import Index, Table
 from carom.engine.solver.blocks import (
     LAST_RELAX,
     RELAX,
+    RIGID,
     SOFT,
     SOFT_ON_FIXED,
-    Spring,
+    Softness,
     measure_block,
     solve_block,
 )
@@ -237,17 +238,17 @@ def _solve_softly(solver: ContactSolver, substep: float) -> None:
         prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, SOFT_LINES)
         # Each contact is as soft in a block with springs as in any other.
         is_fixed = shelf >= FIRST_FIXED_SHELF
-        spring = rate, FIXED_SHARE if is_fixed else share, 1.0
+        softness = rate, FIXED_SHARE if is_fixed else share, 1.0
         if not (is_fixed or shelf & 1):
-            spring = ball_rate, ball_share, OVER_RELAXATION
+            softness = ball_rate, ball_share, OVER_RELAXATION
         if solver.tally.has_springs and bits_of(block.give > 0.0):
-            _solve_sprung(solver, block, shelf & 1 != 0, spring, SOFT_ON_FIXED if is_fixed else SOFT)
+            _solve_sprung(solver, block, shelf & 1 != 0, softness, SOFT_ON_FIXED if is_fixed else SOFT)
         elif is_fixed:
-            solve_block(solver, block, shelf & 1 != 0, per_second, spring, SOFT_ON_FIXED, False)
+            solve_block(solver, block, shelf & 1 != 0, per_second, softness, SOFT_ON_FIXED, False)
         elif shelf & 1:
             solve_block(solver, block, True, per_second, (rate, share, 1.0), SOFT, False)
         else:
-            solve_block(solver, block, False, per_second, spring, SOFT, False)
+            solve_block(solver, block, False, per_second, softness, SOFT, False)
 
 
 @helper
@@ -259,13 +260,13 @@ def _relax(solver: ContactSolver, stage: int, jumps: Table[Index], count: int) -
         prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, RELAXED_LINES)
         if solver.tally.has_springs and bits_of(block.give > 0.0):
             measure_block(solver, block, two_points)
-            _solve_sprung(solver, block, two_points, (0.0, 1.0, 1.0), stage)
+            _solve_sprung(solver, block, two_points, RIGID, stage)
         elif two_points:
             measure_block(solver, block, True)
-            solve_block(solver, block, True, per_second, (0.0, 1.0, 1.0), stage, False)
+            solve_block(solver, block, True, per_second, RIGID, stage, False)
         else:
             measure_block(solver, block, False)
-            solve_block(solver, block, False, per_second, (0.0, 1.0, 1.0), stage, False)
+            solve_block(solver, block, False, per_second, RIGID, stage, False)
         pressure = block.impulse + block.second_impulse if two_points else block.impulse
         block.tick_impulse += pressure
         if stage == LAST_RELAX:
@@ -278,5 +279,7 @@ def _relax(solver: ContactSolver, stage: int, jumps: Table[Index], count: int) -
 
 
 @helper
-def _solve_sprung(solver: ContactSolver, block: Block, two_points: bool, spring: Spring, stage: int) -> None:
-    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, spring, stage, True)
+def _solve_sprung(
+    solver: ContactSolver, block: Block, two_points: bool, softness: Softness, stage: int
+) -> None:
+    solve_block(solver, block, two_points, 1.0 / solver.tally.substep, softness, stage, True)

@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
 
-from carom.engine.constraints.tables import ROWS_PER_PAIR, Island, Simulation
+from carom.engine.constraints.open_islands import most_rows
+from carom.engine.constraints.tables import Island, Simulation
 from carom.engine.core.lanes import WIDTH
 from carom.engine.core.records import Index, element_of, fields_of, grown, is_bundle, is_table, table
 from carom.engine.ecs.state import State
 from carom.engine.geometry.convex import POINT, Collider
 from carom.engine.geometry.grid import Grid, empty_grid, grown_grid
-from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
+from carom.engine.scene.joint_tables import Joint
 from carom.engine.scene.pair_tables import Neighbours
 from carom.engine.scene.tables import Lender
 from carom.engine.scene.tolerances import NEIGHBOURS_PER_BODY, NEIGHBOURS_PER_PAIR
@@ -153,9 +154,9 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
 
 
 def _grown_island(old: Island, members: int, pairs: int, joints: int, wanted: int) -> Island:
-    joint_rows, entries = (ROWS_PER_JOINT + 1) * joints, min(members * members // 2, MOST_ENTRIES)
+    entries = min(members * members // 2, MOST_ENTRIES)
     # So that the few pairs of many free bodies can grow without this large table being made anew.
-    rows = ROWS_PER_PAIR * max(pairs, members // 2) + joint_rows + 2 * members
+    rows = most_rows(max(pairs, members // 2), joints, members)
     return replace(
         old,
         members=grown(old.members, members),
@@ -168,7 +169,7 @@ def _grown_island(old: Island, members: int, pairs: int, joints: int, wanted: in
         neighbours=grown(old.neighbours, 8 * (entries + members), used=0),
         entries=grown(old.entries, entries, used=0),
         # The rigid ones are independent, and only a joint's can be soft. One more is tried.
-        equations=grown(old.equations, 3 * members + joint_rows + 1 + NEAR, used=0),
+        equations=grown(old.equations, 3 * members + most_rows(0, joints, 0) + 1 + NEAR, used=0),
         factor=grown(old.factor, min(9 * members * members // 2, LARGEST_FACTOR) + NEAR, used=0),
         chosen=grown(old.chosen, members, used=0),
         chosen_places=grown(old.chosen_places, members, used=0),

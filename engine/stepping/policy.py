@@ -12,6 +12,7 @@ from carom.engine.scene.modes import bring_to_end, enter_flight
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.residents import lies_in_heap
 from carom.engine.scene.tolerances import TICK
+from carom.engine.solver.contacts import MOVABLE_COLOURS
 from carom.engine.stepping.tolerances import LINGERING_TICKS
 
 
@@ -81,12 +82,14 @@ def publish_own(sim: Simulation) -> None:
 
 
 @inlined
-def lingers(sim: Simulation, slot: int) -> bool:
-    """For `reclaim_bodies`: count a tick for a body, and tell whether it has only just left a heap.
+def stays_with_heap(sim: Simulation, slot: int) -> bool:
+    """For `reclaim_bodies`: count a tick for a body, and tell whether it is in a heap, or lingers after one.
 
     Its segments end on the parabola that it would fly. Under drag they would not, so then it does not stay.
     """
     state = sim.states[slot]
+    if sim.solver.colours[slot + 1] & MOVABLE_COLOURS:
+        return True
     if not lies_in_heap(sim, slot):
         state.plain_ticks += state.plain_ticks < 0
         return state.plain_ticks < 0

@@ -27,14 +27,13 @@ from carom.engine.scene.residents import catch_up
 from carom.engine.scene.sleep import stays_put
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import TICK
-from carom.engine.solver.contacts import MOVABLE_COLOURS
 from carom.engine.stepping.policy import (
     choose_tick_end,
-    lingers,
     next_tick_start,
     reclaim_bodies,
     resolve_impact,
     start_free,
+    stays_with_heap,
 )
 from carom.engine.timeline.schedule import bring_to_impact
 
@@ -115,7 +114,7 @@ def _fly_if_free(sim: EulerSimulation) -> None:
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
         state = sim.states[slot]
-        if sim.solver.colours[slot + 1] & MOVABLE_COLOURS or lingers(sim, slot):
+        if stays_with_heap(sim, slot):
             continue
         if sim.solver.colours[slot + 1] or state.seeded or needs_solver(state) or state.medium.is_pulled:
             continue

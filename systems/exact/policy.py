@@ -21,8 +21,13 @@ from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import TICK
-from carom.engine.solver.contacts import MOVABLE_COLOURS
-from carom.engine.stepping.policy import continue_path, lingers, reclaim_bodies, resolve_impact, resume_path
+from carom.engine.stepping.policy import (
+    continue_path,
+    reclaim_bodies,
+    resolve_impact,
+    resume_path,
+    stays_with_heap,
+)
 from carom.engine.stepping.tolerances import PLAIN_TICKS
 from carom.engine.timeline.schedule import bring_to_impact
 from carom.systems.exact.slide import slide_on, try_slide
@@ -113,7 +118,7 @@ def _take_back_lone_bodies(sim: ExactSimulation) -> None:
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
         state, colours = sim.states[slot], sim.solver.colours[slot + 1]
-        if colours & MOVABLE_COLOURS or lingers(sim, slot):
+        if stays_with_heap(sim, slot):
             continue
         if colours & colours - 1 or needs_solver(state) or state.seeded:
             state.plain_ticks = 0
