@@ -4,7 +4,7 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
-from carom.engine.motion.path import elapsed, is_straight, most_pull, pose_at
+from carom.engine.motion.path import is_straight, most_pull, pose_at, state_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC, BodyState
 from carom.engine.scene.contact import update_manifold
 from carom.engine.scene.modes import ask_for_event
@@ -68,15 +68,15 @@ def _foreign_may_come_within(sim: Simulation, entry: Nearby, reach: float, time:
 
 @inlined
 def _pose_of(sim: Simulation, body: int, time: float) -> tuple[float, float, float, float]:
-    """With a bound on its acceleration."""
+    """With a bound on its acceleration. A path is followed past its end, where its body does not stop."""
     if body == STILL or sim.residence[body - 1]:
         pose = sim.solver.poses[body]
         return pose.x, pose.y, pose.angle, 0.0
     path = sim.states[body - 1].path
+    s = time - path.t0
     if is_straight(path):
-        s = elapsed(path, time)
         return path.x + path.vx * s, path.y + path.vy * s, path.angle + path.spin * s, 0.0
-    x, y, angle = pose_at(path, time)
+    x, y, _, _, angle, _ = state_at(path, s)
     return x, y, angle, most_pull(path, path.vx, path.vy)
 
 

@@ -102,6 +102,8 @@ def _find_contact(scene: Scene, pair: Pair, widest: int, x: float, y: float) -> 
     radii = axes.ours.radius + axes.theirs.radius
     if b.mode > KINEMATIC and _shared_width(axes, axis) < SLOP * size:
         return axis  # The corners of two crates in a row brush past each other.
+    if gap > SLOP * size and axes.gap[axis] < 0.0:
+        return axis  # It is behind that face, and clear of the collider.
     # A face that is preferred by WELD serves a round end this far beyond its own.
     find_points(touch, axes, axis, WELD * size + 4.0 * math.sqrt(WELD * size * radii))
     if touch.points == 0 and tried == 0 and gap < 0.0:

@@ -133,6 +133,7 @@ def _feel_in_solver(sim: Simulation, slot: int) -> None:
     new = state.forces
     if (new.k, new.spin_k) != (old.k, old.spin_k):
         review_pairs(sim, slot)
+        ask_for_event(sim, slot)
     if (new.ax, new.ay, new.spin_a, new.k, new.spin_k, new.dry) != (
         old.ax,
         old.ay,

@@ -20,6 +20,7 @@ from carom import (
     Restitution,
     Sensor,
     Spin,
+    SpringContactSystem,
     Velocity,
     World,
 )
@@ -94,6 +95,23 @@ def test_nothing_of_a_detour_shows(system, seed):
         dt = chance.choice([1 / 60, 0.003, 0.05])
         assert happenings(world.step(dt)) == happenings(quiet.step(dt))
         check_tables(world)
+
+
+@pytest.mark.parametrize(
+    ("system", "seed"),
+    [
+        pytest.param(ExactSystem, 899, id="a slide ends in the tick in which it reaches a heap"),
+        pytest.param(ExactSystem, 1001, id="a place changes the drag of a held ball between ticks"),
+        pytest.param(SpringContactSystem, 1365, id="a body in terrain gets behind the face of a part"),
+    ],
+)
+def test_a_copy_made_in_any_frame_takes_the_same_step(system, seed):
+    scene = RandomScene(system(), seed)
+    while scene.world.time < 0.6:
+        scene.disturb()
+        twin, dt = scene.world.copy(), scene.pick([1 / 60, 0.003, 0.1])
+        assert happenings(twin.step(dt)) == happenings(scene.world.step(dt))
+        assert twin.checksum() == scene.world.checksum()
 
 
 @pytest.fixture
