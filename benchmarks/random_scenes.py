@@ -154,6 +154,28 @@ class RandomScene:
             {c.Position: places, c.Velocity: velocities}, shape, c.Spin(0), *self.material()
         )
 
+    def add_clusters(self):
+        """A few blocks of like bodies, which touch or nearly do, and may lie in each other."""
+        for _ in range(self.pick([1, 2, 3])):
+            count, x, y = (
+                self.pick([12, 24, 40]),
+                self.uniform(20, 160),
+                self.pick([8, 8, self.uniform(8, 240)]),
+            )
+            size = self.uniform(3, 6)
+            pitch, spread, drift = (
+                size * self.pick([2, 2.05, 2.4]),
+                self.pick([0, 30, 200]),
+                self.pick([0, 300]),
+            )
+            places = [self.scaled(x + pitch * (i % 8), y + pitch * (i // 8)) for i in range(count)]
+            velocities = [self.scaled(*(self.random.gauss(v, spread) for v in (drift, 0))) for _ in places]
+            ball, box = c.Circle(size * self.unit), c.Box(*self.scaled(2 * size, 2 * size))
+            parts = self.pick([ball, ball, box, self.solid(size)]), *self.pick([[], [c.Spin(0)]])
+            self.bodies += self.world.spawn_many(
+                {c.Position: places, c.Velocity: velocities}, *parts, *self.material()
+            )
+
     def add_place(self):
         unit, pose = self.unit, [c.Position(*self.place()), c.Rotation(self.pick([0, self.uniform(0, 7)]))]
         shape = self.pick([self.solid(self.uniform(40, 150)), c.Circle(unit * self.uniform(20, 100))])

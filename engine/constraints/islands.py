@@ -115,10 +115,10 @@ def _gather(sim: Simulation, root: int) -> None:
             pair.burdened = pair.burdened and is_burdened(sim, pair)
             sim.pair_marks[pair.index] = stamp
             hold(sim, pair, point_count(pair) > 0)
+            for each in (pair.a, pair.b):  # Even if it has let go: nothing else may move them now.
+                evict_in_tick(sim, each)
+                _join(sim, each)
             if pair.held:
-                for each in (pair.a, pair.b):
-                    evict_in_tick(sim, each)
-                    _join(sim, each)
                 island.task.has_contacts = True
                 add_contact_rows(sim, pair.index, False)
         link = sim.states[slot].first_joint

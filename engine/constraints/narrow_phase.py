@@ -198,7 +198,7 @@ def _is_rammed(pair: Pair, a: BodyState, b: BodyState) -> bool:
 
 @inlined
 def _flew(sim: Simulation, state: BodyState) -> bool:
-    return state.mode == FLYING or state.landed == sim.clock.stamp
+    return state.mode == FLYING or state.landed >= sim.progress.first_stamp
 
 
 @inlined
@@ -305,9 +305,7 @@ def _take_in_partners(sim: Simulation, first: int, last: int, count: int) -> int
     for i in range(first + 1, last + 1):
         pair = sim.pairs[sim.keys[i].item]
         for slot in (pair.a, pair.b):
-            state = sim.states[slot]
-            if state.mode > KINEMATIC and not is_solved(state):
-                state.landed = sim.clock.stamp if state.mode == FLYING else 0
+            if sim.states[slot].mode > KINEMATIC:
                 hand_to_solver(sim, slot)
     prepare_bodies(sim)
     for i in range(before, sim.counts.stepped):

@@ -165,6 +165,7 @@ class Island(Constraints):
 
 
 class Progress(Record):
+    first_stamp: int
     prepared: int
     """How many of the stepped bodies this tick has handed to the solver."""
     touches: int

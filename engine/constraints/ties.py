@@ -28,7 +28,9 @@ def is_simultaneous_impact(sim: Simulation, pair: Pair) -> bool:
     a, b = sim.states[pair.a], sim.states[pair.b]
     if a.noncircular or b.noncircular or a.first_joint != 0 or (b.first_joint != 0 and b.mode > KINEMATIC):
         return True
-    return sim.agenda.tied and _has_tie(sim, pair)
+    # An impact with a hull, or with a wall that a ball has sunk into, is queued too late to show as a tie.
+    may_tie = sim.agenda.tied or sim.counts.noncircular > 0 or a.sunk + b.sunk > 0.0
+    return may_tie and _has_tie(sim, pair)
 
 
 @helper

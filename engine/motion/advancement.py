@@ -40,7 +40,9 @@ class Advancement(Record):
 
     start: float
     radius: float
-    """To add to our collider: that of a ball."""
+    shift_x: float
+    shift_y: float
+    """To add to our collider, and to its place: those of a ball."""
     looks: int
     ours: Motion
     theirs: Motion
@@ -66,7 +68,7 @@ def look_at_pair(
     their_angle = _move(b, theirs, collider, (search.start - theirs.t0) + s)
     size = abs(a.x) + abs(a.y) + abs(ours.x) + abs(ours.y) + abs(theirs.x) + abs(theirs.y)
     size += own.extent * (1.0 + abs(our_angle)) + collider.extent * (1.0 + abs(their_angle))
-    a.x, a.y, b.x, b.y = 0.0, 0.0, b.x - a.x, b.y - a.y
+    a.x, a.y, b.x, b.y = 0.0, 0.0, b.x - a.x - search.shift_x, b.y - a.y - search.shift_y
     put(axes.ours, own, 0.0, 0.0, our_angle)
     put(axes.theirs, collider, b.x, b.y, their_angle)
     axes.ours.radius += search.radius

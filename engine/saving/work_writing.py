@@ -47,7 +47,10 @@ FLATS = {
     "clock": Flat(KeptClock.dtype),
     "bodies": Flat(KeptBody.dtype, but=[*_LINKS, *_OF_THE_TABLES]),
     "colliders": Flat(Collider.dtype, but=[*_LINKS, "moves", "entity", "last_angle", "last_cos", "last_sin"]),
-    "pairs": Flat(KeptPair.dtype, but=[*_LINKS, "index", "a", "b", "own", "collider", "nearby", "blow.pair"]),
+    "pairs": Flat(
+        KeptPair.dtype,
+        but=[*_LINKS, "index", "a", "b", "own", "collider", "nearby", "blow.pair", "pair.distance"],
+    ),
     "contacts": Flat(CONTACT, but=["a", "b", "owner"]),
     "joints": Flat(
         Joint.dtype,

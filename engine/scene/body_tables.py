@@ -147,7 +147,7 @@ class BodyState(Record, whole_lines=True):
     rolling: float
     """Those that its contacts were made with. The friction is negative if it has none."""
     landed: int
-    """The stamp of the tick that last took it out of its flight."""
+    """The stamp at which the solver last took it out of its flight."""
     place: Index
     """Its place in Scene.moving."""
     reach: float

@@ -168,6 +168,7 @@ def enter_solver(scene: Scene, slot: int) -> None:
     state, clock, now = scene.states[slot], scene.clock, scene.world.time
     catch_up_tick(scene)
     if state.mode != STEPPED:
+        state.landed = clock.stamp if state.mode == FLYING else 0
         if state.mode != COUPLED:
             state.sleep_since, state.sleep_x, state.sleep_y = now, state.path.x, state.path.y
         state.mode, state.finish, state.exact = STEPPED, OPEN, False

@@ -44,8 +44,9 @@ def update_polygon_manifold(scene: Scene, pair: Pair) -> float:
     # A character looks further, for ground to step down to.
     sight = SPECULATIVE * size + max(_sight_of(scene, pair.a), _sight_of(scene, pair.b))
     if pair.gap < sight and not (pair.sensor or pair.inside):
-        axis = _find_contact(scene, pair, axis, x, y)
-        pair.distance = axes.gap[axis]
+        widest, axis = axis, _find_contact(scene, pair, axis, x, y)
+        # While it gets shallower along another axis than the widest, it may still cut a corner.
+        pair.distance = axes.gap[axis] if axis == widest or axes.gap[axis] > 0.0 else -math.inf
     if touch.points:
         pair.gap = touch.gap[touch.deepest]
     else:

@@ -41,6 +41,7 @@ def tick(sim: Simulation, end: float) -> None:
     sim.progress.prepared = sim.progress.hits = sim.progress.hits_logged = sim.progress.jumps = 0
     if not has_work(sim):
         return
+    sim.progress.first_stamp = clock.stamp = clock.stamp + 1
     h = tick_length(sim)
     choose_substeps(sim.solver, h)
     sim.solver.tally.has_springs = has_soft_contacts(sim)

@@ -126,6 +126,7 @@ def _schedule_polygon_impact(timeline: Timeline, event: Event, pair: Pair, other
     own, collider, size = timeline.colliders[pair.own], timeline.colliders[pair.collider], smaller_size(a, b)
     horizon = min(end_of_instant(event.time), min(a.path.t0 + a.path.span, b.path.t0 + b.path.span))
     search.radius = a.radius + (SENSOR_SKIN * size if pair.sensor and a.mode >= SLIDING else 0.0)
+    search.shift_x, search.shift_y = a.lift_x, a.lift_y
     if _may_part(pair, a, b):
         search.start = timeline.agenda.ball_search.start = search_start(a, b, pair.sensor or not pair.inside)
         look_at_pair(search, axes, a.path, own, b.path, collider, 0.0)

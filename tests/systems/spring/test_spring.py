@@ -10,9 +10,11 @@ from carom import (
     ContactSpring,
     Drag,
     ExactSystem,
+    GravityScale,
     Mass,
     Position,
     Restitution,
+    Sensor,
     SpringContactSystem,
     Velocity,
     World,
@@ -153,3 +155,15 @@ def test_speeds_that_fade_away_in_contact_end_at_zero_instead_of_stalling():
     balls.append(ball_at(world, (10, 18), (0, 0), Drag(dry=50)))
     world.step(4)
     assert [ball[Velocity] for ball in balls] == [Velocity(0, 0)] * 4
+
+
+def test_a_dynamic_sensor_passes_through_the_underside_of_a_deeply_sunk_ball():
+    world, _ = on_floor(SpringContactSystem())
+    ball = ball_at(world, (0, 10), (0, 0), Mass(1), ContactSpring(G / 9, 20))
+    play(world, 2)
+    assert ball[Position].y == near(1, 0.01)
+    sensor = world.spawn(Position(-30, -2), Velocity(60, 0), Box(2, 2), Sensor(), GravityScale(0))
+    events = world.step(1)
+    assert [{each.a, each.b} for each in (*events.entries, *events.exits) if ball in (each.a, each.b)] == [
+        {ball, sensor}
+    ] * 2
