@@ -24,8 +24,8 @@ PEERS: dict[str, Maker] = {"Pymunk": partial(InPymunk, cell=HASH_CELLS[0]), "Box
 ENGINES = PEERS | {
     name: lambda scene, name=name: InCarom(scene, SYSTEMS[name]()) for name in ("Euler", "Exact")
 }
-TRIALS = {100: 24, 400: 10, 3000: 3}
-"""For each count of bodies. Small heaps differ more from one another."""
+TRIALS = {100: 400, 400: 40, 3000: 3}
+"""For each count of bodies. Small heaps differ more from one another, so it takes more to fix their mean."""
 TILT = math.radians(45)
 
 
