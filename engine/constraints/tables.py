@@ -166,6 +166,7 @@ class Island(Constraints):
 
 class Progress(Record):
     first_stamp: int
+    """The clock's stamp as this tick began. A body that has `landed` since then flew in it."""
     prepared: int
     """How many of the stepped bodies this tick has handed to the solver."""
     touches: int

@@ -98,40 +98,32 @@ def test_nothing_of_a_detour_shows(system, seed):
         check_tables(world)
 
 
-def follow_with_copies(scene):
+@pytest.mark.parametrize(
+    ("system", "seed", "clustered"),
+    [
+        pytest.param(ExactSystem, 899, False, id="a slide ends in the tick in which it reaches a heap"),
+        pytest.param(ExactSystem, 1001, False, id="a place changes the drag of a held ball between ticks"),
+        pytest.param(SpringContactSystem, 1365, False, id="a body in terrain gets behind the face of a part"),
+        pytest.param(
+            SpringContactSystem, 10799, False, id="a source takes balls of the cell list into a tick"
+        ),
+        pytest.param(ExactSystem, 100294, True, id="a corner cuts into a concave body beside a seam"),
+        pytest.param(ExactSystem, 101260, True, id="a ball strikes a ball and a hull at once"),
+        pytest.param(EulerSystem, 101729, True, id="a ball strikes a ball and a wall that it has sunk into"),
+        pytest.param(
+            ExactSystem, 101400, True, id="an island takes a body's last contacts, which have let go"
+        ),
+    ],
+)
+def test_a_copy_made_in_any_frame_takes_the_same_step(system, seed, clustered):
+    scene = RandomScene(system(), seed)
+    if clustered:
+        scene.add_clusters()
     while scene.world.time < 0.8:
         scene.disturb()
         twin, dt = scene.world.copy(), scene.pick([1 / 60, 0.003, 0.1])
         assert happenings(twin.step(dt)) == happenings(scene.world.step(dt))
         assert twin.checksum() == scene.world.checksum()
-
-
-@pytest.mark.parametrize(
-    ("system", "seed"),
-    [
-        pytest.param(ExactSystem, 899, id="a slide ends in the tick in which it reaches a heap"),
-        pytest.param(ExactSystem, 1001, id="a place changes the drag of a held ball between ticks"),
-        pytest.param(SpringContactSystem, 1365, id="a body in terrain gets behind the face of a part"),
-        pytest.param(SpringContactSystem, 10799, id="a source takes balls of the cell list into a tick"),
-    ],
-)
-def test_a_copy_made_in_any_frame_takes_the_same_step(system, seed):
-    follow_with_copies(RandomScene(system(), seed))
-
-
-@pytest.mark.parametrize(
-    ("system", "seed"),
-    [
-        pytest.param(ExactSystem, 100294, id="a corner cuts into a concave body beside a seam"),
-        pytest.param(ExactSystem, 101260, id="a ball strikes a ball and a hull at once"),
-        pytest.param(EulerSystem, 101729, id="a ball strikes a ball and a wall that it has sunk into"),
-        pytest.param(ExactSystem, 101400, id="an island takes a body's last contacts, which have let go"),
-    ],
-)
-def test_so_does_one_among_clusters(system, seed):
-    scene = RandomScene(system(), seed)
-    scene.add_clusters()
-    follow_with_copies(scene)
 
 
 @pytest.fixture
