@@ -18,6 +18,9 @@ from carom.engine.solver.contacts import (
 )
 
 _AHEAD = 3
+# The blocks are compacted once more than a few, and one in so many, do not follow the last of their shelf.
+_FEW_STRAYS = 8
+_BLOCKS_PER_STRAY = 4
 
 
 @inlined
@@ -179,6 +182,38 @@ def list_blocks(solver: ContactSolver) -> None:
             solver.tally.levels |= 1 << level_of_block(solver, block)
             count, block = count + 1, solver.links[block].previous
     solver.tally.blocks, solver.tally.is_listed = count, True
+
+
+@helper
+def compact_blocks(solver: ContactSolver) -> None:
+    """Put the listed blocks in memory as they are in `order`, if many are not. Passes then stream them."""
+    tally, order, strays = solver.tally, solver.order, 0
+    for i in range(1, tally.blocks):
+        strays += order[i] != order[i - 1] + 1 and solver.links[order[i - 1]].previous == order[i]
+    if strays <= _FEW_STRAYS + tally.blocks // _BLOCKS_PER_STRAY:
+        return
+    spare = tally.blocks_made + 1
+    for block in range(1, tally.blocks + 1):
+        source = order[block - 1]
+        while source < block:  # An earlier swap has moved it.
+            source = order[source - 1]
+        order[block - 1] = source
+        if source != block:
+            _copy_block(solver, block, spare)
+            _copy_block(solver, source, block)
+            _copy_block(solver, spare, source)
+    for block in range(tally.blocks, 0, -1):
+        link = solver.links[block]
+        link.previous = block + 1 if link.previous else 0
+        order[block - 1] = solver.shelves[link.shelf].last = block
+        for lane in range(WIDTH):
+            solver.places[solver.blocks[block].owner[lane]] = WIDTH * block + lane
+    solver.places[0], tally.blocks_made, tally.free_block = 0, tally.blocks, 0
+
+
+@inlined
+def _copy_block(solver: ContactSolver, source: int, target: int) -> None:
+    solver.blocks[target], solver.links[target] = solver.blocks[source], solver.links[source]
 
 
 @helper

@@ -29,7 +29,7 @@ from carom.engine.solver.blocks import (
     measure_block,
     solve_block,
 )
-from carom.engine.solver.colouring import list_blocks, list_owners, prefetch_block
+from carom.engine.solver.colouring import compact_blocks, list_blocks, list_owners, prefetch_block
 from carom.engine.solver.contacts import (
     FIRST_FIXED_SHELF,
     JUMP_LINES,
@@ -66,6 +66,7 @@ def choose_substeps(solver: ContactSolver, h: float) -> None:
     tally.substeps = min(max(math.ceil(h / LONGEST_SUBSTEP - 1e-6), 1), MOST_SUBSTEPS)
     growth, tally.substep = min(h / tally.substeps / tally.substep, MOST_GROWTH), h / tally.substeps
     list_blocks(solver)
+    compact_blocks(solver)
     if growth != 1.0:
         for i in range(tally.blocks):
             _scale_impulses(solver.blocks[solver.order[i]], growth)
