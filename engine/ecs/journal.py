@@ -29,7 +29,7 @@ class Journal:
                 self._slot_cells[length] = slots
                 self.length += 1
                 self._noted_cells[slots] = True
-        else:
+        elif len(slots):
             slots = slots[~self._noted[slots]]
             self._slots[length : length + len(slots)] = slots
             self.length += len(slots)

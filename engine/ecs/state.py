@@ -264,7 +264,7 @@ class State:
         with self.lock:
             if any(self.setting(name) != value for name, value in values.items()):
                 for name, value in values.items():
-                    self.globals[name][0] = value
+                    self.cells[name][0] = value
                 if self.workspace is None or values.keys() - _FIELDS or not self.workspace.follow_fields():
                     self.store.note_moving()
 

@@ -8,7 +8,6 @@ from carom.engine.core.kernel import helper, inlined, prefetch_lines
 from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of
 from carom.engine.core.records import NONE, Index, Table
 from carom.engine.solver.contacts import (
-    CACHED_BLOCKS,
     COLOURS,
     FIRST_FIXED_COLOUR,
     SHELVES_PER_COLOUR,
@@ -17,7 +16,7 @@ from carom.engine.solver.contacts import (
     Lines,
 )
 
-_AHEAD = 3
+_AHEAD = 2
 # The blocks are compacted once more than a few, and one in so many, do not follow the last of their shelf.
 _FEW_STRAYS = 8
 _BLOCKS_PER_STRAY = 4
@@ -49,7 +48,7 @@ def partner_of(solver: ContactSolver, body: int, colour: int) -> int:
 @inlined
 def prefetch_block(solver: ContactSolver, blocks: Table[Index], place: int, count: int, lines: Lines) -> None:
     """In a pass over a list: start to load some lines of the block some places on."""
-    if place + _AHEAD < count and count > CACHED_BLOCKS:
+    if place + _AHEAD < count:
         block = blocks[place + _AHEAD]
         prefetch_lines(solver.blocks[block], lines[0])
         if solver.links[block].shelf & 1:

@@ -121,9 +121,6 @@ class Block(Record):
     second_spring_impulse: Lanes
 
 
-CACHED_BLOCKS = 350
-"""About so many stay in a processor's own cache."""
-
 Lines = tuple[int, int]
 """The cache lines of a block that a pass reads, and the further ones that it does for two points."""
 
