@@ -118,7 +118,9 @@ def loss_for(sim: Simulation, pair: Pair, slot: int, restitution: float) -> floa
     if other.jam != FREE and pair.held and pair.own != POINT:
         return 2.0 * COLLAPSE_LOSS
     # A jammed body does not get away, whatever velocity it is given, nor does one that is buried.
-    if other.jam != FREE or (sim.agenda.delay == 0.0 and pair.gap < -OVERLAP * state.size):
+    # A hull that rattles on a wall is buried by degrees, a bite at each impact.
+    sinks = sim.agenda.delay == 0.0 or (pair.own != POINT and other.mode <= KINEMATIC)
+    if other.jam != FREE or (sinks and pair.gap < -OVERLAP * state.size):
         return 1.0
     if restitution < 1.0 or other.mode <= KINEMATIC or sim.agenda.delay == 0.0:
         return max(1.0 - restitution * restitution, LEAST_COLLAPSE_LOSS)
