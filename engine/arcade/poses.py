@@ -47,6 +47,10 @@ class Poses:
         """Note that on some axes the game has put the sprites at these poses, where they are to stay."""
         self._tables[:, :, slots] = np.where(axes, poses, self._tables.take(slots, axis=2))
 
+    def wind(self, slots: Slots, turns: Floats) -> None:
+        """Note that the game has added whole turns to the angles of sprites, which go on as they did."""
+        self._tables[:, 2, slots] += turns
+
     def shown(self, slots: Slots) -> Floats:
         return self._shown[:, slots]
 

@@ -16,6 +16,7 @@ from carom.engine.arcade.trips import Trips
 from carom.engine.ecs.body import HAS_KINEMATIC, IS_PART, MOVES, SLOT_MASK
 from carom.engine.ecs.entity import Entity
 from carom.engine.ecs.events import Events
+from carom.engine.ecs.joints import whole_turns
 from carom.engine.ecs.pages import Replaced
 from carom.engine.ecs.state import State
 
@@ -200,7 +201,12 @@ class Sync:
             if moved.any():
                 store.set(slots[moved], {Position: {"x": x[moved], "y": y[moved]}})
             if turned.any():
+                # As by `sprite.angle %= 360`, which must not take the body back to where it is drawn.
+                turns = whole_turns(angle - self._poses.shown(slots)[2]) * turned
+                angle = np.where(turns, store.bodies["angle"][slots] + turns, angle)
                 store.set(slots[turned], {Rotation: {"angle": angle[turned]}})
+                self._poses.wind(slots, turns)
+                axes[2] &= turns == 0
             self._poses.pin(slots, poses, axes)
 
     def _refuse(self, slots: Slots) -> None:

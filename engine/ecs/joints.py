@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from carom.components import DistanceJoint, DragJoint, GearJoint, PulleyJoint, WeldJoint
 from carom.components.joint import JOINTS
@@ -16,6 +16,7 @@ from carom.engine.core.complex_vectors import length, turned
 from carom.engine.core.records import NONE
 from carom.engine.ecs.body import BITS, HAS_JOINT, WINCH
 from carom.engine.ecs.columns import Slots
+from carom.engine.ecs.limits import SAME_POSE
 
 if TYPE_CHECKING:
     from carom.engine.ecs.store import Store
@@ -40,6 +41,7 @@ class Hold(NamedTuple):
     """The angle of a against b, and the distance of the two points, when the joint was made.
 
     For a gear that of b counts `ratio` times. For a pulley the length is that of the whole rope.
+    Whole turns that the game has since written to either body are added to the angle.
     """
     placing: tuple[object, ...]
     """What the component said of its bodies and points."""
@@ -91,6 +93,19 @@ class Joints:
             self._attached[body].discard(slot)
             if not self._attached[body]:
                 del self._attached[body]
+
+    def follow_turns(self, slots: Slots, angles: ArrayLike) -> None:
+        """Before some angles are written: where they go whole turns away, move the joints' zeros along."""
+        store, slots = self._store, np.atleast_1d(slots)
+        turns = whole_turns(angles - store.bodies["angle"][slots])
+        for slot, turn in zip(slots[turns != 0].tolist(), turns[turns != 0].tolist(), strict=True):
+            for joint in sorted(self._attached.get(slot, ())):
+                hold, is_gear = self.holds[joint], self.kind_in(joint) is GearJoint
+                ratio = store.columns(GearJoint).fields["ratio"].item(joint) if is_gear else 1.0
+                self.holds[joint] = hold._replace(
+                    angle=hold.angle + (1.0 if slot == hold.a else -ratio) * turn
+                )
+                store.note(joint)
 
     def name_bodies(self, slots: Slots) -> None:
         """Put their bodies in the place of any parts that some joints name, which may go before those."""
@@ -162,6 +177,12 @@ class Joints:
             return 0j, 0.0
         x, y, angle = (self._store.bodies[name].item(slot) for name in ("x", "y", "angle"))
         return complex(x, y), angle
+
+
+def whole_turns(changes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Those changes of angle that leave a pose as it was, rounded to whole turns; 0 for the others."""
+    turns = math.tau * np.rint(changes / math.tau)
+    return np.where(np.abs(changes - turns) < SAME_POSE, turns, 0.0)
 
 
 def placing_of(kind: type[Any], fields: Mapping[str, Any]) -> tuple[object, ...]:

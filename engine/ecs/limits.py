@@ -15,5 +15,7 @@ DEFAULT_MAX_SPEED = 1e7
 MAX_PAIRS = 10_000_000
 # A body's tolerances follow its thinnest part, down to this share of the thickest, lest a hair slow a hull.
 THINNEST_PART = 0.125
+# A write that is within this many radians of whole turns leaves the pose as it was. A float32 angle is.
+SAME_POSE = 1e-4
 # A character feels a ceiling for this long after a bump, which is over at once: a frame at 20 a second.
 BUMP_SECONDS = 0.05

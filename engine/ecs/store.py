@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from carom.components import Position
+from carom.components import Position, Rotation
 from carom.components.declare import spec_of
 from carom.components.shape import SHAPES, Shape
 from carom.engine.core.records import NONE, Table, cells_of, grown, table
@@ -315,6 +315,8 @@ class Store:
             interrupt(self.bodies, slots, kit)
         if Position in kit:
             self._lift_x[slots] = self._lift_y[slots] = 0.0
+        if self.joints.holds and "angle" in kit.get(Rotation, ()):
+            self.joints.follow_turns(slots, kit[Rotation]["angle"])
         if written & HAS_MOTION:
             self._arrival[slots] = 0.0
         if written & HAS_OUTLINE or (either & HAS_TERRAIN and written):

@@ -20,6 +20,7 @@ from carom import (
     Restitution,
     Rotation,
     Sensor,
+    Servo,
     Spin,
     SpringContactSystem,
     Velocity,
@@ -123,6 +124,20 @@ def test_a_kinematic_body_turns_the_short_way_and_its_sprite_keeps_its_angle():
     for _ in range(3):
         physics.update(1 / 60)
     assert (entity[Rotation].angle, arm.angle) == pytest.approx((-math.radians(361), 1))
+
+
+@frame_rates
+def test_keeping_a_sprites_angle_in_range_changes_nothing(rate):
+    def swing(wraps):
+        physics, arm = plugin(), slab()
+        entity = physics.add_sprite(arm, Velocity(0, 0), Spin(0))
+        hinge = physics.world.spawn(HingeJoint(entity, None, (0, 0)), Servo(15, frequency=1))
+        for _ in range(rate):
+            physics.update(1 / rate)
+            arm.angle = arm.angle % 360 if wraps else arm.angle
+            yield hinge.joint_position, arm.angle % 360
+
+    assert np.array([*swing(True)]) == near(np.array([*swing(False)]), 1e-9)
 
 
 def test_a_goal_waits_for_a_step_that_takes_time():

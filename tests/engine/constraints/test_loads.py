@@ -14,15 +14,19 @@ from carom import (
     Circle,
     DistanceJoint,
     Drag,
+    ExactSystem,
     Friction,
+    GearJoint,
     HingeJoint,
     Kinematic,
     Layers,
     Mass,
     Position,
     PymunkSystem,
+    Restitution,
     Rotation,
     Segment,
+    Servo,
     Spin,
     Velocity,
     WeldJoint,
@@ -175,6 +179,17 @@ def test_nor_does_one_to_a_kinematic_body_that_goes_far_below_it(system, joint, 
 
 
 @each_system
+@pytest.mark.parametrize("speed", [50, 500])
+@pytest.mark.parametrize("angle", [0.03, 0.38, 5.0])
+def test_an_elastic_crate_does_not_rattle_its_way_through_a_wall(system, speed, angle):
+    world = World(system())
+    world.spawn(Segment((0, -1e4), (0, 1e4)), Friction(0.6))
+    crate = crate_at(world, (-30, 0), (0, 0), Restitution(1), Friction(0.6), size=(30, 30), angle=angle)
+    world.spawn(DistanceJoint(crate, world.spawn(Position(50, 0), Kinematic(), Velocity(speed, 0))))
+    assert farthest(world, 60 / speed, lambda: crate[Position].x) < -12
+
+
+@each_system
 @pytest.mark.parametrize("count", [2, 5])
 def test_a_stack_on_a_light_swing_carries_300_times_a_crates_mass(system, count):
     world = World(system(), gravity=(0, -G))
@@ -252,6 +267,36 @@ def test_an_angle_that_is_written_whole_turns_away_is_the_same_pose(system, turn
     play(world, 0.2)
     bar.set(Rotation(0.2 + turns * math.tau))
     assert farthest(world, 0.5, lambda: abs(math.remainder(bar[Rotation].angle - 0.2, math.tau))) < 1e-6
+
+
+@pytest.mark.parametrize("system", [*SYSTEMS.values(), PymunkSystem])
+@pytest.mark.parametrize("turns", [1, -3])
+@pytest.mark.parametrize("written", [0, 1])
+@pytest.mark.parametrize("kind", ["servo", "winding", "gear"])
+def test_whole_turns_move_no_joint_that_counts_them(system, turns, written, kind):
+    world = World(system())
+    a, b = wheels = [crate_at(world, (100 * n, 0), angle=0.2) for n in range(2)]
+    kits = {
+        "servo": [HingeJoint(a, b, (50, 0)), Servo(0)],
+        "winding": [HingeJoint(a, b, (50, 0), limits=(-4, 4))],
+        "gear": [GearJoint(a, b, 0.3)],
+    }
+    joint = world.spawn(*kits[kind])
+    play(world, 0.2)
+    wheels[written].set(Rotation(0.2 + turns * math.tau))
+    assert farthest(world, 0.5, lambda: abs(a[Spin].rate) + abs(b[Spin].rate)) < 1e-6
+    assert [math.remainder(each[Rotation].angle, math.tau) for each in wheels] == near([0.2, 0.2], 1e-6)
+    assert kind == "gear" or joint.joint_position == near(0, 1e-6)
+
+
+def test_any_other_written_angle_counts_in_full():
+    world = World(ExactSystem())
+    drum = crate_at(world, (0, 0))
+    hinge = world.spawn(HingeJoint(drum, None, (0, 0), limits=(-20, 20)))
+    for angle in (6.3, 15, 0):
+        world.query(Rotation).set(Rotation, angle=[angle])
+        world.step(0.1)
+        assert hinge.joint_position == near(angle, 1e-9)
 
 
 @each_system
