@@ -55,7 +55,7 @@ def _attach(sim: SpringSimulation, index: int) -> None:
     pair.held, spring.pressed = True, False
     spring.fresh, spring.since = True, sim.world.time
     spring.offset = spring.deepest = spring.shear.stretch = spring.twist.stretch = 0.0
-    spring.shear.rate = spring.twist.rate = 0.0
+    spring.shear.rate = spring.twist.rate = spring.stored = 0.0
     swing = spring.swing
     swing.speed = swing.since = swing.base = swing.impulse = swing.echo = swing.echo_until = 0.0
-    swing.points = 0
+    spring.points = 0

@@ -31,7 +31,7 @@ def own_pace(sim: SpringSimulation, slot: int) -> None:
     """Start a slot's pace afresh if it is still that of an earlier entity."""
     state, pace = sim.states[slot], sim.paces[slot]
     if not state.paced:
-        state.paced, pace.step, pace.strain = True, math.inf, 0.0
+        state.paced, pace.step, pace.until, pace.strain = True, math.inf, 0.0, 0.0
 
 
 @helper

@@ -26,9 +26,9 @@ def follow_swing(sim: SpringSimulation, touch: Touch, seconds: float) -> None:
     swing, is_flat = spring.swing, touch.points == 2 and touch.first_depth > touch.spare
     speed = max(touch.first_rate, approach_at(sim, pair, touch.other_along) if is_flat else 0.0)
     points = 3 if is_flat else 1 if touch.along <= touch.other_along else 2
-    if points & ~swing.points:
+    if points & ~spring.points:
         swing.echo = 0.0
-    swing.points = points
+    spring.points = points
     if swing.speed > 0.0:
         swing.impulse += (pair.load - swing.base) * seconds
     least = least_blow(sim, pair)

@@ -30,8 +30,8 @@ from carom.engine.scene.touches import begin_touch, separate
 from carom.engine.solver.rows import GROUND
 from carom.engine.timeline.tolerances import BITE
 from carom.systems.spring.hits import follow_swing, report_impact
-from carom.systems.spring.law import soften, tune
-from carom.systems.spring.points import effective_mass, prepare_points
+from carom.systems.spring.law import keep_energy, soften, tune
+from carom.systems.spring.points import effective_mass, prepare_points, stored_squeeze
 from carom.systems.spring.tables import FrictionSpring, SpringSimulation, Touch
 from carom.systems.spring.tolerances import CROWD, HUM, MOST_LIFT, STEP_TRAVEL, SWITCH_RTOL
 
@@ -152,8 +152,11 @@ def _prepare_touch(sim: SpringSimulation, touch: Touch) -> None:
     _stretch(spring.twist, sim.world.time - spring.since, spring.pressed)
     touch.first_depth = depth - spring.offset
     follow_swing(sim, touch, sim.world.time - spring.since)
+    was_pressed = spring.pressed
     _switch(sim, touch, depth)
     touch.first_depth = depth - spring.offset
+    if (a.noncircular or b.noncircular) and was_pressed and sim.paces[pair.a].until == sim.world.time:
+        keep_energy(spring, stored_squeeze(touch, touch.first_depth, 0.0))
     spring.since, spring.fresh = sim.world.time, False
 
 

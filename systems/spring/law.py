@@ -25,6 +25,7 @@ from carom.systems.spring.tolerances import (
     GIVEN_DEEPEST,
     GIVEN_LINEAR,
     HARDENINGS,
+    MOST_RETUNING,
     NONCIRCULAR_DEEPEST,
     SLOW_TURN,
     SPENT_SPRING,
@@ -127,6 +128,18 @@ def soften(
         spring.stiffness *= share * share
         spring.damping *= share
         spring.tuned_for *= share
+
+
+@helper
+def keep_energy(spring: Spring, squeeze: float) -> None:
+    """Retune a derived spring to hold, at the `stored_squeeze` now measured, what the last step left in it.
+
+    A step holds a hull's normal and points, so the two differ by what that misses, most of all at a corner.
+    """
+    if not spring.given and min(squeeze, spring.stored) > 0.0:
+        share = min(max(spring.stored / squeeze, 1.0 / MOST_RETUNING), MOST_RETUNING)
+        spring.stiffness *= share
+        spring.damping *= math.sqrt(share)
 
 
 @helper

@@ -24,6 +24,13 @@ def prepare_points(sim: Simulation, touch: Touch, pair: Pair) -> None:
 
 
 @helper
+def stored_squeeze(touch: Touch, depth: float, turn: float) -> float:
+    """Twice the energy for each unit of stiffness, once its bodies have turned against each other."""
+    other = depth - touch.spare + turn * (touch.other_along - touch.along) if touch.points == 2 else 0.0
+    return touch.weight * (max(depth, 0.0) ** 2 + max(other, 0.0) ** 2)
+
+
+@helper
 def effective_mass(sim: Simulation, pair: Pair) -> float:
     """The mass that a pair's whole spring would have to swing to do as its pressed part does."""
     a, b = sim.states[pair.a], sim.states[pair.b]

@@ -28,6 +28,7 @@ from carom.systems.spring.blocks import lane_of_touch
 from carom.systems.spring.handover import hand_over, note_step, own_pace
 from carom.systems.spring.integrate import integrate
 from carom.systems.spring.islands import gather_island
+from carom.systems.spring.points import stored_squeeze
 from carom.systems.spring.tables import SpringSimulation
 from carom.systems.spring.tolerances import LONGEST_STEP, SPRING_SLEEP_DRIFT
 
@@ -110,7 +111,7 @@ def _step_island(sim: SpringSimulation, size: int, count: int) -> None:
         # The first member's event ends the step for all.
         state.mode, state.finish = COUPLED, CARRIES_ON if i == 1 else OPEN
         state.supported = count > 0
-        pace.step = suggested
+        pace.step, pace.until = suggested, sim.world.time + step
         note_step(sim, particle.slot, step)
         path_changed(sim, particle.slot)
     for i in range(count):
@@ -118,6 +119,8 @@ def _step_island(sim: SpringSimulation, size: int, count: int) -> None:
         spring = sim.springs[touch.pair]
         turning = 0.25 * step * abs(touch.first_rate - lane.rate)
         spring.deepest = max(touch.first_depth, lane.depth) + turning + 0.5 * spring.hardening
+        turn = sim.poses[touch.a].angle - sim.poses[touch.b].angle - touch.surface_spin * step
+        spring.stored = stored_squeeze(touch, lane.depth, turn)
         spring.shear.rate = (lane.shear - spring.shear.stretch) / step
         spring.twist.rate = (lane.twist - spring.twist.stretch) / step
         set_load(sim, sim.pairs[touch.pair], lane.mean_push, 0.0)

@@ -4,7 +4,7 @@ from typing import Any
 
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.lanes import WIDTH, Indices, Lanes
-from carom.engine.core.records import Index, Record, Table, grown
+from carom.engine.core.records import Index, Record, Small, Table, grown
 from carom.engine.solver.contacts import Twist
 from carom.systems.spring.tolerances import CROWD, TOUCHES_PER_BODY
 
@@ -38,8 +38,6 @@ class Swing(Record):
     echo: float
     echo_until: float
     """The speed of the last swing. Until that time, one that is no faster is only its ringing."""
-    points: int
-    """A bit for each that was pressed when it was last looked at."""
 
 
 class Spring(Record):
@@ -55,12 +53,16 @@ class Spring(Record):
     """Overlap that it was found in and does not push against, lest the bodies be fired off."""
     deepest: float
     """The most that it can be squeezed by the end of the present step."""
+    stored: float
+    """Its `stored_squeeze` as the present step will leave it."""
     tuned_for: float
     """The speed of approach that its constants were chosen for."""
     since: float
     shear: FrictionSpring
     twist: FrictionSpring
     swing: Swing
+    points: Small
+    """A bit for each that was pressed when its swing was last looked at."""
     given: bool
     """Whether its stiffness is the user's."""
     settling: bool
@@ -76,6 +78,8 @@ class Pace(Record):
     """The step that the error control suggests for the body in the same slot."""
 
     step: float
+    until: float
+    """When the present one ends, unless something cuts it short."""
     strain: float
     """How many steps it has taken, since it flew free, beyond those that their time allows."""
 

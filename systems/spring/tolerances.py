@@ -26,6 +26,8 @@ SHORT_STEP = 0.25
 SHORT_STEPS = 10.0
 # A stiffened spring softens again once its swing is below this share of its linear range.
 SPENT_SPRING = 1e-3
+# A spring keeps its energy by at most this factor a step. More is asked only where it holds next to none.
+MOST_RETUNING = 4.0
 # A contact's start and end are located to rtol of its time scale, and at least to this.
 SWITCH_RTOL = 1e-6
 # Below this restitution a derived spring gets no stiffer to keep its contact time, which for 0 is endless.

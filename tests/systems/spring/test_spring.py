@@ -6,15 +6,18 @@ from scipy.integrate import solve_ivp
 
 from carom import (
     Box,
+    Capsule,
     Chain,
     ContactSpring,
     Drag,
     ExactSystem,
     GravityScale,
     Mass,
+    Polygon,
     Position,
     Restitution,
     Sensor,
+    Spin,
     SpringContactSystem,
     Velocity,
     World,
@@ -167,3 +170,31 @@ def test_a_dynamic_sensor_passes_through_the_underside_of_a_deeply_sunk_ball():
     assert [{each.a, each.b} for each in (*events.entries, *events.exits) if ball in (each.a, each.b)] == [
         {ball, sensor}
     ] * 2
+
+
+HULLS = [Box(30, 30), Box(45, 4), Capsule((-15, 0), (15, 0), 7), Polygon([(18, 0), (-9, 15), (-9, -15)])]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_elastic_hulls_that_tumble_among_each_other_keep_their_energy(seed):
+    random, world = np.random.default_rng(seed), World(SpringContactSystem())
+    world.spawn(Chain([(0, 0), (200, 0), (200, 200), (0, 200)], loop=True), Restitution(1))
+    hulls = [
+        world.spawn(
+            Position(50 + 100 * (n % 2), 50 + 100 * (n // 2)),
+            Velocity(*random.normal(0, 200, 2)),
+            Spin(random.uniform(-9, 9)),
+            Restitution(1),
+            shape,
+        )
+        for n, shape in enumerate(HULLS)
+    ]
+
+    def energy():
+        return sum(math.hypot(*hull[Velocity]) ** 2 + hull.moment * hull[Spin].rate ** 2 for hull in hulls)
+
+    start, hits = energy(), len(world.step(5).hits)
+    while world.contacts():
+        world.step(0.001)
+    # The integrator takes 1e-5 of a ball's energy at each bounce.
+    assert hits > 20 and energy() == pytest.approx(start, rel=2e-5 * hits)
