@@ -50,8 +50,9 @@ from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.neighbours import forget_neighbours
 from carom.engine.scene.pairs import drop_pair, follow_link, release_contacts, review_pairs
 from carom.engine.scene.policy import has_soft_contacts
-from carom.engine.scene.residents import catch_up, clear_solver_rows, read_residence
+from carom.engine.scene.residents import admit, catch_up, clear_solver_rows, read_residence
 from carom.engine.scene.zones import has_places
+from carom.engine.solver.contacts import MOVABLE_COLOURS
 from carom.engine.stepping.doubts import forget_touches_of
 from carom.engine.stepping.kinematic import read_motion, start_kinematic
 from carom.engine.stepping.policy import start_free
@@ -214,6 +215,10 @@ def _start(sim: Simulation, slot: int) -> None:
         if sim.residence[slot]:
             read_residence(sim, slot)
         return
+    is_in_heap = sim.solver.colours[slot + 1] & MOVABLE_COLOURS != 0
+    if is_in_heap and body.angle == angle and now < sim.clock.tick_end and not state.struck:
+        _wait_for_tick(sim, slot)
+        return
     if state.noncircular or not state.soft:
         _surface(body)
     read_motion(state, body, now)
@@ -228,6 +233,21 @@ def _start(sim: Simulation, slot: int) -> None:
         start_free(sim, slot)
     if state.walks:
         follow_write(sim, slot, moved, pushed)
+
+
+@helper
+def _wait_for_tick(sim: Simulation, slot: int) -> None:
+    """Give a body in a heap its written velocity, but leave it on its segment.
+
+    Until the next tick nothing would keep it out of its neighbours, so a steered crowd would cave in.
+    """
+    body, state = sim.bodies[slot], sim.states[slot]
+    (vx, vy), path = capped(state.caps, body.vx, body.vy), state.path
+    most_spin = sim.world.max_speed / state.extent
+    state.correction_x, state.correction_y = path.vx - vx, path.vy - vy
+    state.correction_spin = path.spin - min(max(body.spin, -most_spin), most_spin)
+    if sim.residence[slot]:
+        admit(sim, slot)
 
 
 @helper

@@ -1,10 +1,12 @@
 """Many bodies in lasting contact."""
 
+import dataclasses
 import math
 
 import numpy as np
 import pytest
 import scenes
+from scipy.spatial.distance import pdist
 
 from carom import (
     Box,
@@ -169,6 +171,35 @@ def test_no_contact_of_a_pressed_crowd_caves_in(system, count):
         world.step(1 / 60)
         # Box2D v3 lets 200 of them overlap by 1.7 px.
         assert max((contact.depth for contact in world.contacts()), default=0) < 1.7
+
+
+@each_system
+@pytest.mark.parametrize("rate", [100, 144])
+@pytest.mark.parametrize("sides", [0, 8])
+@pytest.mark.parametrize("heaviest", [1, 200])
+def test_nor_does_it_if_the_writes_come_between_ticks(system, rate, sides, heaviest):
+    scene, world = dataclasses.replace(scenes.crowd(80), sides=sides), World(system())
+    columns = {Position: scene.positions, Mass: heaviest ** np.random.default_rng(0).random(80)}
+    crowd = world.spawn_many(columns, Velocity(0, 0), Polygon(scene.corners) if sides else Circle(10))
+    for _ in range(2 * rate):
+        crowd.set(Velocity, scene.steered(crowd[Position]))
+        world.step(1 / rate)
+    width = 20 * math.cos(math.pi / sides) if sides else 20
+    assert pdist(crowd[Position]).min() > width - 1.7
+
+
+@each_system
+def test_a_velocity_that_is_written_in_a_stack_between_ticks_holds_at_once_and_acts_in_full(system):
+    world, _ = on_floor(system())
+    *_, top = (crate_at(world, (0, 16 + 32 * n)) for n in range(3))
+    world.allow_sleep = False
+    world.step(1.001)
+    top.set(Velocity(0, 400), Spin(1))
+    world.step(0)
+    assert (*top[Velocity], top[Spin].rate) == near((0, 400, 1), 1e-9)
+    play(world, 400 / G)
+    # Euler's steps are short by v h / 2.
+    assert top[Position].y == near(80 + 400**2 / (2 * G), 400 / 240)
 
 
 def test_no_body_goes_on_rattling_in_a_bouncy_crowd():
