@@ -42,6 +42,7 @@ from carom.engine.scene.modes import (
     join_moving,
     limit_speed,
     lose_support,
+    path_changed,
     slot_ahead,
     wake,
     wake_joined,
@@ -52,7 +53,6 @@ from carom.engine.scene.pairs import drop_pair, follow_link, release_contacts, r
 from carom.engine.scene.policy import has_soft_contacts
 from carom.engine.scene.residents import admit, catch_up, clear_solver_rows, read_residence
 from carom.engine.scene.zones import has_places
-from carom.engine.solver.contacts import MOVABLE_COLOURS
 from carom.engine.stepping.doubts import forget_touches_of
 from carom.engine.stepping.kinematic import read_motion, start_kinematic
 from carom.engine.stepping.policy import start_free
@@ -215,9 +215,11 @@ def _start(sim: Simulation, slot: int) -> None:
         if sim.residence[slot]:
             read_residence(sim, slot)
         return
-    is_in_heap = sim.solver.colours[slot + 1] & MOVABLE_COLOURS != 0
-    if is_in_heap and body.angle == angle and now < sim.clock.tick_end and not state.struck:
-        _wait_for_tick(sim, slot)
+    is_held = in_contact or (
+        is_solved(state) and (state.seeded or state.first_joint != 0) and not state.walks
+    )
+    if is_held and now < sim.clock.tick_end and not (moved or state.struck):
+        _wait_for_tick(sim, slot, body.angle - angle)
         return
     if state.noncircular or not state.soft:
         _surface(body)
@@ -236,17 +238,20 @@ def _start(sim: Simulation, slot: int) -> None:
 
 
 @helper
-def _wait_for_tick(sim: Simulation, slot: int) -> None:
-    """Give a body in a heap its written velocity, but leave it on its segment.
+def _wait_for_tick(sim: Simulation, slot: int, turn: float) -> None:
+    """Give a body that the solver holds its written velocity, and a ball its turn, but keep its segment.
 
-    Until the next tick nothing would keep it out of its neighbours, so a steered crowd would cave in.
+    Until the next tick no contact or joint would resist, so a steered crowd would cave in.
     """
     body, state = sim.bodies[slot], sim.states[slot]
     (vx, vy), path = capped(state.caps, body.vx, body.vy), state.path
     most_spin = sim.world.max_speed / state.extent
     state.correction_x, state.correction_y = path.vx - vx, path.vy - vy
     state.correction_spin = path.spin - min(max(body.spin, -most_spin), most_spin)
-    if sim.residence[slot]:
+    if turn != 0.0:
+        path.angle += turn
+        path_changed(sim, slot)
+    elif sim.residence[slot]:
         admit(sim, slot)
 
 

@@ -182,7 +182,9 @@ def test_nor_does_it_if_the_writes_come_between_ticks(system, rate, sides, heavi
     columns = {Position: scene.positions, Mass: heaviest ** np.random.default_rng(0).random(80)}
     crowd = world.spawn_many(columns, Velocity(0, 0), Polygon(scene.corners) if sides else Circle(10))
     for _ in range(2 * rate):
-        crowd.set(Velocity, scene.steered(crowd[Position]))
+        crowd.set(Velocity, velocities := scene.steered(crowd[Position]))
+        if not sides:
+            crowd.set(Rotation, angle=np.arctan2(*velocities.T))
         world.step(1 / rate)
     width = 20 * math.cos(math.pi / sides) if sides else 20
     assert pdist(crowd[Position]).min() > width - 1.7

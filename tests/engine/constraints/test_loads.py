@@ -190,6 +190,24 @@ def test_an_elastic_crate_does_not_rattle_its_way_through_a_wall(system, speed, 
 
 
 @each_system
+@pytest.mark.parametrize("rate", [60, 144, 360])
+@pytest.mark.parametrize("held_by", ["rope", "wall", "row"])
+def test_a_velocity_that_is_written_in_every_frame_takes_no_crate_past_what_holds_it(system, rate, held_by):
+    world = World(system())
+    crate, count = crate_at(world, (0, 0), (0, 0), Mass(100)), 5 * (held_by == "row")
+    for n in range(count):
+        crate_at(world, (32 + 32 * n, 0))
+    if held_by == "rope":
+        world.spawn(DistanceJoint(crate, None, at_b=(-50, 0), rope=True))
+    else:
+        world.spawn(Position(32 + 32 * count, 0), Box(32, 200))
+    for _ in range(2 * rate):
+        crate.set(Velocity(200, 0))
+        world.step(1 / rate)
+    assert crate[Position].x == near(0, 0.1)
+
+
+@each_system
 @pytest.mark.parametrize("count", [2, 5])
 def test_a_stack_on_a_light_swing_carries_300_times_a_crates_mass(system, count):
     world = World(system(), gravity=(0, -G))
