@@ -53,6 +53,7 @@ from carom.engine.scene.pairs import drop_pair, follow_link, release_contacts, r
 from carom.engine.scene.policy import has_soft_contacts
 from carom.engine.scene.residents import admit, catch_up, clear_solver_rows, read_residence
 from carom.engine.scene.zones import has_places
+from carom.engine.solver.contacts import MOVABLE_COLOURS
 from carom.engine.stepping.doubts import forget_touches_of
 from carom.engine.stepping.kinematic import read_motion, start_kinematic
 from carom.engine.stepping.policy import start_free
@@ -215,10 +216,8 @@ def _start(sim: Simulation, slot: int) -> None:
         if sim.residence[slot]:
             read_residence(sim, slot)
         return
-    is_held = in_contact or (
-        is_solved(state) and (state.seeded or state.first_joint != 0) and not state.walks
-    )
-    if is_held and now < sim.clock.tick_end and not (moved or state.struck):
+    is_held = is_solved(state) and (in_contact or state.seeded or state.first_joint != 0)
+    if is_held and path.t0 == sim.clock.tick_start and not (moved or state.walks or state.jam):
         _wait_for_tick(sim, slot, body.angle - angle)
         return
     if state.noncircular or not state.soft:
@@ -248,7 +247,9 @@ def _wait_for_tick(sim: Simulation, slot: int, turn: float) -> None:
     most_spin = sim.world.max_speed / state.extent
     state.correction_x, state.correction_y = path.vx - vx, path.vy - vy
     state.correction_spin = path.spin - min(max(body.spin, -most_spin), most_spin)
-    if turn != 0.0:
+    # A heap's contacts rebound in the soft step. Others must be told to leave that to the timeline.
+    state.struck |= state.seeded or sim.solver.colours[slot + 1] & MOVABLE_COLOURS == 0
+    if state.struck or turn != 0.0:
         path.angle += turn
         path_changed(sim, slot)
     elif sim.residence[slot]:

@@ -210,6 +210,20 @@ def test_a_ball_between_a_wall_and_a_heavy_one_has_galperins_number_of_impacts(r
     assert light[Velocity].x ** 2 / ratio + heavy[Velocity].x ** 2 == pytest.approx(120**2, rel=1e-9)
 
 
+@each_rigid_system
+@pytest.mark.parametrize("seconds", [1, 1.001])
+def test_a_velocity_that_is_written_in_a_leaning_cradle_runs_through_it(system, seconds):
+    world = World(system(), gravity=(0, -1000))
+    world.allow_sleep = False
+    balls = [ball_at(world, (20 * n, 0), (0, 0), ELASTIC) for n in range(3)]
+    for n, ball in enumerate(balls):
+        world.spawn(DistanceJoint(ball, None, at_b=(2 + 18 * n, 200)))
+    world.step(seconds)
+    balls[0].set(Velocity(200, 0))
+    world.step(0.02)
+    assert [ball[Velocity].x for ball in balls] == near([0, 0, 200], 2)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_an_elastic_box_that_tumbles_on_a_floor_keeps_its_energy(seed):
     (world, _), random = on_floor(ExactSystem(), gravity=(0, -900)), np.random.default_rng(seed)
