@@ -16,6 +16,7 @@ from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.residents import catch_up, prefetch_state
 from carom.engine.scene.touches import add_blow, end_blow, least_blow
 from carom.engine.solver.colouring import contact_at
+from carom.engine.solver.union_find import root_of
 
 
 @helper
@@ -25,7 +26,7 @@ def follow_blows(sim: Simulation) -> None:
     _spread_speeds(sim)
     for i in range(jumps):
         pair = sim.pairs[sim.stale[i]]
-        speed = max(_speed_at(sim, pair.a), _speed_at(sim, pair.b))
+        speed = sim.blow_speeds[root_of(sim.solver, pair.a)]
         if not (pair.blow or _has_own_hit(sim, pair)) and speed > least_blow(sim, pair):
             (own, along), (force, base) = _fastest_point(sim, pair), _forces_of(sim, pair)
             passed_on = (force - base) * h / reduced_mass(sim.states[pair.a], sim.states[pair.b])
@@ -49,31 +50,23 @@ def follow_blows(sim: Simulation) -> None:
 
 @helper
 def _spread_speeds(sim: Simulation) -> None:
-    """Give the bodies of each group of jumps the greatest speed at which any of its pairs has struck."""
+    """Unite the slots of each group of jumps. Its root gets the greatest speed at which any has struck."""
     speeds, jumps = sim.blow_speeds, sim.progress.jumps
     for i in range(jumps):
         prefetch(sim.pairs[sim.stale[i]], 5)
     for i in range(jumps):
         for slot in (sim.pairs[sim.stale[i]].a, sim.pairs[sim.stale[i]].b):
-            speeds[slot] = 0.0
+            speeds[slot], sim.solver.roots[slot] = 0.0, slot
             prefetch_state(sim, slot)
     for i in range(jumps + (sim.counts.blows if jumps else 0)):
         pair = sim.pairs[sim.stale[i] if i < jumps else sim.blows[i - jumps + 1].pair]
         speed = sim.blows[pair.blow].speed if pair.blow else pair.hit_speed or _fastest_point(sim, pair)[0]
         speeds[pair.a], speeds[pair.b] = max(speeds[pair.a], speed), max(speeds[pair.b], speed)
-    spreads = jumps > 1
-    while spreads:
-        spreads = False
-        for i in range(jumps):
-            pair = sim.pairs[sim.stale[i]]
-            if sim.states[pair.b].mode > KINEMATIC and speeds[pair.a] != speeds[pair.b]:
-                speeds[pair.a] = speeds[pair.b] = max(speeds[pair.a], speeds[pair.b])
-                spreads = True
-
-
-@inlined
-def _speed_at(sim: Simulation, slot: int) -> float:
-    return sim.blow_speeds[slot] if sim.states[slot].mode > KINEMATIC else 0.0
+    for i in range(jumps):
+        pair = sim.pairs[sim.stale[i]]
+        if sim.states[pair.b].mode > KINEMATIC:
+            a, b = root_of(sim.solver, pair.a), root_of(sim.solver, pair.b)
+            sim.solver.roots[max(a, b)], speeds[min(a, b)] = min(a, b), max(speeds[a], speeds[b])
 
 
 @inlined

@@ -239,7 +239,7 @@ class ContactSolver(Bundle):
     """Both of the bodies that have rows."""
     shocks: Table[Shock]
     roots: Table[Index]
-    """Another body of the same set, or itself for a root."""
+    """Another of the same set, or itself for a root."""
     active: Table[Index]
     """The bodies that a step moves."""
     order: Table[Index]
