@@ -137,7 +137,11 @@ def solve_block(
     stage: int,
     sprung: bool,
 ) -> None:
-    """Solve the normals of eight contacts, then their friction. A relaxation leaves springs as they are."""
+    """Solve the normals of eight contacts, then their friction. A relaxation leaves springs as they are.
+
+    Between two hulls friction is left to the relaxation. In both passes it would set a wall of crates
+    fluttering, unless the springs were damped far less.
+    """
     vxa, vya, spin_a = gather(solver.velocities, block.a)
     vxb, vyb, spin_b = gather(solver.velocities, block.b)
     nx, ny, turn_a, turn_b = block.nx, block.ny, block.inverse_moment_a, block.inverse_moment_b
@@ -186,8 +190,22 @@ def solve_block(
             pressure = _harder(pressure, block.spring_impulse)
         normal, block.impulse = pressure - block.impulse, pressure
         spin_b -= turn_b * block.arm_b * normal
-    if sprung:
-        pressure = larger(pressure, 0.0)
+    x, y = normal * nx, normal * ny
+    if stage != SOFT or not two_points:
+        pressure = larger(pressure, 0.0) if sprung else pressure
+        tangent, spin_a, spin_b = _solve_friction(solver, block, pressure, slip, spin_a, spin_b)
+        x, y = x - tangent * ny, y + tangent * nx
+    mass_a, mass_b = block.inverse_mass_a, block.inverse_mass_b
+    scatter(solver.velocities, block.a, vxa + mass_a * x, vya + mass_a * y, spin_a)
+    scatter(solver.velocities, block.b, vxb - mass_b * x, vyb - mass_b * y, spin_b)
+
+
+@inlined
+def _solve_friction(
+    solver: ContactSolver, block: Block, pressure: Lanes, slip: Lanes, spin_a: Lanes, spin_b: Lanes
+) -> tuple[Lanes, Lanes, Lanes]:
+    """From the slip of the centres: the change of the impulse along the tangent, and the new spins."""
+    turn_a, turn_b = block.inverse_moment_a, block.inverse_moment_b
     if solver.tally.has_rolling and bits_of(block.rolling > 0.0):
         torque = bounded(
             block.rolling_impulse - block.rolling_mass * (spin_a - spin_b), block.rolling * pressure
@@ -199,22 +217,7 @@ def solve_block(
     slip += rubbing + block.surface_speed if solver.tally.has_belts else rubbing
     friction = bounded(block.friction_impulse - block.friction_mass * slip, block.friction * pressure)
     tangent, block.friction_impulse = friction - block.friction_impulse, friction
-    x, y = normal * nx - tangent * ny, normal * ny + tangent * nx
-    mass_a, mass_b = block.inverse_mass_a, block.inverse_mass_b
-    scatter(
-        solver.velocities,
-        block.a,
-        vxa + mass_a * x,
-        vya + mass_a * y,
-        spin_a + turn_a * block.lever_a * tangent,
-    )
-    scatter(
-        solver.velocities,
-        block.b,
-        vxb - mass_b * x,
-        vyb - mass_b * y,
-        spin_b - turn_b * block.lever_b * tangent,
-    )
+    return tangent, spin_a + turn_a * block.lever_a * tangent, spin_b - turn_b * block.lever_b * tangent
 
 
 @inlined

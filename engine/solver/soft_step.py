@@ -44,9 +44,10 @@ from carom.engine.solver.contacts import (
 from carom.engine.solver.rows import Row
 from carom.engine.solver.soft_rows import solve_rows
 from carom.engine.solver.tolerances import (
-    BALL_DAMPING_RATIO,
+    BALL_OVER_RELAXATION,
     BALL_SUBSTEPS_PER_SWING,
     DAMPING_RATIO,
+    FIXED_DAMPING_RATIO,
     FIXED_SHARE,
     JUMP,
     JUMP_THRESHOLDS,
@@ -232,22 +233,22 @@ def _softness(solver: ContactSolver, period: float, damping: float) -> tuple[flo
 def _solve_softly(solver: ContactSolver, substep: float) -> None:
     """The contacts are as soft as suits substeps of some length."""
     rate, share = _softness(solver, SUBSTEPS_PER_SWING * substep, DAMPING_RATIO)
-    ball_rate, ball_share = _softness(solver, BALL_SUBSTEPS_PER_SWING * substep, BALL_DAMPING_RATIO)
+    ball_rate, ball_share = _softness(solver, BALL_SUBSTEPS_PER_SWING * substep, DAMPING_RATIO)
+    fixed_rate, _ = _softness(solver, SUBSTEPS_PER_SWING * substep, FIXED_DAMPING_RATIO)
     per_second = 1.0 / solver.tally.substep
     for i in range(solver.batch.size.blocks):
         block, shelf = solver.blocks[solver.batch.blocks[i]], solver.links[solver.batch.blocks[i]].shelf
         prefetch_block(solver, solver.batch.blocks, i, solver.batch.size.blocks, SOFT_LINES)
-        # Each contact is as soft in a block with springs as in any other.
         is_fixed = shelf >= FIRST_FIXED_SHELF
-        softness = rate, FIXED_SHARE if is_fixed else share, 1.0
+        softness = (fixed_rate, FIXED_SHARE, 1.0) if is_fixed else (rate, share, OVER_RELAXATION)
         if not (is_fixed or shelf & 1):
-            softness = ball_rate, ball_share, OVER_RELAXATION
+            softness = ball_rate, ball_share, BALL_OVER_RELAXATION
         if solver.tally.has_springs and bits_of(block.give > 0.0):
             _solve_sprung(solver, block, shelf & 1 != 0, softness, SOFT_ON_FIXED if is_fixed else SOFT)
         elif is_fixed:
             solve_block(solver, block, shelf & 1 != 0, per_second, softness, SOFT_ON_FIXED, False)
         elif shelf & 1:
-            solve_block(solver, block, True, per_second, (rate, share, 1.0), SOFT, False)
+            solve_block(solver, block, True, per_second, softness, SOFT, False)
         else:
             solve_block(solver, block, False, per_second, softness, SOFT, False)
 

@@ -5,22 +5,23 @@
 # A tick is cut into substeps of at most this many seconds, but into no more than so many.
 LONGEST_SUBSTEP = 1 / 480
 MOST_SUBSTEPS = 64
-# A contact is a spring that swings once in this many substeps, and is damped this many times critically.
-# With less of the first or more of the second, a tall stack of crates keeps rocking.
+# A contact is a spring that is damped this many times critically. With less, a tower sways for longer.
+DAMPING_RATIO = 7.0
+# It swings once in this many substeps, whose first pass over-relaxes it by a factor. Under a heavy load the
+# passes are far from converged, and a column would ring without end unless (2 pi / substeps)^2 < 1 + factor.
+# With a greater factor, heavy crates tremble on a light bridge.
 SUBSTEPS_PER_SWING = 4.3
-DAMPING_RATIO = 2.5
-# A ball cannot rock, and so takes a harder one, which the first pass of a substep over-relaxes by a factor.
-# Under a heavy load the passes are far from converged, and a column of balls would ring without end
-# unless (2 pi / BALL_SUBSTEPS_PER_SWING)^2 < 1 + OVER_RELAXATION. With a factor of 1.75, its contacts
-# keep opening and closing in turn.
+OVER_RELAXATION = 1.15
+# A ball cannot rock, and so takes a harder one. At a factor of 1.75 its contacts open and close in turn.
 BALL_SUBSTEPS_PER_SWING = 3.9
-BALL_DAMPING_RATIO = 7.0
-OVER_RELAXATION = 1.6
+BALL_OVER_RELAXATION = 1.6
 # With more substeps, a spring is shown other overlaps than its own at this many of its margins a second.
 # Under a heavy body the relaxation fails to take that speed out again, so it must be slow.
 RECOVERY_MARGINS = 4.0
 # A contact with something that cannot give way is rigid, but for a leak that bounds a wedged body's load.
 FIXED_SHARE = 1.0 - 1e-4
+# So it cannot sway, and removes an overlap as quickly as a spring of this damping.
+FIXED_DAMPING_RATIO = 2.5
 # Two points that coincide, or whose bodies cannot turn, have a singular matrix. Its diagonal is raised by
 # this share.
 TWIN_POINTS = 1e-3

@@ -207,6 +207,18 @@ def test_a_velocity_that_is_written_in_every_frame_takes_no_crate_past_what_hold
     assert crate[Position].x == near(0, 0.1)
 
 
+@each_rigid_system
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("count", "top"), [(16, 1), (10, 10), (6, 30)])
+def test_a_crooked_tower_stops_swaying_and_sleeps(system, seed, count, top):
+    (world, _), random = on_floor(system(), Friction(0.8)), np.random.default_rng(seed)
+    for n in range(count + 1):
+        place, mass = (random.uniform(-1.6, 1.6), 8 + 16 * n), top if n == count else 1
+        crate = crate_at(world, place, (0, 0), Friction(0.8), Mass(mass), size=(32, 16))
+    world.step(25)
+    assert world.at_rest and crate[Position].y == pytest.approx(8 + 16 * count, rel=0.01)
+
+
 @each_system
 @pytest.mark.parametrize("count", [2, 5])
 def test_a_stack_on_a_light_swing_carries_300_times_a_crates_mass(system, count):
