@@ -17,6 +17,8 @@ from carom.engine.solver.contacts import (
 )
 
 _AHEAD = 2
+# About so many stay in a processor's own cache, where a prefetch is a waste.
+_CACHED_BLOCKS = 250
 # The blocks are compacted once more than a few, and one in so many, do not follow the last of their shelf.
 _FEW_STRAYS = 8
 _BLOCKS_PER_STRAY = 4
@@ -48,7 +50,7 @@ def partner_of(solver: ContactSolver, body: int, colour: int) -> int:
 @inlined
 def prefetch_block(solver: ContactSolver, blocks: Table[Index], place: int, count: int, lines: Lines) -> None:
     """In a pass over a list: start to load some lines of the block some places on."""
-    if place + _AHEAD < count:
+    if place + _AHEAD < count and count > _CACHED_BLOCKS:
         block = blocks[place + _AHEAD]
         prefetch_lines(solver.blocks[block], lines[0])
         if solver.links[block].shelf & 1:
