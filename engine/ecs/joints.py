@@ -96,6 +96,8 @@ class Joints:
 
     def follow_turns(self, slots: Slots, angles: ArrayLike) -> None:
         """Before some angles are written: where they go whole turns away, move the joints' zeros along."""
+        if isinstance(slots, int) and not self.holds_on_to(slots):
+            return
         store, slots = self._store, np.atleast_1d(slots)
         turns = whole_turns(angles - store.bodies["angle"][slots])
         for slot, turn in zip(slots[turns != 0].tolist(), turns[turns != 0].tolist(), strict=True):

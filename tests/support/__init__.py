@@ -1,5 +1,7 @@
 """Scenes and readings that many tests share."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -66,6 +68,16 @@ def near(value, tolerance):
 def by_system(system, **values):
     """The value that is given under the name of this system class."""
     return values[next(name for name, kind in SYSTEMS.items() if kind is system)]
+
+
+def kinetic_energy(bodies):
+    return (
+        sum(
+            body.mass * math.hypot(*body[Velocity]) ** 2 + body.moment * body[Spin].rate ** 2
+            for body in bodies
+        )
+        / 2
+    )
 
 
 def energy(world, balls):

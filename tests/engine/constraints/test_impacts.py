@@ -24,19 +24,19 @@ from carom import (
     WheelJoint,
     World,
 )
-from support import ball_at, crate_at, each_rigid_system, each_system, near, on_floor, play, room
+from support import (
+    ball_at,
+    crate_at,
+    each_rigid_system,
+    each_system,
+    kinetic_energy,
+    near,
+    on_floor,
+    play,
+    room,
+)
 
 ELASTIC = Restitution(1)
-
-
-def kinetic_energy(bodies):
-    return (
-        sum(
-            body.mass * math.hypot(*body[Velocity]) ** 2 + body.moment * body[Spin].rate ** 2
-            for body in bodies
-        )
-        / 2
-    )
 
 
 def xy(number):

@@ -22,7 +22,7 @@ from carom import (
     Velocity,
     World,
 )
-from support import G, ball_at, motion, near, on_floor, play
+from support import G, ball_at, kinetic_energy, motion, near, on_floor, play
 
 K, M, R = 5000, 0.2, 0.01
 
@@ -189,12 +189,8 @@ def test_elastic_hulls_that_tumble_among_each_other_keep_their_energy(seed):
         )
         for n, shape in enumerate(HULLS)
     ]
-
-    def energy():
-        return sum(math.hypot(*hull[Velocity]) ** 2 + hull.moment * hull[Spin].rate ** 2 for hull in hulls)
-
-    start, hits = energy(), len(world.step(5).hits)
+    start, hits = kinetic_energy(hulls), len(world.step(5).hits)
     while world.contacts():
         world.step(0.001)
     # The integrator takes 1e-5 of a ball's energy at each bounce.
-    assert hits > 20 and energy() == pytest.approx(start, rel=2e-5 * hits)
+    assert hits > 20 and kinetic_energy(hulls) == pytest.approx(start, rel=2e-5 * hits)
