@@ -83,9 +83,20 @@ def masses_under_drag(state: BodyState, h: float) -> tuple[float, float]:
 
 @helper
 def _drag_rate(state: BodyState, h: float) -> float:
+    """The slope of the drag from the free velocity to the present one, which a steady contact restores."""
     forces = state.forces
+    if forces.quadratic == 0.0:
+        return forces.k
     vx, vy = euler_velocity(forces, state.path.vx, state.path.vy, h)
-    return forces.k + forces.quadratic * length(vx - forces.wind_x, vy - forces.wind_y)
+    free_x, free_y = vx - forces.wind_x, vy - forces.wind_y
+    held_x, held_y = state.path.vx - forces.wind_x, state.path.vy - forces.wind_y
+    free, held, change = (
+        length(free_x, free_y),
+        length(held_x, held_y),
+        length(held_x - free_x, held_y - free_y),
+    )
+    cosine = (held - free) / change if change > 0.0 else 0.0
+    return forces.k + forces.quadratic * 0.5 * (held + free) * (1.0 + min(cosine * cosine, 1.0))
 
 
 @inlined

@@ -119,6 +119,20 @@ def test_drag_hides_no_weight(system, drag):
     assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(0.1 * G, rel=1e-3)
 
 
+@each_system
+@pytest.mark.parametrize("wind", [-20, -300, 10])
+def test_quadratic_drag_in_a_draught_adds_its_force_to_the_weight(system, wind):
+    world, floor = on_floor(system())
+    world.wind, drag = (0, wind), Drag(quadratic=0.1)
+    lamp = ball_at(world, (0, 100), (0, 0), Mass(0.1), drag)
+    rod = world.spawn(DistanceJoint(lamp, None, at_b=(0, 150)))
+    crate_at(world, (200, 16), (0, 0), Mass(0.1), drag)
+    play(world, 1)
+    load = 0.1 * G - 0.1 * abs(wind) * wind
+    assert rod.joint_force[1] == pytest.approx(load, rel=1e-6)
+    assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(load, rel=1e-3)
+
+
 @each_rigid_system
 @pytest.mark.parametrize(("count", "top"), [(8, 1), (8, 20), (16, 1), (30, 1), (60, 1)])
 def test_a_column_of_balls_stops_ringing_and_presses_with_its_weight(system, count, top):
