@@ -50,7 +50,7 @@ from carom.engine.scene.modes import (
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.neighbours import forget_neighbours
 from carom.engine.scene.pairs import drop_pair, follow_link, release_contacts, review_pairs
-from carom.engine.scene.policy import has_soft_contacts
+from carom.engine.scene.policy import body_velocity, has_soft_contacts
 from carom.engine.scene.residents import admit, catch_up, clear_solver_rows, read_residence
 from carom.engine.scene.zones import has_places
 from carom.engine.solver.contacts import MOVABLE_COLOURS
@@ -193,7 +193,7 @@ def _start(sim: Simulation, slot: int) -> None:
         or body.y != y - dy
         or (state.noncircular and body.angle != angle)
     )
-    pushed = body.vx != vx - state.correction_x or body.vy != vy - state.correction_y
+    pushed = (body.vx, body.vy) != body_velocity(sim, state, vx, vy)
     if state.mode == STATIC:
         join_moving(sim, slot)
         state.soft = has_soft_contacts(sim) and not is_bound(state)
@@ -205,9 +205,10 @@ def _start(sim: Simulation, slot: int) -> None:
     state.placed, state.sleep_since = now if moved else state.placed, now
     in_contact = sim.solver.colours[slot + 1] != 0
     _read_properties(sim, slot)
-    # The soft step reads the forces at each tick, so a write that changes no more leaves the segment alone.
+    # Each tick reads the forces, so a write that changes no more leaves the segment alone. Were a struck
+    # body started afresh by its hit's handler, it would never be found jammed.
     if (
-        in_contact
+        (in_contact or (is_solved(state) and state.struck and not (moved or state.walks)))
         and not pushed
         and body.angle == angle
         and body.spin == spin - state.correction_spin
@@ -223,7 +224,8 @@ def _start(sim: Simulation, slot: int) -> None:
     if state.noncircular or not state.soft:
         _surface(body)
     read_motion(state, body, now)
-    state.struck, state.jam, state.collapse = True, FREE, 0.0
+    state.struck, state.jam = True, FREE
+    state.collapse = 0.0 if moved or pushed else state.collapse
     if state.noncircular:
         dx, dy = centre_offset(sim, slot, body.angle)
         path.x, path.y = (body.x + dx, body.y + dy) if moved else (x, y)

@@ -13,7 +13,9 @@ from carom.systems.spring.tolerances import ECHO, ECHO_SWINGS, ENDS_SWING, UNREP
 def report_impact(sim: SpringSimulation, pair: Pair, speed: float) -> None:
     """The impulse is yet to come, so it is that of a rigid impact."""
     swing, mass = sim.springs[pair.index].swing, impact_mass(sim, pair)
-    report_hit(sim, pair, speed, mass * (1.0 + restitution_between(sim, pair)) * speed, False)
+    # A touch that has outlasted a change of shape, as by the hit's own handler, has had its hit.
+    if pair.touching or not pair.reported:
+        report_hit(sim, pair, speed, mass * (1.0 + restitution_between(sim, pair)) * speed, False)
     if swing.speed == 0.0:
         _start(sim, pair, swing)
     swing.speed, swing.impulse = max(swing.speed, speed), swing.impulse - mass * speed

@@ -2,8 +2,23 @@ import numpy as np
 import pytest
 
 import carom
-from carom import Box, Circle, ExactSystem, Polygon, Position, Restitution, Segment, Sensor, Velocity, World
-from support import Still, ball_at, each_rigid_system, each_system, motion, near, on_floor, play
+from carom import (
+    Box,
+    Circle,
+    Drag,
+    ExactSystem,
+    Friction,
+    Mass,
+    Polygon,
+    Position,
+    Restitution,
+    Segment,
+    Sensor,
+    Spin,
+    Velocity,
+    World,
+)
+from support import Still, ball_at, each_rigid_system, each_system, motion, near, on_floor, play, room
 
 
 @carom.component
@@ -200,3 +215,27 @@ def test_handlers_follow_components_that_come_and_go_between_steps(count):
     assert volley() == set(balls) - {balls[0]}
     world.restore(twin)
     assert volley() == set(balls)
+
+
+@each_system
+@pytest.mark.parametrize("growth", [0, 1e-4])
+def test_a_crate_whose_handler_gives_it_a_new_shape_has_one_hit_for_the_bounce(system, growth):
+    world, floor = on_floor(system())
+    crate = world.spawn(Position(0, 60), Velocity(0, 0), Box(20, 20), Restitution(0.5))
+    world.on_hit(crate, floor, lambda _: crate.set(Box(crate[Box].width + growth, 20)))
+    assert len(play(world, 0.45)) == 1
+    assert crate[Position].y > 15
+
+
+@each_system
+@pytest.mark.parametrize("shape", [Circle(10), Box(20, 20)], ids=["balls", "crates"])
+@pytest.mark.parametrize("seed", [4, 7, 8])
+def test_a_heap_settles_although_each_hit_writes_to_its_body(system, shape, seed):
+    world, random = World(system(), gravity=(0, -1000)), np.random.default_rng(seed)
+    room(world, 70, 500)
+    places = [(11 + 22 * (n % 3) + random.random(), 20 + 25 * (n // 3)) for n in range(18)]
+    columns = {Position: places, Mass: random.choice([1, 1, 5], 18)}
+    heap = world.spawn_many(columns, Spin(0), shape, Restitution(0.8), Friction(0.4))
+    world.on_hit(Spin, None, lambda hit: hit.a.set(Drag(random.uniform(0, 0.01))))
+    play(world, 4)
+    assert abs(heap[Velocity]).max() < 10
