@@ -67,6 +67,12 @@ class Columns(Generic[C]):
     def has(self, slot: int) -> bool:
         return bool(self.mark_cells[slot] & self.bit)
 
+    def holds(self, slot: int, values: Mapping[str, Any]) -> bool:
+        """Whether a slot has the component with just these values."""
+        return self.has(slot) and all(
+            name in values and cells[slot] == values[name] for name, cells in self._cells
+        )
+
     def read(self, slot: int) -> C:
         """The component in a slot. Its values were checked on their way in, so it skips `__init__`."""
         value = object.__new__(self.kind)

@@ -319,9 +319,18 @@ class Store:
             self.joints.follow_turns(slots, kit[Rotation]["angle"])
         if written & HAS_MOTION:
             self._arrival[slots] = 0.0
-        if written & HAS_OUTLINE or (either & HAS_TERRAIN and written):
+        if (either & HAS_TERRAIN and written) or (
+            written & HAS_OUTLINE and (gained or self._reshapes(slots, kit))
+        ):
             self.bodies["outline"][slots] += 1
         self._write(slots, kit, holds, either)
+
+    def _reshapes(self, slots: Slots, kit: Kit) -> bool:
+        """False for one entity that is given the shape that it has, which so keeps its contacts."""
+        shapes = (kind for kind in kit if BITS.get(kind, 0) & HAS_OUTLINE)
+        return not (
+            isinstance(slots, int) and all(self.columns(kind).holds(slots, kit[kind]) for kind in shapes)
+        )
 
     def remove(self, slot: int, kinds: Iterable[type[Any]]) -> None:
         """Take components from a slot; those that it lacks are passed over."""

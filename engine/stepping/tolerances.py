@@ -11,3 +11,5 @@ PLAIN_TICKS = 3
 # One that has left a heap first stays with the solver for so many. Most fall back, and a flight among the
 # solver's bodies costs several times as much as a place there.
 LINGERING_TICKS = 60
+# A write that moves a body by less than this share of its size leaves it its contacts.
+NUDGE = 0.25

@@ -6,6 +6,7 @@ from carom.engine.character.moves import follow_write
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper, inlined, kernel, prefetch
 from carom.engine.core.records import Index, Table
+from carom.engine.core.vectors import length
 from carom.engine.ecs.body import (
     HAS_CHARACTER,
     HAS_CIRCLE,
@@ -57,6 +58,7 @@ from carom.engine.solver.contacts import MOVABLE_COLOURS
 from carom.engine.stepping.doubts import forget_touches_of
 from carom.engine.stepping.kinematic import read_motion, start_kinematic
 from carom.engine.stepping.policy import start_free
+from carom.engine.stepping.tolerances import NUDGE
 from carom.engine.timeline.cell_impacts import leave_cell_list
 from carom.engine.timeline.queue import NO_EVENT, requeue
 
@@ -187,18 +189,20 @@ def _start(sim: Simulation, slot: int) -> None:
     now, path = sim.world.time, state.path
     x, y, vx, vy, angle, spin = state_at(path, elapsed(path, now))
     dx, dy = centre_offset(sim, slot, angle)
-    moved = (
-        state.mode == STATIC
-        or body.x != x - dx
-        or body.y != y - dy
-        or (state.noncircular and body.angle != angle)
-    )
+    turn, is_new = body.angle - angle, state.mode == STATIC
+    moved = is_new or body.x != x - dx or body.y != y - dy or (state.noncircular and turn != 0.0)
     pushed = (body.vx, body.vy) != body_velocity(sim, state, vx, vy)
-    if state.mode == STATIC:
+    spun = body.spin != spin - state.correction_spin
+    way = length(body.x + dx - x, body.y + dy - y) + abs(turn) * state.extent * state.noncircular
+    is_stepped = is_solved(state) and not state.walks
+    is_nudged = moved and is_stepped and way < NUDGE * state.size
+    if is_new:
         join_moving(sim, slot)
         state.soft = has_soft_contacts(sim) and not is_bound(state)
         sim.counts.noncircular += state.noncircular
         sim.counts.characters += state.walks
+    elif is_nudged:
+        review_pairs(sim, slot)
     elif moved:
         release_contacts(sim, slot)
         state.supported, state.sunk = False, 0.0
@@ -208,18 +212,26 @@ def _start(sim: Simulation, slot: int) -> None:
     # Each tick reads the forces, so a write that changes no more leaves the segment alone. Were a struck
     # body started afresh by its hit's handler, it would never be found jammed.
     if (
-        (in_contact or (is_solved(state) and state.struck and not (moved or state.walks)))
-        and not pushed
-        and body.angle == angle
-        and body.spin == spin - state.correction_spin
+        (in_contact or (is_stepped and state.struck))
+        and not (moved or pushed or spun or turn != 0.0)
         and capped(state.caps, body.vx, body.vy) == (body.vx, body.vy)
     ):
         if sim.residence[slot]:
             read_residence(sim, slot)
         return
-    is_held = is_solved(state) and (in_contact or state.seeded or state.first_joint != 0)
-    if is_held and path.t0 == sim.clock.tick_start and not (moved or state.walks or state.jam):
-        _wait_for_tick(sim, slot, body.angle - angle)
+    if moved:
+        dx, dy = centre_offset(sim, slot, body.angle)
+    is_held = is_nudged or (
+        is_stepped and not moved and (in_contact or state.seeded or state.first_joint != 0)
+    )
+    if is_held and path.t0 == sim.clock.tick_start and not state.jam:
+        if moved:
+            path.x, path.y = path.x + (body.x + dx - x), path.y + (body.y + dy - y)
+        if moved or turn != 0.0:
+            path.angle += turn
+            path_changed(sim, slot)
+        if pushed or spun or not moved:
+            _wait_for_tick(sim, slot)
         return
     if state.noncircular or not state.soft:
         _surface(body)
@@ -227,10 +239,9 @@ def _start(sim: Simulation, slot: int) -> None:
     state.struck, state.jam = True, FREE
     state.collapse = 0.0 if moved or pushed else state.collapse
     if state.noncircular:
-        dx, dy = centre_offset(sim, slot, body.angle)
         path.x, path.y = (body.x + dx, body.y + dy) if moved else (x, y)
     limit_speed(state, sim.world.max_speed)
-    if state.mode == STEPPED and (state.supported or in_contact):
+    if state.mode == STEPPED and (state.supported or in_contact or is_nudged):
         enter_solver(sim, slot)
     else:
         start_free(sim, slot)
@@ -239,8 +250,8 @@ def _start(sim: Simulation, slot: int) -> None:
 
 
 @helper
-def _wait_for_tick(sim: Simulation, slot: int, turn: float) -> None:
-    """Give a body that the solver holds its written velocity, and a ball its turn, but keep its segment.
+def _wait_for_tick(sim: Simulation, slot: int) -> None:
+    """Give a body that the solver holds its written velocity, but keep its segment.
 
     Until the next tick no contact or joint would resist, so a steered crowd would cave in.
     """
@@ -251,8 +262,7 @@ def _wait_for_tick(sim: Simulation, slot: int, turn: float) -> None:
     state.correction_spin = path.spin - min(max(body.spin, -most_spin), most_spin)
     # A heap's contacts rebound in the soft step. Others must be told to leave that to the timeline.
     state.struck |= state.seeded or sim.solver.colours[slot + 1] & MOVABLE_COLOURS == 0
-    if state.struck or turn != 0.0:
-        path.angle += turn
+    if state.struck:
         path_changed(sim, slot)
     elif sim.residence[slot]:
         admit(sim, slot)

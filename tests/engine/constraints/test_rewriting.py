@@ -1,0 +1,62 @@
+"""Bodies that the game writes to in every frame keep their contacts."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+
+from carom import Box, Capsule, Circle, Friction, Polygon, Position, Spin, Velocity, World
+from support import each_system, on_floor, play
+
+PLANKS = [
+    Box(60, 10),
+    Polygon([(-30, -5), (30, -5), (30, 5), (-30, 5)]),
+    Capsule((-25, 0), (25, 0), 5),
+]
+
+
+def planks_on_slope(system, shape):
+    """Gravity leans by 0.35, and friction holds up to 0.49."""
+    world, _ = on_floor(system(), Friction(0.7), gravity=(350, -1000))
+    planks = [world.spawn(Position(0, 5 + 10 * n), Spin(0), shape, Friction(0.7)) for n in range(3)]
+    play(world, 1)
+    return world, planks
+
+
+def creep_and_hits(world, planks, rate, write):
+    start, hits = [plank[Position].x for plank in planks], 0
+    for frame in range(2 * rate):
+        for plank in planks:
+            write(plank, frame)
+        hits += len(world.step(1 / rate).hits)
+    return max(abs(plank[Position].x - x) for plank, x in zip(planks, start, strict=True)), hits
+
+
+@each_system
+@pytest.mark.parametrize("rate", [60, 144])
+@pytest.mark.parametrize("shape", PLANKS, ids=["boxes", "polygons", "capsules"])
+def test_planks_that_are_given_their_shape_again_neither_creep_nor_hit(system, rate, shape):
+    creep, hits = creep_and_hits(*planks_on_slope(system, shape), rate, lambda plank, _: plank.set(shape))
+    assert creep < 0.02 and hits == 0
+
+
+@each_system
+@pytest.mark.parametrize("rate", [60, 144])
+def test_planks_that_are_nudged_to_and_fro_neither_creep_nor_hit(system, rate):
+    def nudge(plank, frame):
+        plank.set(Position(*plank[Position] + (0.01 * (-1) ** frame, 0)))
+
+    creep, hits = creep_and_hits(*planks_on_slope(system, PLANKS[0]), rate, nudge)
+    assert creep < 0.1 and hits == 0
+
+
+@each_system
+@pytest.mark.parametrize("rate", [60, 144, 240])
+def test_a_crowd_that_is_moved_to_one_point_by_its_positions_keeps_apart(system, rate):
+    world = World(system())
+    places = 21.0 * (np.array(list(np.ndindex(7, 7))) - 3) + np.random.default_rng(0).uniform(0, 0.5, (49, 2))
+    crowd = world.spawn_many({Position: places}, Velocity(0, 0), Circle(10))
+    for _ in range(3 * rate):
+        places = crowd[Position]
+        crowd.set(Position, places * (1 - 20 / rate / np.maximum(np.hypot(*places.T), 1))[:, None])
+        world.step(1 / rate)
+    assert pdist(crowd[Position]).min() > 17
