@@ -32,7 +32,7 @@ from carom.engine.constraints.jerks import damp_for_last_pulls
 from carom.engine.constraints.joint_rows import add_joint_rows
 from carom.engine.constraints.tables import FIRST_POINT, JOINT, SECOND_POINT, Simulation
 from carom.engine.constraints.ties import is_tied
-from carom.engine.constraints.tolerances import LEAST_RISE, LEVERED, WEDGED
+from carom.engine.constraints.tolerances import LEAST_RISE, LEVERED, WEDGED, WEDGED_ROUNDING
 from carom.engine.core.kernel import helper
 from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import book
@@ -316,7 +316,9 @@ def _solve_again(sim: Simulation) -> None:
 @helper
 def _is_wedged(sim: Simulation) -> bool:
     """Whether a point that was struck still closes in. That may be any, if the first pair got no impulse."""
-    island, given = sim.island, 0.0
+    island, given, rounding = sim.island, 0.0, 0.0
+    for i in range(island.task.strikes):
+        rounding = max(rounding, WEDGED_ROUNDING * island.strikes[i].speed)
     for place in range(island.strikes[0].first, island.strikes[0].last + 1):
         given += island.rows[place].impulse
     for i in range(island.task.strikes):
@@ -324,14 +326,14 @@ def _is_wedged(sim: Simulation) -> bool:
             row = island.rows[place]
             closing = row.target - speed_along(row, island.members[row.a], island.members[row.b])
             was_struck = row.impulse > 0.0 or (i == 0 and given == 0.0)
-            if was_struck and closing > WEDGED * island.strikes[i].speed:
+            if was_struck and closing > WEDGED * island.strikes[i].speed + rounding:
                 return True
     return False
 
 
 @helper
 def _report(sim: Simulation) -> None:
-    """One hit for each pair of entities, with the impulses of all their parts."""
+    """One hit for each pair of entities, with the impulses of all their parts. An empty rebound is none."""
     for i in range(sim.island.task.strikes):
         strike, pair = sim.island.strikes[i], sim.pairs[sim.island.strikes[i].pair]
         impulse, is_first = 0.0, True
@@ -342,7 +344,7 @@ def _report(sim: Simulation) -> None:
                 for place in range(other.first, other.last + 1):
                     impulse += sim.island.rows[place].impulse
         parts = strike.restitution > 0.0
-        if is_first:
+        if is_first and (impulse > 0.0 or not parts):
             note_impact(sim, pair, strike.speed, impulse, parts, strike.threshold)
         pair.touching = not parts
     for i in range(sim.island.task.strikes):

@@ -4,6 +4,8 @@ Taken one by one, the first would get more than its share, and a symmetric blow 
 The collisions that those cause are the next round, which comes a `TRANSIT` later (Smith and others, 2012).
 """
 
+import math
+
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.geometry.convex import POINT
@@ -35,7 +37,8 @@ def is_simultaneous_impact(sim: Simulation, pair: Pair) -> bool:
 
 @helper
 def _has_tie(sim: Simulation, first: Pair) -> bool:
-    if not _collides_now(sim, first):
+    speed = _approach_now(sim, first)
+    if speed == 0.0:
         return False
     nx, ny = sim.pairs[0].nx, sim.pairs[0].ny
     for slot in (first.a, first.b):
@@ -44,7 +47,7 @@ def _has_tie(sim: Simulation, first: Pair) -> bool:
         while link:
             index, _, link = follow_link(sim, link)
             pair = sim.pairs[index]
-            if index != first.index and _collides_now(sim, pair):
+            if index != first.index and _approach_now(sim, pair) > GRAZE * speed:
                 # Where two walls adjoin in a line, they are one.
                 aslant = abs(nx * sim.pairs[0].ny - ny * sim.pairs[0].nx) > WELD
                 if (
@@ -57,27 +60,36 @@ def _has_tie(sim: Simulation, first: Pair) -> bool:
 
 
 @helper
-def _collides_now(sim: Simulation, pair: Pair) -> bool:
-    """Whether a pair, of which this leaves a measured copy in row 0, meets within the instant."""
-    if pair.held or pair.touching or pair.sensor or pair.inside:
-        return False
-    passed = max(sim.states[pair.a].passed, sim.states[pair.b].passed)
-    if passed > sim.world.time + 0.5 * transit_time(sim.world.time, False):  # It is of the next round.
-        return False
-    copy, size = sim.pairs[0], smaller_size(sim.states[pair.a], sim.states[pair.b])
+def _approach_now(sim: Simulation, pair: Pair) -> float:
+    """The speed of a pair's impact within the instant, or 0. A measured copy of the pair is left in row 0."""
+    if pair.sensor or pair.inside:
+        return 0.0
+    a, b, is_lasting = sim.states[pair.a], sim.states[pair.b], pair.held or pair.touching
+    # A blow that rebounds from one lasting contact does from the others at once. A dead one is a shock.
+    is_passed_on = sim.pairs[sim.agenda.pair].held and (a.struck or b.struck)
+    if is_lasting and not (is_passed_on and restitution_between(sim, pair) > 0.0):
+        return 0.0
+    if max(a.passed, b.passed) > sim.world.time + 0.5 * transit_time(sim.world.time, False):
+        return 0.0  # It is of the next round.
+    copy, size = sim.pairs[0], smaller_size(a, b)
     sim.pairs[0] = pair
     approach = update_manifold(sim, copy)
     reach = approach * INSTANT
-    if sim.states[pair.a].noncircular or sim.states[pair.b].noncircular:
+    if a.noncircular or b.noncircular:
         # A hull's impact is found no more finely than that. A dead one can be looked ahead to.
         reach = (BITE if restitution_between(sim, pair) > 0.0 else SLOP) * size
-    is_hard = approach > restitution_threshold(sim, copy) + GRAZE * speeds_of(copy, sim.states[pair.a])
-    return is_hard and -SLOP * size < copy.gap <= reach and point_count(copy) > 0 and is_solid(sim, copy)
+    is_hard = approach > restitution_threshold(sim, copy) + GRAZE * speeds_of(copy, a)
+    deepest = math.inf if is_lasting else SLOP * size
+    meets = is_hard and -deepest < copy.gap <= reach and point_count(copy) > 0 and is_solid(sim, copy)
+    return approach if meets else 0.0
 
 
 @helper
 def is_tied(sim: Simulation, pair: Pair) -> bool:
-    """Whether a pair of dynamic bodies, one of them in the island of an impact, collides with it."""
+    """Whether a pair of dynamic bodies, one of them in the island of an impact, collides with it.
+
+    Two that the last round has left at rest differ by its rounding, which is no approach.
+    """
     a, b = sim.states[pair.a], sim.states[pair.b]
     if (
         a.walks
@@ -93,4 +105,5 @@ def is_tied(sim: Simulation, pair: Pair) -> bool:
     catch_up(sim, pair.b)
     (x, y, _, _), (other_x, other_y, _, _) = motion_now(a, sim.world.time), motion_now(b, sim.world.time)
     reach = (1.0 + SLOP) * (reach_of_body(a) + reach_of_body(b))
-    return (x - other_x) ** 2 + (y - other_y) ** 2 <= reach * reach and _collides_now(sim, pair)
+    is_near = (x - other_x) ** 2 + (y - other_y) ** 2 <= reach * reach
+    return is_near and _approach_now(sim, pair) > GRAZE * abs(sim.island.strikes[0].speed)

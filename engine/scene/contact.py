@@ -235,6 +235,7 @@ def hides(scene: Scene, other: Pair, pair: Pair, is_first: bool) -> bool:
     y = ball.path.y + ball.lift_y - pair.ny * (ball.radius + pair.gap)
     at_x, at_y, _, _ = motion_now(owner, now)
     distance = nearest_turned(collider, angle_now(owner, collider, now), x - at_x, y - at_y)[0]
-    # Colliders that move apart from each other are never one surface.
-    together = other.b == pair.b or (other.vx == pair.vx and other.vy == pair.vy)
+    # Colliders that move apart from each other are never one surface, nor are those that a push would part.
+    are_fixed = max(owner.mode, scene.states[pair.b].mode) <= KINEMATIC
+    together = other.b == pair.b or (are_fixed and other.vx == pair.vx and other.vy == pair.vy)
     return together and distance <= collider.radius + WELD * ball.radius

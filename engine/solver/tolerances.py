@@ -32,6 +32,7 @@ MOST_GROWTH = 4.0
 MOST_REFLECTIONS = 64
 # A struck body starts a shock if it closes in on another at this many times their threshold. It is passed
 # on until no contact has over a share of that speed, or for so many rounds. The soft step takes the rest.
+# A blow that rebounds at so many times the threshold is the timeline's.
 # A heavy body on a stack of light ones needs about three times the ratio of the masses times their number.
 SHOCK_THRESHOLDS = 8.0
 SHOCK_RESIDUE = 0.03

@@ -17,6 +17,7 @@ from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.thresholds import restitution_threshold, waits_for_tick
 from carom.engine.scene.tolerances import OVERLAP, SENSOR_SKIN, SLOP, WELD
 from carom.engine.solver.colouring import contact_at
+from carom.engine.solver.tolerances import SHOCK_THRESHOLDS
 from carom.engine.timeline.queue import IMPACT, NO_EVENT, SEPARATES, Event, comes_before, end_of_instant
 from carom.engine.timeline.tables import Timeline
 from carom.engine.timeline.tolerances import BITE, CLEAR, START_DEPTH, UNSOLVED_DEPTH
@@ -171,7 +172,10 @@ def _is_parted(a: BodyState, b: BodyState) -> bool:
 
 @helper
 def _is_left_to_soft_step(timeline: Timeline, pair: Pair, a: BodyState, b: BodyState) -> bool:
-    """Whether a contact can wait for the next tick: it will not sink far until then."""
+    """Whether a contact can wait for the next tick: it will not sink far until then.
+
+    Nor must a hard blow rebound from it. The tick takes pair after pair, so one that forks would be lopsided.
+    """
     if b.mode <= KINEMATIC:
         return not (a.struck or a.swept)
     if not (a.struck or b.struck):
@@ -182,7 +186,8 @@ def _is_left_to_soft_step(timeline: Timeline, pair: Pair, a: BodyState, b: BodyS
         contact.second_arm_b * q.spin - contact.second_arm_a * p.spin,
     )
     approach: float = contact.nx * (q.vx - p.vx) + contact.ny * (q.vy - p.vy) + turning
-    return approach * min(p.span, q.span) <= UNSOLVED_DEPTH * smaller_size(a, b)
+    rebounds: bool = approach * contact.restitution > SHOCK_THRESHOLDS * contact.threshold
+    return not rebounds and approach * min(p.span, q.span) <= UNSOLVED_DEPTH * smaller_size(a, b)
 
 
 @helper

@@ -94,9 +94,8 @@ def _take_event(timeline: Timeline, slot: int) -> bool:
             leave(timeline, timeline.pairs[index])
         else:
             timeline.agenda.pair, timeline.agenda.delay = index, event.delay
-            timeline.agenda.tied = event.tied or (
-                following != slot and second.time <= end_of_instant(event.time)
-            )
+            has_rival = event.tied or (following != slot and second.time <= end_of_instant(event.time))
+            timeline.agenda.tied = has_rival or timeline.pairs[index].held
     return event.kind == PATH_ENDS
 
 

@@ -102,14 +102,17 @@ def hand_over(sim: SpringSimulation, size: int, count: int) -> bool:
     # Among seams, a spring may have no point to act at.
     goes = _is_crushed(sim, count) or (count == 0 and _is_held(sim, sim.particles[1].slot, 0.0))
     goes = goes or count > CROWD + TOUCHES_PER_BODY * size
+    # A free and elastic island flies apart by itself, and the solver would lose what its springs hold.
+    may_last = False
     for i in range(count):
         pair, spring = sim.pairs[sim.touches[i].pair], sim.springs[sim.touches[i].pair]
-        goes = goes or (count > CROWD and (sim.touches[i].b == GROUND or spring.damping > 0.0))
+        may_last = may_last or sim.touches[i].b == GROUND or spring.damping > 0.0
         goes = goes or (_is_dead(sim, pair, spring) and (size > 2 or not _is_ball_at_wall(sim, pair)))
         goes = goes or spring.offset > OVERLAP * smaller_size(sim.states[pair.a], sim.states[pair.b])
+    goes = goes or (may_last and count > CROWD)
     for i in range(1, size):
         slot = sim.particles[i].slot
-        goes = goes or sim.paces[slot].strain > SHORT_STEPS or needs_solver(sim.states[slot])
+        goes = goes or (may_last and sim.paces[slot].strain > SHORT_STEPS) or needs_solver(sim.states[slot])
     if goes:
         for i in range(1, size):
             slot = sim.particles[i].slot

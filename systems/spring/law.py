@@ -52,7 +52,7 @@ def tune(sim: Simulation, pair: Pair, spring: Spring, approach: float, contact_t
         # Undamped, the depth is approach / frequency.
         press, least = pressing(pair, a, b), approach * max(restitution, 1.0) / spring.wall
         frequency = max(_base_frequency(restitution, contact_time), least)
-        if restitution * approach * frequency < press:
+        if restitution * max(approach, 0.0) * frequency < press:
             ratio, spring.settling = 1.0, True
             if approach < press * contact_time:  # It only leans, so there is no contact time to keep.
                 frequency = max(math.pi / contact_time, least)
