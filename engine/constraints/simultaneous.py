@@ -32,7 +32,7 @@ from carom.engine.constraints.jerks import damp_for_last_pulls
 from carom.engine.constraints.joint_rows import add_joint_rows
 from carom.engine.constraints.tables import FIRST_POINT, JOINT, SECOND_POINT, Simulation
 from carom.engine.constraints.ties import is_tied
-from carom.engine.constraints.tolerances import LEAST_RISE, LEVERED, WEDGED, WEDGED_ROUNDING
+from carom.engine.constraints.tolerances import LEAST_RISE, LEVERED, WEDGED
 from carom.engine.core.kernel import helper
 from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import book
@@ -62,6 +62,7 @@ from carom.engine.scene.thresholds import restitution_between, restitution_thres
 from carom.engine.scene.tolerances import GRAZE, SLOP
 from carom.engine.scene.touches import add_blow, begin_touch, end_touch, least_blow
 from carom.engine.solver.rows import BILATERAL, BOUNDED, Row, speed_along
+from carom.engine.solver.tolerances import CONTRADICTION
 from carom.engine.timeline.cell_impacts import pair_up_ties
 from carom.engine.timeline.schedule import bring_to_impact
 from carom.engine.timeline.tolerances import BITE, EVENTS_PER_IMPACT
@@ -219,6 +220,9 @@ def _add_rows(sim: Simulation, index: int, struck: int) -> None:
         for i in range(first, last + 1):
             if strike.restitution > 0.0:
                 _aim_rebound(sim, pair, sim.island.rows[i], max(late, -0.5 * approach))
+    elif restitution > 0.0:  # What stands close behind must take no energy either.
+        for i in range(first, last + 1):
+            _aim_rebound(sim, pair, sim.island.rows[i], 0.0)
 
 
 @helper
@@ -318,7 +322,7 @@ def _is_wedged(sim: Simulation) -> bool:
     """Whether a point that was struck still closes in. That may be any, if the first pair got no impulse."""
     island, given, rounding = sim.island, 0.0, 0.0
     for i in range(island.task.strikes):
-        rounding = max(rounding, WEDGED_ROUNDING * island.strikes[i].speed)
+        rounding = max(rounding, CONTRADICTION * island.strikes[i].speed)
     for place in range(island.strikes[0].first, island.strikes[0].last + 1):
         given += island.rows[place].impulse
     for i in range(island.task.strikes):

@@ -90,8 +90,6 @@ HIT_TICKS = 1.5
 BLOW_TAIL = 0.1
 # A pair that still closes in at this share of its speed after an impact is wedged.
 WEDGED = 0.25
-# To that comes this share of the fastest pair's speed, by which the solve may be out.
-WEDGED_ROUNDING = 1e-6
 # A rebound is levered if it would add this share to the energy, beyond the work of what moves by itself.
 LEVERED = 0.1
 # A character is stopped in its fall by what has more than this cosine between its normal and up.

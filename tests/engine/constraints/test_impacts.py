@@ -134,6 +134,17 @@ def test_elastic_boxes_keep_their_energy_in_a_room_that_they_nearly_fill(system,
 
 
 @each_system
+@pytest.mark.parametrize("gap", [0, 1e-6, 0.01, 0.09, 0.2])
+@pytest.mark.parametrize("speed", [30, 300])
+def test_an_elastic_crate_loses_nothing_to_a_wall_close_behind_the_one_it_strikes(system, gap, speed):
+    world = World(system())
+    world.spawn(Segment((16 + gap, -50), (16 + gap, 50)))
+    crates = [crate_at(world, (0, 0), (0, 0), ELASTIC), crate_at(world, (-40, 0), (speed, 0), ELASTIC)]
+    play(world, 0.5)
+    assert crates[1][Velocity].x < 0 and kinetic_energy(crates) == pytest.approx(speed**2 / 2, rel=1e-3)
+
+
+@each_system
 @pytest.mark.parametrize("restitution", [0, 0.5, 1])
 def test_a_plank_that_strikes_two_balls_at_once_stays_level(system, restitution):
     world = World(system())
