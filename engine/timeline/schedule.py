@@ -101,12 +101,21 @@ def _take_event(timeline: Timeline, slot: int) -> bool:
 
 @helper
 def bring_to_impact(timeline: Timeline, pair: Pair) -> None:
-    """Restart the paths of the pair whose impact has been handed out, from where they meet."""
-    start = search_start(timeline.states[pair.a], timeline.states[pair.b], False)
+    """Restart the paths of the pair whose impact has been handed out, from where they meet.
+
+    A write may uncover an impact that lies back along both paths. To go back there would move the two
+    against all else, and so through the wall of a fast vehicle.
+    """
+    start, delay = (
+        search_start(timeline.states[pair.a], timeline.states[pair.b], False),
+        timeline.agenda.delay,
+    )
+    if start + delay < timeline.world.time:
+        start, delay = timeline.world.time, 0.0
     for slot in (pair.a, pair.b):
         state = timeline.states[slot]
         if state.mode > KINEMATIC:
-            bring_to(state, (start - state.path.t0) + timeline.agenda.delay, timeline.world.time)
+            bring_to(state, (start - state.path.t0) + delay, timeline.world.time)
     for slot in (pair.a, pair.b):
         if timeline.states[slot].mode >= ASLEEP:
             wake(timeline, slot)

@@ -1,10 +1,25 @@
 """Bodies that the game writes to in every frame keep their contacts."""
 
+import math
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from carom import Box, Capsule, Circle, Friction, Polygon, Position, Spin, Velocity, World
+from carom import (
+    Box,
+    Capsule,
+    Chain,
+    Circle,
+    Friction,
+    Kinematic,
+    Polygon,
+    Position,
+    Rotation,
+    Spin,
+    Velocity,
+    World,
+)
 from support import each_system, on_floor, play
 
 PLANKS = [
@@ -60,3 +75,19 @@ def test_a_crowd_that_is_moved_to_one_point_by_its_positions_keeps_apart(system,
         crowd.set(Position, places * (1 - 20 / rate / np.maximum(np.hypot(*places.T), 1))[:, None])
         world.step(1 / rate)
     assert pdist(crowd[Position]).min() > 17
+
+
+@each_system
+@pytest.mark.parametrize("rate", [60, 144])
+@pytest.mark.parametrize("seed", range(3))
+def test_crates_stay_in_a_thin_box_that_is_shaken_at_speed(system, rate, seed):
+    world, random = World(system(), gravity=(0, -1000)), np.random.default_rng(seed)
+    walls = world.spawn(
+        Position(0, 0), Chain([(-40, -40), (40, -40), (40, 40), (-40, 40)], loop=True), Kinematic()
+    )
+    places = 19.0 * np.array(list(np.ndindex(4, 3))) - (28, 19)
+    crates = world.spawn_many({Position: places, Rotation: random.random(12)}, Spin(0), Box(6, 2))
+    for frame in range(rate):
+        walls.set(Velocity(3000 * math.cos(20 * frame / rate), 3000 * math.sin(13 * frame / rate)))
+        world.step(1 / rate)
+        assert abs(crates[Position] - walls[Position]).max() < 40
