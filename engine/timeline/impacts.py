@@ -14,7 +14,7 @@ from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import part_number
 from carom.engine.scene.policy import give_of
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.thresholds import restitution_threshold, waits_for_tick
+from carom.engine.scene.thresholds import restitution_between, restitution_threshold, waits_for_tick
 from carom.engine.scene.tolerances import OVERLAP, SENSOR_SKIN, SLOP, WELD
 from carom.engine.solver.colouring import contact_at
 from carom.engine.solver.tolerances import SHOCK_THRESHOLDS
@@ -137,7 +137,7 @@ def _schedule_polygon_impact(timeline: Timeline, event: Event, pair: Pair, other
         if pair.inside:
             return
     search.start = timeline.agenda.ball_search.start = search_start(a, b, pair.sensor)
-    bite = (OVERLAP if pair.held else BITE) * size
+    bite = (OVERLAP if pair.held and not _rebounds_hard(timeline, pair, a, b) else BITE) * size
     if pair.held and not _travel(a.path, own, b.path, collider) * (horizon - search.start) >= 0.5 * bite:
         return
     look_at_pair(search, axes, a.path, own, b.path, collider, 0.0)
@@ -172,22 +172,44 @@ def _is_parted(a: BodyState, b: BodyState) -> bool:
 
 @helper
 def _is_left_to_soft_step(timeline: Timeline, pair: Pair, a: BodyState, b: BodyState) -> bool:
-    """Whether a contact can wait for the next tick: it will not sink far until then.
-
-    Nor must a hard blow rebound from it. The tick takes pair after pair, so one that forks would be lopsided.
-    """
+    """Whether a contact can wait for the next tick: it will not sink far until then."""
     if b.mode <= KINEMATIC:
         return not (a.struck or a.swept)
     if not (a.struck or b.struck):
         return True
-    contact, p, q = contact_at(timeline.solver, timeline.solver.places[pair.index]), a.path, b.path
+    depth = _approach_of(timeline, pair, a.path, b.path) * min(a.path.span, b.path.span)
+    return depth <= UNSOLVED_DEPTH * smaller_size(a, b) and not _rebounds_hard(timeline, pair, a, b)
+
+
+@helper
+def _rebounds_hard(timeline: Timeline, pair: Pair, a: BodyState, b: BodyState) -> bool:
+    """Whether a blow would make a lasting contact bounce. It must then be taken at once.
+
+    The soft step takes pair after pair, so one that forks would be lopsided. The direct solve would stop it.
+    """
+    if not (a.struck or b.struck):
+        return False
+    approach, place = _approach_of(timeline, pair, a.path, b.path), timeline.solver.places[pair.index]
+    if place:
+        contact = contact_at(timeline.solver, place)
+        rebounds: bool = approach * contact.restitution > SHOCK_THRESHOLDS * contact.threshold
+        return rebounds
+    rebound = approach * restitution_between(timeline, pair)
+    return rebound > 0.0 and rebound > SHOCK_THRESHOLDS * restitution_threshold(timeline, pair)
+
+
+@helper
+def _approach_of(timeline: Timeline, pair: Pair, p: Path, q: Path) -> float:
+    """That of a held pair, as the last tick has measured it."""
+    if not timeline.solver.places[pair.index]:
+        return pair.nx * (q.vx - p.vx) + pair.ny * (q.vy - p.vy)
+    contact = contact_at(timeline.solver, timeline.solver.places[pair.index])
     turning = max(
         contact.arm_b * q.spin - contact.arm_a * p.spin,
         contact.second_arm_b * q.spin - contact.second_arm_a * p.spin,
     )
     approach: float = contact.nx * (q.vx - p.vx) + contact.ny * (q.vy - p.vy) + turning
-    rebounds: bool = approach * contact.restitution > SHOCK_THRESHOLDS * contact.threshold
-    return not rebounds and approach * min(p.span, q.span) <= UNSOLVED_DEPTH * smaller_size(a, b)
+    return approach
 
 
 @helper
@@ -199,8 +221,7 @@ def _stays_held(timeline: Timeline, pair: Pair, a: BodyState, b: BodyState) -> b
         return False
     if not (a.struck or b.struck):
         return True
-    approach = pair.nx * (b.path.vx - a.path.vx) + pair.ny * (b.path.vy - a.path.vy)
-    return approach <= restitution_threshold(timeline, pair)
+    return _approach_of(timeline, pair, a.path, b.path) <= restitution_threshold(timeline, pair)
 
 
 @helper

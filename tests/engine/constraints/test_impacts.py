@@ -235,6 +235,19 @@ def test_a_velocity_that_is_written_in_a_leaning_cradle_runs_through_it(system, 
     assert [ball[Velocity].x for ball in balls] == near([0, 0, 200], 2)
 
 
+@each_system
+@pytest.mark.parametrize(("count", "raised"), [(6, 3), (8, 3), (8, 4)])
+def test_a_cradle_of_crates_that_touch_keeps_its_energy(system, count, raised):
+    world, crates = World(system(), gravity=(0, -1000)), []
+    for n in range(count):
+        place = 20 * n + cmath.rect(300, -math.pi / 2 - 0.1 * (n < raised))
+        crates.append(world.spawn(Position(*xy(place)), Velocity(0, 0), Box(20, 20), ELASTIC))
+        world.spawn(DistanceJoint(crates[n], None, at_b=(20 * n, 0)))
+    play(world, 5)
+    energy = sum(math.hypot(*crate[Velocity]) ** 2 / 2 + 1000 * (300 + crate[Position].y) for crate in crates)
+    assert energy == pytest.approx(raised * 1000 * 300 * (1 - math.cos(0.1)), rel=0.05)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_an_elastic_box_that_tumbles_on_a_floor_keeps_its_energy(seed):
     (world, _), random = on_floor(ExactSystem(), gravity=(0, -900)), np.random.default_rng(seed)
