@@ -8,11 +8,11 @@ from carom.engine.motion.advancement import look_at_pair, time_to_clear, time_to
 from carom.engine.motion.ball_search import look, straight_impact, time_of_impact, time_of_parting
 from carom.engine.motion.path import Path
 from carom.engine.scene.body_tables import ASLEEP, KINEMATIC, SLIDING, STEPPED, BodyState
-from carom.engine.scene.contact import search_start
+from carom.engine.scene.contact import point_count, search_start
 from carom.engine.scene.nearby import is_solved, stays_apart
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import part_number
-from carom.engine.scene.policy import give_of
+from carom.engine.scene.policy import give_of, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold, waits_for_tick
 from carom.engine.scene.tolerances import OVERLAP, SENSOR_SKIN, SLOP, WELD
@@ -194,7 +194,9 @@ def _rebounds_hard(timeline: Timeline, pair: Pair, a: BodyState, b: BodyState) -
         contact = contact_at(timeline.solver, place)
         rebounds: bool = approach * contact.restitution > SHOCK_THRESHOLDS * contact.threshold
         return rebounds
-    rebound = approach * restitution_between(timeline, pair)
+    # A spring takes its time, and a seam has nothing to rebound from.
+    can_bounce = point_count(pair) > 0 and not yields(timeline, pair)
+    rebound = approach * restitution_between(timeline, pair) if can_bounce else 0.0
     return rebound > 0.0 and rebound > SHOCK_THRESHOLDS * restitution_threshold(timeline, pair)
 
 

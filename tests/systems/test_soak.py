@@ -65,6 +65,7 @@ def test_a_capsule_on_a_weak_spring_does_not_sink_through_a_thin_floor(length):
         pytest.param("spring", 242, id="springs that stiffen without end"),
         *(pytest.param(each, 1378, id=f"dynamic ground hidden at a seam, {each}") for each in soak.SYSTEMS),
         *(pytest.param(each, 2781, id=f"whirling joints at a wall, {each}") for each in soak.SYSTEMS),
+        *(pytest.param(each, 1187, id=f"a blow on a cushioned hull, {each}") for each in soak.SYSTEMS),
     ],
 )
 def test_a_scene_that_once_failed(system, seed):
