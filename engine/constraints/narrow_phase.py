@@ -18,7 +18,7 @@ from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import set_load
-from carom.engine.scene.body_tables import CARRIED, FLYING, FREE, KINEMATIC, STATIC, STEPPED, BodyState
+from carom.engine.scene.body_tables import CARRIED, FLYING, FREE, KINEMATIC, STEPPED, BodyState
 from carom.engine.scene.contact import (
     approach_at,
     hides,
@@ -31,7 +31,7 @@ from carom.engine.scene.contact import (
     speeds_of,
     update_manifold,
 )
-from carom.engine.scene.crossing import is_solid
+from carom.engine.scene.crossing import is_newly_placed, is_solid
 from carom.engine.scene.modes import hand_to_solver, is_bound
 from carom.engine.scene.nearby import drop_nearby, is_solved, read_forces_into, review_pair, solver_body
 from carom.engine.scene.ordering import key_pair, sort_keys
@@ -293,8 +293,7 @@ def _is_forced(sim: Simulation, pair: Pair) -> bool:
     if pair.displaced:
         pair.displaced = depth > 2.0 * LEEWAY
     elif depth > OVERLAP:
-        placed = max(a.placed, b.path.t0 if b.mode == STATIC else b.placed)
-        pair.displaced = sim.world.time - placed <= 2.0 * tick_length(sim)
+        pair.displaced = is_newly_placed(sim, pair)
     return pair.displaced or (b.mode <= KINEMATIC and depth > CRUSHED_DEPTH)
 
 

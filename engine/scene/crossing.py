@@ -5,12 +5,13 @@ from carom.engine.core.kernel import helper
 from carom.engine.ecs.log import ENTRY, EXIT
 from carom.engine.geometry.axes import THEIR_FACE
 from carom.engine.geometry.convex import is_one_way
-from carom.engine.scene.body_tables import KINEMATIC
+from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.contact import angle_now, in_reach, update_manifold
 from carom.engine.scene.modes import path_changed
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
+from carom.engine.scene.policy import tick_length
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.report import other_parts, report
 from carom.engine.scene.tables import Scene
@@ -38,8 +39,26 @@ def is_solid(scene: Scene, pair: Pair) -> bool:
     if not one_way:
         return True
     # What touched it before a change of shape has cleared it.
-    cleared = pair.gap > -OVERLAP * body.size - body.sunk or pair.reported or not scene.clock.continuous
+    cleared = pair.gap > -landing_depth(scene, pair) or pair.reported or not scene.clock.continuous
     return cleared and faces_solid_side(scene, pair)
+
+
+@helper
+def landing_depth(scene: Scene, pair: Pair) -> float:
+    """How deep a body may be in a one-way collider, and still lie on it.
+
+    Whatever comes from another side is `inside`. So a body that was not put there has sunk in from above.
+    """
+    body = scene.states[pair.a]
+    return OVERLAP * body.size + body.sunk if is_newly_placed(scene, pair) else body.size
+
+
+@helper
+def is_newly_placed(scene: Scene, pair: Pair) -> bool:
+    """Whether one of a pair has been put where it is so lately that no tick need have seen it yet."""
+    a, b = scene.states[pair.a], scene.states[pair.b]
+    placed = max(a.placed, b.path.t0 if b.mode == STATIC else b.placed)
+    return scene.world.time - placed <= 2.0 * tick_length(scene)
 
 
 @helper

@@ -9,6 +9,7 @@ from carom.engine.motion.ball_search import look, straight_impact, time_of_impac
 from carom.engine.motion.path import Path
 from carom.engine.scene.body_tables import ASLEEP, KINEMATIC, SLIDING, STEPPED, BodyState
 from carom.engine.scene.contact import point_count, search_start
+from carom.engine.scene.crossing import landing_depth
 from carom.engine.scene.nearby import is_solved, stays_apart
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import part_number
@@ -142,9 +143,10 @@ def _schedule_polygon_impact(timeline: Timeline, event: Event, pair: Pair, other
         return
     look_at_pair(search, axes, a.path, own, b.path, collider, 0.0)
     bite += 4.0 * search.rounding
-    one_way = not pair.held and is_one_way(collider)
-    tolerated = OVERLAP * size + a.sunk if one_way or not _is_parted(a, b) else math.inf
-    if a.soft and (b.soft or b.mode <= KINEMATIC) and not one_way:
+    tolerated = math.inf if _is_parted(a, b) else OVERLAP * size + a.sunk
+    if not pair.held and is_one_way(collider):
+        tolerated = landing_depth(timeline, pair)
+    elif a.soft and (b.soft or b.mode <= KINEMATIC):
         tolerated = bite  # No tick would notice a slow creep.
     delay = 0.0
     if search.gap > (0.0 if pair.sensor else -tolerated - search.rounding):

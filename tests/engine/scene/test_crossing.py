@@ -8,6 +8,7 @@ import pytest
 from carom import (
     Box,
     Circle,
+    Friction,
     Kinematic,
     Layers,
     OneWay,
@@ -122,3 +123,18 @@ def test_a_one_way_direction_turns_with_its_entity(system, parts):
     assert not play(world, 1)
     ball.set(Velocity(100, 0))
     assert [hit.point for hit in play(world, 1)] == [near((-10, 0), 1e-9)]
+
+
+@each_system
+@pytest.mark.parametrize("speed", [0, 600])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_bouncy_heap_stays_on_a_one_way_lift(system, speed, seed):
+    world, random = World(system(), gravity=(0, -1000)), np.random.default_rng(seed)
+    lift = world.spawn(Position(0, 0), Segment((-2000, 0), (2000, 0)), OneWay(), Kinematic())
+    places = 10.0 * np.array(list(np.ndindex(4, 5))) + (0, 6) + random.random((20, 2))
+    columns = {Position: places, Rotation: random.random(20)}
+    heap = world.spawn_many(columns, Spin(0), Box(9, 2), Friction(0.7), Restitution(0.4))
+    for frame in range(200):
+        lift.set(Velocity(0, speed * math.sin(frame / 30)))
+        world.step(1 / 144)
+        assert heap[Position][:, 1].min() > lift[Position].y
