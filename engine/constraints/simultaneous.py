@@ -415,7 +415,9 @@ def _carry_on(sim: Simulation) -> None:
         struck = sim.pairs[sim.island.strikes[i].pair]
         review_pair(sim, struck)
         struck.hit_speed = 0.0
-        hold(sim, struck, sim.island.strikes[i].restitution == 0.0 and sim.states[struck.a].mode == STEPPED)
+        # Its other body may have rebounded from a third. Under springs it has then left the solver.
+        is_solvers = sim.states[struck.a].mode == STEPPED and not sim.states[struck.b].soft
+        hold(sim, struck, sim.island.strikes[i].restitution == 0.0 and is_solvers)
 
 
 @helper

@@ -66,3 +66,8 @@ def check_tables(world):
     free = pairs[live][~pairs["held"][live]]
     assert not (free["force"].any() or free["friction_force"].any() or free["displaced"].any())
     assert not free["burdened"].any() and not pairs["burdened"][owners].any()
+
+    # Runge-Kutta would follow a held pair to a body of the solver, and find no spring there.
+    held = pairs[live][pairs["held"][live]]
+    soft = states["soft"].astype(bool)
+    assert not (solved[held["a"]] & soft[held["b"]] | soft[held["a"]] & solved[held["b"]]).any()

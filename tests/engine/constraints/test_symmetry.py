@@ -7,6 +7,7 @@ import pytest
 
 from carom import Box, Circle, Position, Restitution, Rotation, Spin, Velocity, World
 from support import ball_at, each_rigid_system, each_system, kinetic_energy, near, on_floor, play
+from support.tables import check_tables
 
 
 def spawn_shuffled(world, places, seed, *components):
@@ -78,3 +79,22 @@ def test_a_ball_that_falls_on_three_in_a_heap_leaves_them_symmetric(system, spee
     play(world, 1 / 60)
     middle, left, right = (complex(*ball[Velocity]) for ball in heap)
     assert [cue[Velocity].x, middle.real, left + right.conjugate()] == near([0, 0, 0], 1)
+
+
+@each_system
+def test_a_crate_that_has_a_dead_and_an_elastic_impact_at_once_goes_on_to_a_third(system):
+    world = World(system())
+    crates = [
+        world.spawn(Position(*place), Velocity(*velocity), Box(*size), Restitution(restitution))
+        for place, velocity, size, restitution in [
+            ((0, 25.1), (0, -100), (10, 10), 1),
+            ((-25.1, 0), (100, 0), (10, 10), 0),
+            ((0, 0), (0, 0), (20, 20), 1),
+            ((0, -15.15), (0, 0), (10, 10), 1),
+        ]
+    ]
+    for _ in range(240):
+        world.step(0.0005)
+        check_tables(world)
+    # The blow from above passes through to the last. The one from the side is shared.
+    assert [complex(*crate[Velocity]) for crate in crates] == near([0, 50, 50, -100j], 0.1)
