@@ -177,6 +177,8 @@ def enter_solver(scene: Scene, slot: int) -> None:
         if not state.soft:
             review_pairs(scene, slot)
     straighten(state.path, clock.tick_end - now)
+    # Its walls have held the segment that the tick laid. This one has its velocity, which may lead into them.
+    state.swept |= scene.solver.colours[slot + 1] != 0
     list_as_stepped(scene, slot)
     path_changed(scene, slot)
 

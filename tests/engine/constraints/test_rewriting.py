@@ -13,8 +13,10 @@ from carom import (
     Circle,
     Friction,
     Kinematic,
+    Mass,
     Polygon,
     Position,
+    Restitution,
     Rotation,
     Spin,
     Velocity,
@@ -91,3 +93,19 @@ def test_crates_stay_in_a_thin_box_that_is_shaken_at_speed(system, rate, seed):
         walls.set(Velocity(3000 * math.cos(20 * frame / rate), 3000 * math.sin(13 * frame / rate)))
         world.step(1 / rate)
         assert abs(crates[Position] - walls[Position]).max() < 40
+
+
+@each_system
+@pytest.mark.parametrize("seed", [2, 3, 30])
+def test_a_bouncy_crowd_of_unequal_masses_that_is_forced_into_a_wedge_stays_in_it(system, seed):
+    world, random = World(system()), np.random.default_rng(seed)
+    world.spawn(Chain([(0, 0), (400, -200), (400, 200)], loop=True))
+    places = np.array(list(np.ndindex(3, 8))) * (9.6, 9) + (200, -31.5)
+    columns = {Position: places, Mass: 100 ** random.random(24)}
+    crowd = world.spawn_many(columns, Velocity(0, 0), Box(8, 3), Restitution(0.5))
+    for _ in range(144):
+        places = crowd[Position]
+        crowd.apply_force(-3000 * places * (crowd.mass / np.hypot(*places.T))[:, None])
+        world.step(1 / 144)
+        x, y = crowd[Position].T
+        assert (abs(y) < x / 2).all()
