@@ -21,7 +21,7 @@ from carom.engine.solver.colouring import contact_at
 from carom.engine.solver.tolerances import SHOCK_THRESHOLDS
 from carom.engine.timeline.queue import IMPACT, NO_EVENT, SEPARATES, Event, comes_before, end_of_instant
 from carom.engine.timeline.tables import Timeline
-from carom.engine.timeline.tolerances import BITE, CLEAR, START_DEPTH, UNSOLVED_DEPTH
+from carom.engine.timeline.tolerances import BITE, CLEAR, DEEP, DEEP_BITE, START_DEPTH, UNSOLVED_DEPTH
 
 
 @helper
@@ -142,6 +142,8 @@ def _schedule_polygon_impact(timeline: Timeline, event: Event, pair: Pair, other
     if pair.held and not _travel(a.path, own, b.path, collider) * (horizon - search.start) >= 0.5 * bite:
         return
     look_at_pair(search, axes, a.path, own, b.path, collider, 0.0)
+    if b.mode <= KINEMATIC and search.gap < -DEEP * size - give_of(timeline, pair):
+        bite = min(bite, DEEP_BITE * size)
     bite += 4.0 * search.rounding
     tolerated = math.inf if _is_parted(a, b) else OVERLAP * size + a.sunk
     if not pair.held and is_one_way(collider):

@@ -7,6 +7,10 @@ START_DEPTH = 1e-4
 
 # A non-circular body strikes on sinking this far into something, so that one which only grazes goes on.
 BITE = 1e-5
+# One that something fixed holds strikes it on sinking in by OVERLAP. Such bites add up faster than overlap is
+# removed, so beyond this depth they are smaller.
+DEEP = 0.2
+DEEP_BITE = 1e-3
 # An impact may send one body of the solver this far into the next, for the next tick to deal with.
 UNSOLVED_DEPTH = 0.1
 # A non-circular body's touch ends at this gap.

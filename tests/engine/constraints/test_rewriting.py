@@ -109,3 +109,19 @@ def test_a_bouncy_crowd_of_unequal_masses_that_is_forced_into_a_wedge_stays_in_i
         world.step(1 / 144)
         x, y = crowd[Position].T
         assert (abs(y) < x / 2).all()
+
+
+@each_system
+@pytest.mark.parametrize("seed", [3, 6])
+def test_planks_that_are_driven_into_a_wedge_in_every_frame_do_not_sink_through_by_degrees(system, seed):
+    world, random = World(system()), np.random.default_rng(seed)
+    world.spawn(Chain([(0, 0), (400, -200), (400, 200)], loop=True))
+    places = np.array(list(np.ndindex(3, 6))) * (9.6, 9) + (80, -22.5)
+    columns = {Position: places, Mass: 100 ** random.random(18)}
+    crowd = world.spawn_many(columns, Spin(0), Box(8, 1), Restitution(0.5))
+    for _ in range(288):
+        places = crowd[Position]
+        crowd.set(Velocity, -600 * places / np.hypot(*places.T)[:, None])
+        world.step(1 / 144)
+        x, y = crowd[Position].T
+        assert (abs(y) < x / 2).all()
