@@ -139,11 +139,12 @@ def _schedule_polygon_impact(timeline: Timeline, event: Event, pair: Pair, other
             return
     search.start = timeline.agenda.ball_search.start = search_start(a, b, pair.sensor)
     bite = (OVERLAP if pair.held and not _rebounds_hard(timeline, pair, a, b) else BITE) * size
-    if pair.held and not _travel(a.path, own, b.path, collider) * (horizon - search.start) >= 0.5 * bite:
+    least = min(bite, DEEP_BITE * size) if b.mode <= KINEMATIC else bite
+    if pair.held and not _travel(a.path, own, b.path, collider) * (horizon - search.start) >= 0.5 * least:
         return
     look_at_pair(search, axes, a.path, own, b.path, collider, 0.0)
-    if b.mode <= KINEMATIC and search.gap < -DEEP * size - give_of(timeline, pair):
-        bite = min(bite, DEEP_BITE * size)
+    if least < bite and search.gap < -DEEP * size - give_of(timeline, pair):
+        bite = least
     bite += 4.0 * search.rounding
     tolerated = math.inf if _is_parted(a, b) else OVERLAP * size + a.sunk
     if not pair.held and is_one_way(collider):
