@@ -66,8 +66,7 @@ def _approach_now(sim: Simulation, pair: Pair) -> float:
         return 0.0
     a, b, is_lasting = sim.states[pair.a], sim.states[pair.b], pair.held or pair.touching
     # A blow that rebounds from one lasting contact does from the others at once. A dead one is a shock.
-    is_passed_on = sim.pairs[sim.agenda.pair].held and (a.struck or b.struck)
-    if is_lasting and not (is_passed_on and restitution_between(sim, pair) > 0.0):
+    if is_lasting and not (sim.pairs[sim.agenda.pair].held and (a.struck or b.struck)):
         return 0.0
     if max(a.passed, b.passed) > sim.world.time + 0.5 * transit_time(sim.world.time, False):
         return 0.0  # It is of the next round.
@@ -78,7 +77,8 @@ def _approach_now(sim: Simulation, pair: Pair) -> float:
     if a.noncircular or b.noncircular:
         # A hull's impact is found no more finely than that. A dead one can be looked ahead to.
         reach = (BITE if restitution_between(sim, pair) > 0.0 else SLOP) * size
-    is_hard = approach > restitution_threshold(sim, copy) + GRAZE * speeds_of(copy, a)
+    speed = approach * restitution_between(sim, pair) if is_lasting else approach
+    is_hard = speed > restitution_threshold(sim, copy) + GRAZE * speeds_of(copy, a)
     deepest = math.inf if is_lasting else SLOP * size
     meets = is_hard and -deepest < copy.gap <= reach and point_count(copy) > 0 and is_solid(sim, copy)
     return approach if meets else 0.0
