@@ -2,6 +2,7 @@
 
 from carom.engine.character.footing import fall, up_for
 from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.thrust import overload_of
 from carom.engine.constraints.tolerances import FREE_FALL
 from carom.engine.core.kernel import helper, inlined, prefetch, prefetch_lines
 from carom.engine.core.lanes import bits_of, load, quad_of, store
@@ -30,6 +31,7 @@ from carom.engine.scene.residents import (
     stepped_ahead,
 )
 from carom.engine.scene.tolerances import FAST_TURN
+from carom.engine.scene.weights import is_propelled
 from carom.engine.solver.contacts import MOVABLE_COLOURS
 
 _MOVED = lines_of(Resident, "start after correction reach low high")
@@ -142,24 +144,27 @@ def apply_forces(sim: Simulation) -> int:
                 store(solver.velocities[slot + 1], free)
                 store(solver.kicks[slot + 1], 0.0)
             if sim.residence[slot] & JOINTED:
-                seeds = _add_seed(sim, slot, seeds)
+                seeds = _add_seed(sim, slot, seeds, 0.0)
         elif is_solved(sim.states[slot]):
             state = sim.states[slot]
             vx, vy, spin = _start_tick(state, h)
             set_free_velocity(sim, slot, vx, vy, spin)
             active += solver.colours[slot + 1] != 0
+            may_overload = (state.seeded and state.first_joint != 0) or is_propelled(sim.world, state)
+            overload = overload_of(sim, slot) if may_overload else 0.0
+            state.seeded |= overload > 0.0
             if state.seeded or state.was_seeded or is_bound(state):
-                seeds = _add_seed(sim, slot, seeds)
+                seeds = _add_seed(sim, slot, seeds, overload)
             state.was_seeded = state.seeded
     solver.tally.bodies = active
     return seeds
 
 
 @inlined
-def _add_seed(sim: Simulation, slot: int, seeds: int) -> int:
+def _add_seed(sim: Simulation, slot: int, seeds: int, overload: float) -> int:
     """The heaviest goes first, since its burden cannot enter an island that is solved."""
     key_body(sim, sim.keys[seeds + 1], slot)
-    sim.keys[seeds + 1].time = sim.states[slot].inverse_mass
+    sim.keys[seeds + 1].time = min(sim.states[slot].inverse_mass, 1.0 / overload)
     return seeds + 1
 
 

@@ -13,6 +13,7 @@ from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.modes import is_bound
 from carom.engine.scene.policy import give_of
+from carom.engine.scene.tolerances import SATURATED
 from carom.engine.solver.rows import BILATERAL, BOUNDED, GROUND, UNILATERAL, SolverBody, speed_along
 
 
@@ -24,8 +25,10 @@ def correct_positions(sim: Simulation) -> None:
         row = island.rows[i]
         spare = row.target - speed_along(row, members[row.a], members[row.b])
         row.target = row.correction if row.correction != 0.0 or row.kind != UNILATERAL else min(spare, 0.0)
-        row.most = 0.0 if row.kind == BOUNDED else math.inf
-        row.least = -math.inf if row.kind == BILATERAL else 0.0
+        # A winch that slips gives way here too, or it would squeeze out what it presses.
+        holds = row.kind != BOUNDED and (row.role < JOINT or abs(row.impulse) < row.most * (1.0 - SATURATED))
+        row.most = math.inf if holds else 0.0
+        row.least = -math.inf if holds and row.kind == BILATERAL else 0.0
         row.impulse = row.friction = 0.0
         if row.role >= JOINT:
             island.arcs[i].bend = 0.0

@@ -22,6 +22,7 @@ from carom.engine.constraints.open_islands import (
     spread_velocities,
 )
 from carom.engine.constraints.refinement import note_strain
+from carom.engine.constraints.spans import fix_taut_spans
 from carom.engine.constraints.survey import choose_members, is_burdened, own_contacts
 from carom.engine.constraints.tables import (
     DAMPER,
@@ -65,6 +66,7 @@ def solve_around(sim: Simulation, root: int) -> None:
     note_strain(sim)
     _keep_forces(sim)
     if island.task.is_open:
+        fix_taut_spans(sim)
         spread_velocities(sim)
         keep_rows(sim)
     _move_members(sim, island.task.is_open)

@@ -37,9 +37,8 @@ def apply_soft_contacts(sim: Simulation) -> None:
         state, kick = sim.states[member.owner], solver.kicks[body]
         inverse_mass, inverse_moment = masses_under_drag(state, sim.island.task.h)
         kick.x, kick.y, kick.angle = -x * inverse_mass, -y * inverse_mass, -torque * inverse_moment
-        # An anchored one has no soft contacts. Iterating would only pull a taut chain's joints apart.
-        share, solver.levels[body] = 0.0 if state.is_anchored else 1.0, state.level
-        store(solver.inverse_masses[body], share * quad_of(inverse_mass, inverse_mass, inverse_moment, 0.0))
+        solver.levels[body] = state.level
+        store(solver.inverse_masses[body], quad_of(inverse_mass, inverse_mass, inverse_moment, 0.0))
 
 
 @helper
@@ -58,7 +57,7 @@ def spread_velocities(sim: Simulation) -> None:
         kick.x, kick.y = kick.x + share * (member.vx - velocity.x), kick.y + share * (member.vy - velocity.y)
         kick.angle += share * (member.spin - velocity.angle)
         pose = sim.solver.poses[member.owner + 1]
-        start = lead if level == 0 or sim.states[member.owner].is_anchored else 0.0
+        start = lead if level == 0 or sim.solver.inverse_masses[member.owner + 1].x == 0.0 else 0.0
         pose.x, pose.y = pose.x + start * (member.vx - velocity.x), pose.y + start * (member.vy - velocity.y)
         pose.angle += start * (member.spin - velocity.angle)
 

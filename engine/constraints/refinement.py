@@ -12,7 +12,8 @@ from carom.engine.constraints.gradation import are_even, stiffening
 from carom.engine.constraints.open_islands import kept_rows
 from carom.engine.constraints.soft_contacts import load_platform
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import FLOW, MASS_RATIO, STRAIN_TICKS
+from carom.engine.constraints.thrust import thrust_of
+from carom.engine.constraints.tolerances import FLOW, MASS_RATIO, STRAIN_TICKS, THRUST_LEVEL
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
@@ -57,7 +58,7 @@ def refine_around(sim: Simulation, pair: Pair) -> None:
     """For a new or a direct contact: raise its heap to the level that its masses need, if it is strained."""
     a, b = sim.states[pair.a], sim.states[pair.b]
     is_outgrown = b.mode > KINEMATIC and 0 < max(a.level, b.level) < LEVELS - 1 and not are_even(a, b)
-    if a.strain >= STRAIN_TICKS or is_outgrown:
+    if max(a.strain, b.strain) >= STRAIN_TICKS or is_outgrown:
         count = _list_heap(sim, pair.a, LEVELS)
         _set_level(sim, count, _level_for(sim, count))
     elif b.mode > KINEMATIC:
@@ -99,13 +100,14 @@ def _list_heap(sim: Simulation, slot: int, below: int) -> int:
 
 @helper
 def _level_for(sim: Simulation, count: int) -> int:
-    """The lowest on which the lightest of the listed bodies bears the heaviest, or else the last."""
-    least, most, level = math.inf, 0.0, 0
+    """The lowest on which the lightest listed body bears the heaviest and each thrust, or the last."""
+    least, most, ratio, level = math.inf, 0.0, 0.0, 0
     for i in range(count):
-        state = sim.states[sim.found[i]]
+        state, ratio = sim.states[sim.found[i]], max(ratio, thrust_of(sim, sim.found[i])[1])
         if not state.is_anchored:  # Its contacts are the direct solve's on any level.
             least, most = min(least, state.inverse_mass), max(most, state.inverse_mass)
-    while level < LEVELS - 1 and most > MASS_RATIO * stiffening(level) * least:
+    ratio = min(ratio, MASS_RATIO * stiffening(THRUST_LEVEL))
+    while level < LEVELS - 1 and max(most / least, ratio) > MASS_RATIO * stiffening(level):
         level += 1
     return level
 

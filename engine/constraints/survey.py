@@ -8,11 +8,14 @@ spread its burden: a tower down to its foot, but of a large heap only the part r
 from carom.engine.constraints.assembly import is_outside
 from carom.engine.constraints.gradation import bearable_ratio, steep_run_through
 from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.thrust import overload_of
 from carom.engine.constraints.tolerances import (
     BALL_BEARS,
     CRATE_BEARS,
     FORCED_LAYER,
     MOST_BREADTH,
+    STRAIN_TICKS,
+    THRUST_LEVEL,
 )
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import first_lane
@@ -157,7 +160,7 @@ def _choose_partners(sim: Simulation, slot: int) -> bool:
 
 @inlined
 def _find_source(sim: Simulation, slot: int) -> None:
-    """A burden starts at the top of a steep run, at a light body on joints, or at one that is forced."""
+    """A burden starts atop a steep run, at a light body on joints, at a thrust, or at a forced body."""
     state, survey = sim.states[slot], sim.island.survey
     is_uneven = sim.island.chosen[_place_of(sim, slot)].is_uneven
     heavy, light = steep_run_through(sim, slot) if is_uneven else (NONE, NONE)
@@ -167,9 +170,23 @@ def _find_source(sim: Simulation, slot: int) -> None:
     if state.first_joint and survey.heaviest * state.inverse_mass > bearable_ratio(state):
         survey.burden = max(survey.burden, survey.heaviest)
         _add_source(sim, slot)
+    if state.first_joint or state.seeded:
+        _note_thrust(sim, slot)
     if state.is_forced:
         survey.least_layer = max(survey.least_layer, FORCED_LAYER / state.inverse_mass)
         _add_source(sim, slot)
+
+
+@helper
+def _note_thrust(sim: Simulation, slot: int) -> None:
+    """A refined heap has flowed before, and gets yet more substeps instead of a burden."""
+    state, survey, overload = sim.states[slot], sim.island.survey, overload_of(sim, slot)
+    if overload > 0.0 and state.level == 0:
+        survey.burden += overload
+        survey.least_layer = max(survey.least_layer, overload / bearable_ratio(state))
+        _add_source(sim, slot)
+    elif overload > 0.0 and state.level < THRUST_LEVEL:
+        state.strain = STRAIN_TICKS
 
 
 @helper

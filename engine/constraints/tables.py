@@ -104,6 +104,8 @@ class Load(Record):
     """At the start of the tick, or before the impact."""
     is_pushed: bool
     """By a contact."""
+    is_traced: bool
+    """By the search for taut spans."""
     stiffness: float
     """Of its joints' pull against its turning, times the tick."""
     swung_moment: float

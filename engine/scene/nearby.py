@@ -62,6 +62,16 @@ def read_forces_into(scene: Scene, index: int, pair: Pair) -> None:
 
 
 @inlined
+def force_of(scene: Scene, pair: Pair) -> float:
+    """The last force along a contact's normal, whichever method holds it."""
+    if not scene.solver.places[pair.index]:
+        return pair.force
+    contact = contact_at(scene.solver, scene.solver.places[pair.index])
+    impulse: float = contact.impulse + (0.0 if pair.own == POINT else contact.second_impulse)
+    return impulse / scene.solver.tally.substep
+
+
+@inlined
 def least_gap(entry: Nearby, dx: float, dy: float, angle_a: float, angle_b: float) -> float:
     """A lower bound on a nearby pair's gap, with a at (dx, dy) from b."""
     turned = entry.swing_a * abs(angle_a - entry.angle_a) + entry.swing_b * abs(angle_b - entry.angle_b)

@@ -15,6 +15,7 @@ from carom.engine.scene.body_tables import BodyState, Resident
 from carom.engine.scene.neighbours import clearance, disc_reach
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import FAST_TURN
+from carom.engine.scene.weights import is_propelled
 from carom.engine.solver.contacts import Twist
 
 # The bits of Scene.residence, which is 0 for any other body.
@@ -185,8 +186,8 @@ def read_residence(scene: Scene, slot: int) -> None:
     is_dragged = forces.k != 0.0 or forces.spin_k != 0.0
     residence = RESIDENT | DRAGGED * is_dragged | IN_HEAP * state.in_heap | STEERED * (forces.steer > 0.0)
     residence |= JOINTED * (state.first_joint != 0)
-    is_plain = (
-        forces.quadratic + forces.dry + forces.spin_dry == 0.0 and not scene.bodies[slot].has & HAS_MAX_SPEED
+    is_plain = forces.quadratic + forces.dry + forces.spin_dry == 0.0 and not (
+        scene.bodies[slot].has & HAS_MAX_SPEED or is_propelled(scene.world, state)
     )
     scene.residence[slot] = residence if is_plain else 0
     resident.pull.x, resident.pull.y, resident.pull.angle = forces.ax, forces.ay, forces.spin_a

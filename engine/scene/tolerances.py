@@ -36,6 +36,11 @@ ARC_TURN = 3.0
 BLOW_TICKS = 4.0
 LEAST_BLOW = 1e-3
 
+# The soft step's ratios of masses are for weights at this many sizes a second squared, or else at the world's
+# gravity. A body whose own forces give it so many times as much may crush what its mass would not.
+USUAL_ACCELERATION = 100.0
+PROPELLED = 4.0
+
 # Seconds between the solver's ticks, unless a system chooses them.
 TICK = 1 / 240
 
