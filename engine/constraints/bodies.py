@@ -268,6 +268,8 @@ def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> Non
         state.kick_x, state.kick_y, state.spin_kick = velocity.x - vx, velocity.y - vy, velocity.angle - spin
     path.vx, path.vy, path.spin = velocity.x, velocity.y, velocity.angle
     limit_speed(state, sim.world.max_speed)
+    if (path.vx != velocity.x or path.vy != velocity.y) and state.supported and not is_bound(state):
+        _keep_shove(state, velocity.x - path.vx, velocity.y - path.vy, h)
     straighten(path, h)
     if falls and path.vx == velocity.x and path.vy == velocity.y:
         fall(sim, slot)
@@ -287,6 +289,16 @@ def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> Non
     is_plain = not is_member or (state.first_joint != 0 and not state.seeded)
     if is_plain and state.has_disc and not state.swept:
         admit(sim, slot)
+
+
+@helper
+def _keep_shove(state: BodyState, x: float, y: float, h: float) -> None:
+    """A cap has taken a velocity from a body. It still moves by what its own forces cannot account for.
+
+    That is a shove by its contacts, which would otherwise go through it.
+    """
+    share = max(1.0 - (length(state.forces.ax, state.forces.ay) + state.forces.steer) * h / length(x, y), 0.0)
+    state.correction_x, state.correction_y = state.correction_x + share * x, state.correction_y + share * y
 
 
 @helper

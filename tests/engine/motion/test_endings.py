@@ -14,6 +14,7 @@ from carom import (
     Friction,
     HingeJoint,
     Integrator,
+    Kinematic,
     Mass,
     MaxSpeed,
     Position,
@@ -173,3 +174,17 @@ def test_dry_angular_drag_holds_a_lever_against_a_smaller_torque(system, brake, 
     early = lever[Rotation].angle
     world.step(2)
     assert (abs(early) < 0.02 and abs(lever[Rotation].angle - early) < 1e-3) == holds
+
+
+@each_system
+@SHAPES
+@pytest.mark.parametrize("pusher", [Kinematic(), Mass(1000)], ids=["kinematic", "heavy"])
+def test_a_faster_body_shoves_capped_ones_along(system, shape, pusher):
+    world, _ = on_floor(system())
+    row = world.spawn_many({Position: [(21 * n, 10) for n in range(3)]}, Spin(0), shape, MaxSpeed(50))
+    truck = world.spawn(Position(-30, 10), Velocity(300, 0), Box(20, 20), pusher)
+    for _ in range(60):
+        world.step(1 / 60)
+        assert np.diff([truck[Position].x, *row[Position][:, 0]]).min() > 18
+        assert abs(row[Velocity]).max() <= 50
+    assert truck[Position].x > 150
