@@ -20,17 +20,17 @@ from carom.engine.scene.weights import is_propelled, usual_acceleration
 def thrust_of(sim: Simulation, slot: int) -> tuple[float, float]:
     """A body's thrust as a mass, and how many times that is the mass of the weakest that must bear it.
 
-    What joints give it counts as far as one contact has passed it on, since a wheel spreads its force.
+    What joints or a walk give counts as far as one contact has passed it on, since a drum spreads its force.
     """
     state = sim.states[slot]
     own = length(state.forces.ax, state.forces.ay) / state.inverse_mass * is_propelled(sim.world, state)
-    pull = _greatest_pull(sim, slot)
+    pull = max(_greatest_pull(sim, slot), abs(sim.compounds[slot].drive) if state.walks else 0.0)
     passed, weakest, per_force, link = 0.0, slot, 0.0, state.first_link if own + pull > 0.0 else 0
     while link:
         index, other, link = follow_link(sim, link)
         if sim.pairs[index].held and sim.states[other].mode > KINEMATIC:
             passed = max(passed, force_of(sim, sim.pairs[index]))
-            for each in (other, other if state.is_anchored else slot):
+            for each in (other, other if state.is_anchored or state.walks else slot):
                 bearer = sim.states[each]
                 weakness = bearer.inverse_mass / usual_acceleration(sim.world, bearer)
                 if weakness > per_force or (weakness == per_force and bearer.id < sim.states[weakest].id):

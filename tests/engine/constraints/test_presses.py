@@ -7,6 +7,7 @@ import pytest
 from carom import (
     Box,
     Chain,
+    Character,
     Circle,
     DistanceJoint,
     ExactSystem,
@@ -93,6 +94,17 @@ def test_a_gripper_that_is_not_anchored_holds_three_crates(system):
     play(world, 2)
     assert right[Position].x - left[Position].x == near(128, 1)
     assert load_on(world, crates[1]) == pytest.approx(2e8, rel=1e-3)
+
+
+@each_system
+def test_a_heavy_runner_does_not_crush_a_row_against_a_wall(system):
+    world, _ = on_floor(system(), ROUGH)
+    world.spawn(Position(170, 50), Box(20, 100))
+    for n in range(5):
+        crate_at(world, (16 + 32 * n, 16), (0, 0), ROUGH)
+    runner = world.spawn(Position(-20, 14), Box(16, 28), Mass(25), Character(400))
+    play(world, 2)
+    assert runner[Position].x == near(-8, 0.03 * 160)
 
 
 def cylinder(system, force):
