@@ -32,6 +32,12 @@ def are_even(a: BodyState, b: BodyState) -> bool:
     return max(a.inverse_mass, b.inverse_mass) <= most
 
 
+@inlined
+def forget_runs(sim: Simulation) -> None:
+    """Call this before asking about runs, if contacts may have changed."""
+    sim.island.survey.last_climb = NONE
+
+
 @helper
 def steep_run_through(sim: Simulation, slot: int) -> tuple[int, int]:
     """The heavy and the light end of a run that is too steep for the soft step; NONE without one."""
@@ -59,10 +65,14 @@ def _is_too_steep(sim: Simulation, heavy: int, light: int) -> bool:
 
 @helper
 def _end_of_run(sim: Simulation, slot: int, rises: bool) -> int:
-    last, following = NONE, slot
+    survey, last, following = sim.island.survey, NONE, slot
+    if rises and slot == survey.last_climb:  # All of a ship's cargo asks about the ship.
+        return survey.last_top
     while following != last:
         last, (heavier, lighter) = following, _next_in_run(sim, following)
         following = heavier if rises else lighter
+    if rises:
+        survey.last_climb, survey.last_top = slot, last
     return last
 
 

@@ -6,7 +6,7 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 
 from carom.engine.constraints.bodies import prepare_bodies
 from carom.engine.constraints.following import follow_contact
-from carom.engine.constraints.gradation import are_even, is_in_steep_run
+from carom.engine.constraints.gradation import are_even, forget_runs, is_in_steep_run
 from carom.engine.constraints.proximity import find_stale_nearby, note_distance, speculative_share
 from carom.engine.constraints.refinement import refine_around
 from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
@@ -71,6 +71,7 @@ def update_contacts(sim: Simulation) -> None:
         sim.pairs[sim.keys[i].item].held = True  # A soft body lets go of all its pairs as it joins.
     for i in range(1, new + 1):
         refine_around(sim, sim.pairs[sim.keys[i].item])
+    forget_runs(sim)
     for i in range(1, new + 1):
         _hold(sim, sim.pairs[sim.keys[i].item])
 

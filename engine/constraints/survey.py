@@ -6,7 +6,7 @@ spread its burden: a tower down to its foot, but of a large heap only the part r
 """
 
 from carom.engine.constraints.assembly import is_outside
-from carom.engine.constraints.gradation import bearable_ratio, steep_run_through
+from carom.engine.constraints.gradation import bearable_ratio, forget_runs, steep_run_through
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.thrust import overload_of
 from carom.engine.constraints.tolerances import (
@@ -37,6 +37,7 @@ def choose_members(sim: Simulation, root: int) -> int:
     island, survey, has_contacts = sim.island, sim.island.survey, False
     survey.heaviest = survey.burden = survey.borne = survey.least_layer = 0.0
     survey.chosen = survey.laden = survey.sources = survey.breadth = linked = passed = 0
+    forget_runs(sim)
     _choose(sim, root)
     while linked < survey.chosen or passed < survey.laden:
         first = linked

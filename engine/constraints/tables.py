@@ -94,6 +94,9 @@ class Survey(Record):
     """The greatest mass, the sum of those that must be borne, and how much of that is."""
     least_layer: float
     """The mass that the last layer must have, for the sake of a body that is forced."""
+    last_climb: Index
+    last_top: Index
+    """The body from which a run was last followed upwards, and where that ended."""
 
 
 class Load(Record):
