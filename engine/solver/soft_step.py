@@ -56,6 +56,7 @@ from carom.engine.solver.tolerances import (
     MOST_SUBSTEPS,
     OVER_RELAXATION,
     RECOVERY_MARGINS,
+    RECOVERY_RATE,
     SUBSTEPS_PER_SWING,
 )
 
@@ -163,9 +164,9 @@ def _make_allowances(solver: ContactSolver, h: float) -> None:
     """
     for i in range(solver.batch.size.blocks):
         block, shelf = solver.blocks[solver.batch.blocks[i]], solver.links[solver.batch.blocks[i]].shelf
-        shown = (
-            block.compression + (RECOVERY_MARGINS * h if shelf < FIRST_FIXED_SHELF else 1e30) * block.margin
-        )
+        hidden = -smaller(block.separation, block.second_separation) - block.compression
+        recovery = larger(RECOVERY_MARGINS * block.margin, RECOVERY_RATE * hidden)
+        shown = block.compression + (h if shelf < FIRST_FIXED_SHELF else 1e30) * recovery
         block.allowance = larger(-block.separation - shown, 0.0)
         block.second_allowance = larger(-block.second_separation - shown, 0.0)
         _allow(block, 1.0)

@@ -18,6 +18,8 @@ BALL_OVER_RELAXATION = 1.6
 # With more substeps, a spring is shown other overlaps than its own at this many of its margins a second.
 # Under a heavy body the relaxation fails to take that speed out again, so it must be slow.
 RECOVERY_MARGINS = 4.0
+# But a deep one shrinks by so many times itself a second, or a jostled crowd would gain them faster.
+RECOVERY_RATE = 16.0
 # A contact with something that cannot give way is rigid, but for a leak that bounds a wedged body's load.
 FIXED_SHARE = 1.0 - 1e-4
 # So it cannot sway, and removes an overlap as quickly as a spring of this damping.

@@ -15,6 +15,7 @@ from carom import (
     Circle,
     ContactSpring,
     Density,
+    EulerSystem,
     ExactSystem,
     Friction,
     Kinematic,
@@ -188,6 +189,17 @@ def test_nor_does_it_if_the_writes_come_between_ticks(system, rate, sides, heavi
         world.step(1 / rate)
     width = 20 * math.cos(math.pi / sides) if sides else 20
     assert pdist(crowd[Position]).min() > width - 1.7
+
+
+@pytest.mark.parametrize("seed", [43, 59, 70, 103])
+def test_overlaps_do_not_add_up_in_a_jostled_crowd_of_unequal_masses(seed):
+    scene, world = scenes.crowd(80), World(EulerSystem())
+    columns = {Position: scene.positions, Mass: 200 ** np.random.default_rng(seed).random(80)}
+    crowd = world.spawn_many(columns, Velocity(0, 0), Circle(10))
+    for _ in range(200):
+        crowd.set(Velocity, scene.steered(crowd[Position]))
+        world.step(1 / 100)
+        assert pdist(crowd[Position]).min() > 15
 
 
 @each_system
