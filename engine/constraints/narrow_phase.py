@@ -7,6 +7,7 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 from carom.engine.constraints.bodies import prepare_bodies
 from carom.engine.constraints.following import follow_contact
 from carom.engine.constraints.gradation import are_even, forget_runs, is_in_steep_run
+from carom.engine.constraints.hubs import joins_hub
 from carom.engine.constraints.proximity import find_stale_nearby, note_distance, speculative_share
 from carom.engine.constraints.refinement import refine_around
 from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
@@ -322,7 +323,8 @@ def _hold(sim: Simulation, pair: Pair) -> None:
     """Give a new contact to the soft step, or else mark its bodies for the direct solve."""
     a, b, fixed = solver_body(sim, pair.a), solver_body(sim, pair.b), sim.states[pair.b].mode <= KINEMATIC
     pair.burdened = pair.burdened or (not fixed and is_in_steep_run(sim, pair))
-    colour = NONE if _needs_direct_solve(sim, pair) else free_colour(sim.solver, a, b, fixed)
+    is_direct = _needs_direct_solve(sim, pair) or (not fixed and joins_hub(sim, pair))
+    colour = NONE if is_direct else free_colour(sim.solver, a, b, fixed)
     if colour == NONE:
         evict(sim, pair.a)
         evict(sim, pair.b)

@@ -8,7 +8,7 @@ import math
 
 from carom.engine.constraints.bodies import is_substepped, masses_under_drag
 from carom.engine.constraints.tables import ROWS_PER_PAIR, Simulation
-from carom.engine.constraints.tolerances import ROW_SLIP
+from carom.engine.constraints.tolerances import LEAST_ROW_SLIP, ROW_SLIP, SLIP_SHARE
 from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.lanes import first_lane, quad_of, store
 from carom.engine.core.records import Table
@@ -92,10 +92,19 @@ def keep_rows(sim: Simulation) -> None:
         row.a, row.b = _body(sim, row.a), _body(sim, row.b)
         row.leader, row.last_leader = row.leader - i, row.last_leader - i
         divide_row(sim.solver, row)
-    size = math.inf
-    for i in range(1, sim.island.extent.size):
-        size = min(size, sim.states[sim.island.members[i].owner].size)
-    rows[0].next, rows[0].slip = sim.island.extent.count, ROW_SLIP * size / sim.island.task.h
+    rows[0].next, rows[0].slip = sim.island.extent.count, _allowed_slip(sim)
+
+
+@inlined
+def _allowed_slip(sim: Simulation) -> float:
+    """The speed by which the rows may leave a member out. An island that is coming to rest allows less."""
+    island, size, spread = sim.island, math.inf, 0.0
+    for i in range(1, island.extent.size):
+        member, first = island.members[i], island.members[1]
+        size = min(size, sim.states[member.owner].size)
+        spread = max(spread, abs(member.vx - first.vx) + abs(member.vy - first.vy))
+    pace = size / island.task.h
+    return min(max(SLIP_SHARE * spread, LEAST_ROW_SLIP * pace), ROW_SLIP * pace)
 
 
 @inlined

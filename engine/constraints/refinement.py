@@ -9,6 +9,7 @@ together are on one level.
 import math
 
 from carom.engine.constraints.gradation import are_even, stiffening
+from carom.engine.constraints.hubs import cargo_of
 from carom.engine.constraints.open_islands import kept_rows
 from carom.engine.constraints.soft_contacts import load_platform
 from carom.engine.constraints.tables import Simulation
@@ -17,10 +18,10 @@ from carom.engine.constraints.tolerances import FLOW, MASS_RATIO, STRAIN_TICKS, 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
-from carom.engine.scene.body_tables import KINEMATIC
+from carom.engine.scene.body_tables import KINEMATIC, NO_HUB
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pair_tables import Pair
-from carom.engine.scene.pairs import follow_link
+from carom.engine.scene.pairs import follow_link, review_pairs
 from carom.engine.scene.sleep import collect_island
 from carom.engine.solver.colouring import level_of_block, move_to_level
 from carom.engine.solver.contacts import LEVELS
@@ -61,6 +62,8 @@ def refine_around(sim: Simulation, pair: Pair) -> None:
     if max(a.strain, b.strain) >= STRAIN_TICKS or is_outgrown:
         count = _list_heap(sim, pair.a, LEVELS)
         _set_level(sim, count, _level_for(sim, count))
+        for i in range(count if a.level == 0 else 0):
+            sim.states[sim.found[i]].strain = NO_HUB
     elif b.mode > KINEMATIC:
         _even_out(sim, pair.a, pair.b)
 
@@ -83,19 +86,30 @@ def _even_out(sim: Simulation, slot: int, other: int) -> None:
 
 @helper
 def review_levels(sim: Simulation) -> None:
-    """Put each refined heap on the level that its masses need now."""
+    """Put each refined heap on the level that its masses need now, and give the others their hubs back."""
     since = sim.clock.stamp
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
         if sim.states[slot].level and is_solved(sim.states[slot]) and sim.states[slot].stamp <= since:
             count = _list_heap(sim, slot, LEVELS)
             _set_level(sim, count, _level_for(sim, count))
+            for j in range(count):
+                _review_hub(sim, sim.found[j])
+        elif sim.states[slot].strain == NO_HUB:
+            sim.states[slot].strain = 0
+            _review_hub(sim, slot)
+
+
+@inlined
+def _review_hub(sim: Simulation, slot: int) -> None:
+    if cargo_of(sim, slot)[0] > 0.0:
+        review_pairs(sim, slot)
 
 
 @inlined
 def _list_heap(sim: Simulation, slot: int, below: int) -> int:
     sim.clock.stamp += 1
-    return collect_island(sim, slot, below)
+    return collect_island(sim, slot, below, len(sim.states))
 
 
 @helper
@@ -104,6 +118,8 @@ def _level_for(sim: Simulation, count: int) -> int:
     least, most, ratio, level = math.inf, 0.0, 0.0, 0
     for i in range(count):
         state, ratio = sim.states[sim.found[i]], max(ratio, thrust_of(sim, sim.found[i])[1])
+        if cargo_of(sim, sim.found[i])[0] * state.inverse_mass > MASS_RATIO:
+            level = 1
         if not state.is_anchored:  # Its contacts are the direct solve's on any level.
             least, most = min(least, state.inverse_mass), max(most, state.inverse_mass)
     ratio = min(ratio, MASS_RATIO * stiffening(THRUST_LEVEL))

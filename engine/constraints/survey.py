@@ -7,6 +7,7 @@ spread its burden: a tower down to its foot, but of a large heap only the part r
 
 from carom.engine.constraints.assembly import is_outside
 from carom.engine.constraints.gradation import bearable_ratio, forget_runs, steep_run_through
+from carom.engine.constraints.hubs import cargo_of
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.thrust import overload_of
 from carom.engine.constraints.tolerances import (
@@ -127,6 +128,7 @@ def _choose(sim: Simulation, slot: int) -> None:
     if is_outside(sim, slot) and _place_of(sim, slot) == NONE:
         choice = island.chosen[survey.chosen]
         choice.slot, choice.is_laden, choice.is_source = slot, False, False
+        choice.cargo_x = choice.cargo_y = 0.0
         island.chosen_places[slot], survey.chosen = survey.chosen, survey.chosen + 1
         survey.heaviest = max(survey.heaviest, 1.0 / sim.states[slot].inverse_mass)
 
@@ -173,6 +175,8 @@ def _find_source(sim: Simulation, slot: int) -> None:
         _add_source(sim, slot)
     if state.first_joint or state.seeded:
         _note_thrust(sim, slot)
+    if state.seeded:
+        _note_cargo(sim, slot)
     if state.is_forced:
         survey.least_layer = max(survey.least_layer, FORCED_LAYER / state.inverse_mass)
         _add_source(sim, slot)
@@ -188,6 +192,16 @@ def _note_thrust(sim: Simulation, slot: int) -> None:
         _add_source(sim, slot)
     elif overload > 0.0 and state.level < THRUST_LEVEL:
         state.strain = STRAIN_TICKS
+
+
+@helper
+def _note_cargo(sim: Simulation, slot: int) -> None:
+    """A hub is as a body of its cargo's mass."""
+    (mass, x, y), choice = cargo_of(sim, slot), sim.island.chosen[_place_of(sim, slot)]
+    if mass > 0.0:
+        choice.cargo_x, choice.cargo_y = x, y
+        sim.island.survey.burden += mass
+        _add_source(sim, slot)
 
 
 @helper
@@ -208,8 +222,20 @@ def _pass_burden_on(sim: Simulation, slot: int) -> None:
         count = insert_in_order(sim, sim.found, count, owner_of(sim.solver, slot + 1, first_lane(colours)))
         colours &= colours - 1
     for i in range(count):
-        pair = sim.pairs[sim.found[i]]
-        _burden(sim, pair.a + pair.b - slot)
+        pair, choice = sim.pairs[sim.found[i]], sim.island.chosen[_place_of(sim, slot)]
+        push = pair.nx * choice.cargo_x + pair.ny * choice.cargo_y
+        if (push if pair.a == slot else -push) > 0.0:
+            _take_in_cargo(sim, pair.a + pair.b - slot)
+        else:
+            _burden(sim, pair.a + pair.b - slot)
+
+
+@helper
+def _take_in_cargo(sim: Simulation, slot: int) -> None:
+    """Its contact with the hub is burdened, but what lies on it stays with the soft step."""
+    _choose(sim, slot)
+    if is_outside(sim, slot):
+        sim.island.chosen[_place_of(sim, slot)].is_laden = True
 
 
 @helper

@@ -33,6 +33,13 @@ MASS_RATIO = 32.0
 # of such a run it may sag by 8%.
 GRADE = 1.5
 BALL_RUN_RATIO = 256.0
+# A body is a hub if its shares in its contacts' responses add up to this, as under seven crates of its own
+# mass or four heavy ones. A linear model of the soft step grows from about 3.5 on.
+HUB_SHARES = 3.2
+# Their sum as vectors must be this much of that.
+ONE_SIDED = 0.5
+# A heap of more bodies than this for each of its contacts damps it, unless those stand in regular columns.
+HUB_DEPTH = 12
 # The soft step does not start from a force that would speed a pair up by more sizes a second squared. Its
 # spring would be a tenth compressed. Such forces are left by a wedge, and would fire the two apart.
 MOST_INHERITED = 5e4
@@ -57,7 +64,11 @@ PULL_SHARE = 0.125
 REVIEW_TICKS = 128
 # In the soft step an island's rows are iterated until no body would move by more than this in a tick.
 ROW_SLIP = 0.01
-# A span is taut if the forces of its anchors add up to this many times their resultant. Its rows would take
+# That would keep an island trembling, so it is at most a share of its members' speeds among each other, down
+# to the second length.
+SLIP_SHARE = 0.1
+LEAST_ROW_SLIP = 2e-5
+# A span is taut if its anchors pull it apart with this many times what they carry. Its rows would take
 # about the square of that in rounds.
 TAUT = 10.0
 

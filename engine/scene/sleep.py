@@ -66,13 +66,13 @@ def put_to_sleep(scene: Scene, slot: int) -> None:
 
 
 @helper
-def collect_island(scene: Scene, root: int, below: int) -> int:
+def collect_island(scene: Scene, root: int, below: int, enough: int) -> int:
     """List in `found` a body and all that lean or hang on it, mark them with the stamp, and count them.
 
-    Only bodies below a level are taken in.
+    Only bodies below a level are taken in, and the search ends once it has more than `enough`.
     """
     count, visited = _collect(scene, root, below, 0), 0
-    while visited < count:
+    while visited < count <= enough:
         state, visited = scene.states[scene.found[visited]], visited + 1
         link = state.first_link
         while link:
@@ -119,7 +119,7 @@ def put_islands_to_sleep(scene: Scene) -> None:
     for i in range(scene.counts.stepped):
         slot = scene.stepped[i]
         if root_of(solver, slot + 1) != STILL and scene.states[slot].stamp != scene.clock.stamp:
-            count = collect_island(scene, slot, LEVELS)
+            count = collect_island(scene, slot, LEVELS, len(scene.states))
             if _may_sleep(scene, count):
                 for place in range(count):
                     put_to_sleep(scene, scene.found[place])

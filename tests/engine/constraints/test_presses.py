@@ -122,11 +122,10 @@ def cylinder(system, force):
 def test_a_piston_stalls_on_a_heap_of_balls(system, force):
     world, balls, piston = cylinder(system, force)
     play(world, 2)
-    stalled = piston[Position].y
-    play(world, 1)
+    world.step(1)
     check_tables(world)
     assert balls.contacts().depth.max() < 1.5
-    assert piston[Position].y == near(stalled, 0.5)
+    assert piston.contact_impulse == pytest.approx(force + piston.mass * G, rel=0.02)
 
 
 def test_a_pressed_heap_goes_on_alike_in_a_copy_and_from_a_file():
