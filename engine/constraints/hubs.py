@@ -1,13 +1,13 @@
-"""Finds hubs: bodies that carry so many others side by side that the soft step cannot bear them.
+"""Finds hubs: bodies that so many others press in one direction that the soft step cannot bear them.
 
 Gauss-Seidel hands a shelf's speed on from each crate to the next, and round again. With warm starting that
-wave grows, until the crates hop and wander. A body with as many on its other side passes it into the heap.
+wave grows, until the crates hop and wander. A deep heap swallows it.
 """
 
 import math
 
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import HUB_DEPTH, HUB_SHARES, ONE_SIDED
+from carom.engine.constraints.tolerances import HUB_DEPTH, HUB_SHARES
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.vectors import length
 from carom.engine.scene.body_tables import KINEMATIC, NO_HUB, BodyState
@@ -33,7 +33,7 @@ def _is_hub(sim: Simulation, slot: int, other: int) -> bool:
     while colours:
         colours, count = colours & colours - 1, count + 1
     may_be = count * _share(sim.states[slot], sim.states[other]) > HUB_SHARES
-    return may_be and cargo_of(sim, slot)[0] > 0.0 and _is_near_surface(sim, slot)
+    return may_be and cargo_of(sim, slot) > 0.0 and _is_near_surface(sim, slot)
 
 
 @helper
@@ -51,21 +51,19 @@ def _is_near_surface(sim: Simulation, slot: int) -> bool:
 
 
 @helper
-def cargo_of(sim: Simulation, slot: int) -> tuple[float, float, float]:
-    """At most the mass that a hub carries, or 0 for any other body; and which way that pushes it."""
-    state, x, y, total, count, least = sim.states[slot], 0, 0, 0, 0, math.inf
+def cargo_of(sim: Simulation, slot: int) -> float:
+    """At most the mass of all that a hub touches; 0 for any other body."""
+    state, xx, xy, yy, count, least = sim.states[slot], 0, 0, 0, 0, math.inf
     link = state.first_link if state.level == 0 and state.strain != NO_HUB else 0
     while link:
         index, other, link = follow_link(sim, link)
         pair, theirs = sim.pairs[index], sim.states[other]
         if pair.held and theirs.mode > KINEMATIC:
-            share = _PARTS * _share(state, theirs)
-            push = share if pair.a == slot else -share
-            x, y, total = x + int(push * pair.nx), y + int(push * pair.ny), total + int(share)
+            x, y = _PARTS * _share(state, theirs) * pair.nx, _PARTS * _share(state, theirs) * pair.ny
+            xx, xy, yy = xx + int(x * pair.nx), xy + int(x * pair.ny), yy + int(y * pair.ny)
             count, least = count + 1, min(least, theirs.inverse_mass)
-    is_hub = total > _PARTS * HUB_SHARES and length(float(x), float(y)) > ONE_SIDED * total
-    carries = x * state.forces.ax + y * state.forces.ay >= 0.0
-    return count / least if is_hub and carries else 0.0, float(x), float(y)
+    greatest_eigenvalue = 0.5 * (xx + yy) + length(0.5 * (xx - yy), float(xy))
+    return count / least if greatest_eigenvalue > _PARTS * HUB_SHARES else 0.0
 
 
 @inlined

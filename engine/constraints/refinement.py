@@ -102,7 +102,7 @@ def review_levels(sim: Simulation) -> None:
 
 @inlined
 def _review_hub(sim: Simulation, slot: int) -> None:
-    if cargo_of(sim, slot)[0] > 0.0:
+    if cargo_of(sim, slot) > 0.0:
         review_pairs(sim, slot)
 
 
@@ -118,7 +118,7 @@ def _level_for(sim: Simulation, count: int) -> int:
     least, most, ratio, level = math.inf, 0.0, 0.0, 0
     for i in range(count):
         state, ratio = sim.states[sim.found[i]], max(ratio, thrust_of(sim, sim.found[i])[1])
-        if cargo_of(sim, sim.found[i])[0] * state.inverse_mass > MASS_RATIO:
+        if cargo_of(sim, sim.found[i]) * state.inverse_mass > MASS_RATIO:
             level = 1
         if not state.is_anchored:  # Its contacts are the direct solve's on any level.
             least, most = min(least, state.inverse_mass), max(most, state.inverse_mass)

@@ -127,8 +127,7 @@ def _choose(sim: Simulation, slot: int) -> None:
     island, survey = sim.island, sim.island.survey
     if is_outside(sim, slot) and _place_of(sim, slot) == NONE:
         choice = island.chosen[survey.chosen]
-        choice.slot, choice.is_laden, choice.is_source = slot, False, False
-        choice.cargo_x = choice.cargo_y = 0.0
+        choice.slot, choice.is_laden, choice.is_source, choice.is_hub = slot, False, False, False
         island.chosen_places[slot], survey.chosen = survey.chosen, survey.chosen + 1
         survey.heaviest = max(survey.heaviest, 1.0 / sim.states[slot].inverse_mass)
 
@@ -197,9 +196,9 @@ def _note_thrust(sim: Simulation, slot: int) -> None:
 @helper
 def _note_cargo(sim: Simulation, slot: int) -> None:
     """A hub is as a body of its cargo's mass."""
-    (mass, x, y), choice = cargo_of(sim, slot), sim.island.chosen[_place_of(sim, slot)]
+    mass = cargo_of(sim, slot)
     if mass > 0.0:
-        choice.cargo_x, choice.cargo_y = x, y
+        sim.island.chosen[_place_of(sim, slot)].is_hub = True
         sim.island.survey.burden += mass
         _add_source(sim, slot)
 
@@ -222,9 +221,9 @@ def _pass_burden_on(sim: Simulation, slot: int) -> None:
         count = insert_in_order(sim, sim.found, count, owner_of(sim.solver, slot + 1, first_lane(colours)))
         colours &= colours - 1
     for i in range(count):
-        pair, choice = sim.pairs[sim.found[i]], sim.island.chosen[_place_of(sim, slot)]
-        push = pair.nx * choice.cargo_x + pair.ny * choice.cargo_y
-        if (push if pair.a == slot else -push) > 0.0:
+        pair, forces = sim.pairs[sim.found[i]], sim.states[slot].forces
+        downwards = (pair.nx * forces.ax + pair.ny * forces.ay) * (1.0 if pair.a == slot else -1.0)
+        if downwards > 0.0 and sim.island.chosen[_place_of(sim, slot)].is_hub:
             _take_in_cargo(sim, pair.a + pair.b - slot)
         else:
             _burden(sim, pair.a + pair.b - slot)

@@ -149,9 +149,7 @@ class Choice(Record):
     is_laden: bool
     is_source: bool
     """Whether a burden has reached it, and whether that starts here."""
-    cargo_x: float
-    cargo_y: float
-    """For a hub, which way its cargo pushes it; else 0."""
+    is_hub: bool
     is_uneven: bool
     """False if all that it touches are soft contacts with bodies of its own mass."""
 

@@ -33,11 +33,9 @@ MASS_RATIO = 32.0
 # of such a run it may sag by 8%.
 GRADE = 1.5
 BALL_RUN_RATIO = 256.0
-# A body is a hub if its shares in its contacts' responses add up to this, as under seven crates of its own
-# mass or four heavy ones. A linear model of the soft step grows from about 3.5 on.
+# A body is a hub if its shares in its contacts' responses along one direction add up to this, as with seven
+# crates of its own mass or four heavy ones. A linear model of the soft step grows from about 3.5 on.
 HUB_SHARES = 3.2
-# Their sum as vectors must be this much of that.
-ONE_SIDED = 0.5
 # A heap of more bodies than this for each of its contacts damps it, unless those stand in regular columns.
 HUB_DEPTH = 12
 # The soft step does not start from a force that would speed a pair up by more sizes a second squared. Its
