@@ -12,7 +12,14 @@ from carom.engine.constraints.proximity import find_stale_nearby, note_distance,
 from carom.engine.constraints.refinement import refine_around
 from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import CRUSHED_DEPTH, GRADE, LEAST_IMPACT, LEEWAY, MOST_INHERITED
+from carom.engine.constraints.tolerances import (
+    CRUSHED_DEPTH,
+    GRADE,
+    LEAST_IMPACT,
+    LEEWAY,
+    MASS_RATIO,
+    MOST_INHERITED,
+)
 from carom.engine.core.kernel import helper, inlined, prefetch, prefetch_lines
 from carom.engine.core.records import NONE, lines_of
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
@@ -167,9 +174,18 @@ def _update_pair(sim: Simulation, pair: Pair) -> bool:
 
 @inlined
 def _suit_soft_step(a: BodyState, b: BodyState) -> bool:
+    if _is_rickety(a) or (b.mode > KINEMATIC and _is_rickety(b)):
+        return False
     if b.mode <= KINEMATIC:
         return not is_bound(a)
     return are_even(a, b) and not (a.walks or b.walks or a.is_anchored or b.is_anchored)
+
+
+@inlined
+def _is_rickety(state: BodyState) -> bool:
+    """Whether a hull turns so easily that its corners are far lighter than it is."""
+    at_corner = 2.0 * state.size * state.size * state.inverse_moment
+    return state.noncircular and at_corner > MASS_RATIO * state.inverse_mass
 
 
 @inlined

@@ -5,6 +5,8 @@ contacts of the light ones under it. So those are taken in too, layer by layer, 
 spread its burden: a tower down to its foot, but of a large heap only the part round it.
 """
 
+import math
+
 from carom.engine.constraints.assembly import is_outside
 from carom.engine.constraints.gradation import bearable_ratio, forget_runs, steep_run_through
 from carom.engine.constraints.hubs import cargo_of
@@ -127,7 +129,7 @@ def _choose(sim: Simulation, slot: int) -> None:
     island, survey = sim.island, sim.island.survey
     if is_outside(sim, slot) and _place_of(sim, slot) == NONE:
         choice = island.chosen[survey.chosen]
-        choice.slot, choice.is_laden, choice.is_source, choice.is_hub = slot, False, False, False
+        choice.slot, choice.is_laden, choice.is_source = slot, False, False
         island.chosen_places[slot], survey.chosen = survey.chosen, survey.chosen + 1
         survey.heaviest = max(survey.heaviest, 1.0 / sim.states[slot].inverse_mass)
 
@@ -162,7 +164,7 @@ def _choose_partners(sim: Simulation, slot: int) -> bool:
 
 @inlined
 def _find_source(sim: Simulation, slot: int) -> None:
-    """A burden starts atop a steep run, at a light body on joints, at a thrust, or at a forced body."""
+    """A burden starts atop a steep run, at a light jointed body, at a thrust, a hub or a forced body."""
     state, survey = sim.states[slot], sim.island.survey
     is_uneven = sim.island.chosen[_place_of(sim, slot)].is_uneven
     heavy, light = steep_run_through(sim, slot) if is_uneven else (NONE, NONE)
@@ -174,8 +176,9 @@ def _find_source(sim: Simulation, slot: int) -> None:
         _add_source(sim, slot)
     if state.first_joint or state.seeded:
         _note_thrust(sim, slot)
-    if state.seeded:
-        _note_cargo(sim, slot)
+    if state.seeded and cargo_of(sim, slot) > 0.0:
+        survey.burden = math.inf
+        _add_source(sim, slot)
     if state.is_forced:
         survey.least_layer = max(survey.least_layer, FORCED_LAYER / state.inverse_mass)
         _add_source(sim, slot)
@@ -191,16 +194,6 @@ def _note_thrust(sim: Simulation, slot: int) -> None:
         _add_source(sim, slot)
     elif overload > 0.0 and state.level < THRUST_LEVEL:
         state.strain = STRAIN_TICKS
-
-
-@helper
-def _note_cargo(sim: Simulation, slot: int) -> None:
-    """A hub is as a body of its cargo's mass."""
-    mass = cargo_of(sim, slot)
-    if mass > 0.0:
-        sim.island.chosen[_place_of(sim, slot)].is_hub = True
-        sim.island.survey.burden += mass
-        _add_source(sim, slot)
 
 
 @helper
@@ -221,20 +214,8 @@ def _pass_burden_on(sim: Simulation, slot: int) -> None:
         count = insert_in_order(sim, sim.found, count, owner_of(sim.solver, slot + 1, first_lane(colours)))
         colours &= colours - 1
     for i in range(count):
-        pair, forces = sim.pairs[sim.found[i]], sim.states[slot].forces
-        downwards = (pair.nx * forces.ax + pair.ny * forces.ay) * (1.0 if pair.a == slot else -1.0)
-        if downwards > 0.0 and sim.island.chosen[_place_of(sim, slot)].is_hub:
-            _take_in_cargo(sim, pair.a + pair.b - slot)
-        else:
-            _burden(sim, pair.a + pair.b - slot)
-
-
-@helper
-def _take_in_cargo(sim: Simulation, slot: int) -> None:
-    """Its contact with the hub is burdened, but what lies on it stays with the soft step."""
-    _choose(sim, slot)
-    if is_outside(sim, slot):
-        sim.island.chosen[_place_of(sim, slot)].is_laden = True
+        pair = sim.pairs[sim.found[i]]
+        _burden(sim, pair.a + pair.b - slot)
 
 
 @helper

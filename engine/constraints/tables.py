@@ -149,7 +149,6 @@ class Choice(Record):
     is_laden: bool
     is_source: bool
     """Whether a burden has reached it, and whether that starts here."""
-    is_hub: bool
     is_uneven: bool
     """False if all that it touches are soft contacts with bodies of its own mass."""
 

@@ -8,7 +8,9 @@ import pytest
 from carom import (
     Box,
     Circle,
+    Drag,
     ExactSystem,
+    Force,
     Friction,
     HingeJoint,
     Kinematic,
@@ -94,3 +96,38 @@ def test_a_shaken_shelf_goes_on_alike_in_a_copy_and_from_a_file():
         for each in (world, *twins):
             each.step(0.11)
         assert {twin.checksum() for twin in twins} == {world.checksum()}
+
+
+@each_system
+def test_a_house_of_planks_and_many_pillars_of_one_mass_comes_to_rest(system):
+    world, _ = on_floor(system(), ROUGH)
+    for storey, pillars in enumerate([9, 7, 10, 6, 8]):
+        for x in np.linspace(-190, 190, pillars):
+            crate_at(world, (x, 50 * storey + 20), (0, 0), ROUGH, size=(20, 40))
+        roof = crate_at(world, (0, 50 * storey + 45), (0, 0), ROUGH, size=(400, 10))
+    play(world, 4)
+    assert world.at_rest
+    assert roof[Position] == near(Position(0, 245), 0.5)
+
+
+@each_system
+def test_a_light_blade_pushes_a_row_at_a_steady_speed(system):
+    world = World(system())
+    places = [(20, 21 * n - 136.5) for n in range(14)]
+    world.spawn_many({Position: places}, Velocity(0, 0), Circle(10), Mass(5), Drag(20))
+    blade = world.spawn(Velocity(0, 0), Box(20, 314), Force(14 * 20 * 100, 0))
+    play(world, 3)
+    for _ in range(30):
+        world.step(1 / 60)
+        assert blade[Velocity].x == near(100, 0.1)
+
+
+@each_system
+@pytest.mark.parametrize("moment", [0.1, 1, 10])
+def test_crates_with_a_tiny_moment_stand(system, moment):
+    world, _ = on_floor(system(), ROUGH)
+    places = [(0.3 * (-1) ** n, 16 + 32 * n) for n in range(6)]
+    crates = world.spawn_many({Position: places}, Spin(0), Box(32, 32), ROUGH, Mass(1, moment=moment))
+    play(world, 4)
+    assert world.at_rest
+    assert crates[Position] == near(np.array(places), 0.5)
