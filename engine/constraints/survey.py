@@ -53,11 +53,42 @@ def choose_members(sim: Simulation, root: int) -> int:
         if not _is_last_layer(sim, first, passed):
             for i in range(first, passed):
                 _pass_burden_on(sim, island.laden[i])
+    if survey.burden > 0.0 and _may_rock(sim):
+        _take_in_rest(sim)
     for i in range(survey.chosen):
         slot = island.chosen[i].slot
         island.task.is_open = island.task.is_open or _leans_outwards(sim, slot)
         root = slot if has_contacts and sim.states[slot].id < sim.states[root].id else root
     return root
+
+
+@inlined
+def _may_rock(sim: Simulation) -> bool:
+    """Whether a burden has reached a hull, in a heap that has not flowed."""
+    for i in range(sim.island.survey.laden):
+        state = sim.states[sim.island.laden[i]]
+        if state.noncircular and state.level == 0:
+            return True
+    return False
+
+
+@helper
+def _take_in_rest(sim: Simulation) -> None:
+    """Burden the whole heap if that is cheap even as one layer. Soft storeys may rock for ever."""
+    island, survey, done = sim.island, sim.island.survey, 0
+    before = survey.chosen
+    while done < survey.chosen and survey.chosen**2 <= MOST_BREADTH:
+        slot, done = island.chosen[done].slot, done + 1
+        _choose_partners(sim, slot)
+        colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
+        while colours:
+            _choose(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1)
+            colours &= colours - 1
+    if survey.chosen**2 > MOST_BREADTH:
+        survey.chosen = before
+    else:
+        for i in range(survey.chosen):
+            island.chosen[i].is_laden = True
 
 
 @inlined

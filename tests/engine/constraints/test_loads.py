@@ -355,3 +355,14 @@ def test_a_dead_load_does_not_rebound_from_a_light_stack(system, mass, count, si
     world.step(math.sqrt(2 * 100 / G))
     # A rebound to 4% of the height is one of a fifth of the speed.
     assert farthest(world, 1, lambda: load[Position].y - rest) < 4
+
+
+@each_system
+def test_a_fort_of_wood_and_stone_comes_to_rest(system):
+    world, _ = on_floor(system(), Friction(0.7))
+    for storey, (pillar, beam) in enumerate([(4, 6), (1, 6), (20, 40), (20, 40), (1, 40)]):
+        for x in (-50, 50):
+            crate_at(world, (x, 50 * storey + 20), (0, 0), Friction(0.7), Mass(pillar), size=(20, 40))
+        crate_at(world, (0, 50 * storey + 45), (0, 0), Friction(0.7), Mass(beam), size=(120, 10))
+    play(world, 8)
+    assert world.at_rest
