@@ -197,10 +197,7 @@ def _start(sim: Simulation, slot: int) -> None:
     is_stepped = is_solved(state) and not state.walks
     is_nudged = moved and is_stepped and way < NUDGE * state.size
     if is_new:
-        join_moving(sim, slot)
-        state.soft = has_soft_contacts(sim) and not is_bound(state)
-        sim.counts.noncircular += state.noncircular
-        sim.counts.characters += state.walks
+        _join(sim, slot)
     elif is_nudged:
         review_pairs(sim, slot)
     elif moved:
@@ -209,13 +206,7 @@ def _start(sim: Simulation, slot: int) -> None:
     state.placed, state.sleep_since = now if moved else state.placed, now
     in_contact = sim.solver.colours[slot + 1] != 0
     _read_properties(sim, slot)
-    # Each tick reads the forces, so a write that changes no more leaves the segment alone. Were a struck
-    # body started afresh by its hit's handler, it would never be found jammed.
-    if (
-        (in_contact or (is_stepped and state.struck))
-        and not (moved or pushed or spun or turn != 0.0)
-        and capped(state.caps, body.vx, body.vy) == (body.vx, body.vy)
-    ):
+    if not (moved or pushed or spun or turn != 0.0) and _keeps_segment(sim, slot, in_contact):
         if sim.residence[slot]:
             read_residence(sim, slot)
         return
@@ -225,11 +216,8 @@ def _start(sim: Simulation, slot: int) -> None:
         is_stepped and not moved and (in_contact or state.seeded or state.first_joint != 0)
     )
     if is_held and path.t0 == sim.clock.tick_start and not state.jam:
-        if moved:
-            path.x, path.y = path.x + (body.x + dx - x), path.y + (body.y + dy - y)
         if moved or turn != 0.0:
-            path.angle += turn
-            path_changed(sim, slot)
+            _shift_segment(sim, slot, moved * (body.x + dx - x), moved * (body.y + dy - y), turn)
         if pushed or spun or not moved:
             _wait_for_tick(sim, slot)
         return
@@ -247,6 +235,33 @@ def _start(sim: Simulation, slot: int) -> None:
         start_free(sim, slot)
     if state.walks:
         follow_write(sim, slot, moved, pushed)
+
+
+@inlined
+def _join(sim: Simulation, slot: int) -> None:
+    state = sim.states[slot]
+    join_moving(sim, slot)
+    state.soft = has_soft_contacts(sim) and not is_bound(state)
+    sim.counts.noncircular += state.noncircular
+    sim.counts.characters += state.walks
+
+
+@inlined
+def _keeps_segment(sim: Simulation, slot: int, in_contact: bool) -> bool:
+    """After a write that leaves a body's motion as it is. Each tick reads the forces anyway.
+
+    Were a struck body started afresh by its hit's handler, it would never be found jammed.
+    """
+    body, state = sim.bodies[slot], sim.states[slot]
+    is_kept = in_contact or (is_solved(state) and not state.walks and state.struck)
+    return is_kept and capped(state.caps, body.vx, body.vy) == (body.vx, body.vy)
+
+
+@inlined
+def _shift_segment(sim: Simulation, slot: int, dx: float, dy: float, turn: float) -> None:
+    path = sim.states[slot].path
+    path.x, path.y, path.angle = path.x + dx, path.y + dy, path.angle + turn
+    path_changed(sim, slot)
 
 
 @helper
