@@ -53,7 +53,7 @@ def choose_members(sim: Simulation, root: int) -> int:
         if not _is_last_layer(sim, first, passed):
             for i in range(first, passed):
                 _pass_burden_on(sim, island.laden[i])
-    if survey.burden > 0.0 and _may_rock(sim):
+    if has_contacts and _may_rock(sim):
         _take_in_rest(sim)
     for i in range(survey.chosen):
         slot = island.chosen[i].slot
@@ -64,12 +64,13 @@ def choose_members(sim: Simulation, root: int) -> int:
 
 @inlined
 def _may_rock(sim: Simulation) -> bool:
-    """Whether a burden has reached a hull, in a heap that has not flowed."""
-    for i in range(sim.island.survey.laden):
-        state = sim.states[sim.island.laden[i]]
-        if state.noncircular and state.level == 0:
-            return True
-    return False
+    """Whether a burden or an anchored linkage leans on a hull, in a heap that has not flowed."""
+    anchored, has_hull = 0, False
+    for i in range(sim.island.survey.chosen):
+        state = sim.states[sim.island.chosen[i].slot]
+        anchored += state.is_anchored
+        has_hull |= state.noncircular and state.level == 0 and not state.is_anchored
+    return has_hull and (sim.island.survey.burden > 0.0 or anchored > 1)
 
 
 @helper

@@ -24,6 +24,7 @@ from carom import (
     SliderJoint,
     Spin,
     Velocity,
+    WeldJoint,
     World,
 )
 from support import G, crate_at, each_system, near, on_floor, play
@@ -169,6 +170,21 @@ def test_a_mounted_lid_comes_to_rest_on_a_tower(system, mount, weights):
     play(world, 4)
     assert world.at_rest
     assert lid[Position].y == near(104, 0.5)
+
+
+@each_system
+@pytest.mark.parametrize("mass", [0.1, 5])
+def test_a_long_lever_of_welded_parts_comes_to_rest_on_a_tower(system, mass):
+    world, floor, _ = tower(system, 3)
+    material = Friction(0), Mass(mass)
+    pad, weight = (crate_at(world, (x, 104), (0, 0), *material, size=(32, 16)) for x in (0, 1000))
+    world.spawn(HingeJoint(pad, None, (-60, 104)))
+    world.spawn(WeldJoint(weight, pad))
+    play(world, 4)
+    assert world.at_rest
+    assert weight[Position].y == near(104, 1)
+    # The tower bears the least if the pad lies on its far corner.
+    assert load_on(world, floor) > (3 + mass * (60 + 1060) / 76) * G * 0.99
 
 
 @each_system
