@@ -20,7 +20,7 @@ from carom.engine.geometry.manifold import follow_face
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import arms_at
 from carom.engine.scene.identity import entities_of
-from carom.engine.scene.nearby import read_forces_into
+from carom.engine.scene.nearby import force_of, read_forces_into
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import has_soft_contacts, tick_length
 from carom.engine.scene.polygon_contact import lies_flat, smaller_size
@@ -48,12 +48,11 @@ def follow_contact(sim: Simulation, pair: Pair) -> bool:
             return False
     elif not _follow_colliders(sim, pair, contact, size):
         return False
-    is_near, h = pair.gap < SLOP * size, solver.tally.substep
-    pair.force = (contact.impulse + (0.0 if pair.own == POINT else contact.second_impulse)) / h
+    is_near, pair.force = pair.gap < SLOP * size, force_of(sim, pair)
     pair.touching = is_near & (pair.touching | (pair.force > 0.0))
     note_touch(sim, pair, is_near & (pair.touching | pair.reported | (pair.gap < -2.0 * LEEWAY * size)))
     contact.parting = max(pair.gap, 0.0) + SLOP * size if pair.touching else math.inf
-    tick = solver.tally.substeps * h
+    tick = solver.tally.substeps * solver.tally.substep
     load = min(solver.loads[contact.a], math.inf if is_fixed else solver.loads[contact.b])
     pull = max(
         abs(pair.nx * a.forces.ax + pair.ny * a.forces.ay), abs(pair.nx * b.forces.ax + pair.ny * b.forces.ay)

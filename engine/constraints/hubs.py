@@ -33,11 +33,11 @@ def _is_hub(sim: Simulation, slot: int, other: int) -> bool:
     while colours:
         colours, count = colours & colours - 1, count + 1
     may_be = count * _share(sim.states[slot], sim.states[other]) > HUB_SHARES
-    return may_be and cargo_of(sim, slot) > 0.0 and _is_near_surface(sim, slot)
+    return may_be and cargo_of(sim, slot) > 0.0 and _is_in_shallow_heap(sim, slot)
 
 
 @helper
-def _is_near_surface(sim: Simulation, slot: int) -> bool:
+def _is_in_shallow_heap(sim: Simulation, slot: int) -> bool:
     """Whether a hub's heap is too shallow to swallow its wave. If not, that is noted for a while."""
     enough, link = 0, sim.states[slot].first_link
     while link:

@@ -174,10 +174,10 @@ def _update_pair(sim: Simulation, pair: Pair) -> bool:
 
 @inlined
 def _suit_soft_step(a: BodyState, b: BodyState) -> bool:
-    if _is_rickety(a) or (b.mode > KINEMATIC and _is_rickety(b)):
-        return False
     if b.mode <= KINEMATIC:
-        return not is_bound(a)
+        return not (is_bound(a) or _is_rickety(a))
+    if _is_rickety(a) or _is_rickety(b):
+        return False
     return are_even(a, b) and not (a.walks or b.walks or a.is_anchored or b.is_anchored)
 
 

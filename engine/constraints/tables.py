@@ -93,7 +93,7 @@ class Survey(Record):
     borne: float
     """The greatest mass, the sum of those that must be borne, and how much of that is."""
     least_layer: float
-    """The mass that the last layer must have, for the sake of a body that is forced."""
+    """The mass that the last layer must have, for the sake of a thrust or a body that is forced."""
     last_climb: Index
     last_top: Index
     """The body from which a run was last followed upwards, and where that ended."""
@@ -107,8 +107,6 @@ class Load(Record):
     """At the start of the tick, or before the impact."""
     is_pushed: bool
     """By a contact."""
-    is_traced: bool
-    """By the search for taut spans."""
     stiffness: float
     """Of its joints' pull against its turning, times the tick."""
     swung_moment: float

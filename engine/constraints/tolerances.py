@@ -54,12 +54,12 @@ MOST_BREADTH = 1500
 STRAIN_TICKS = 3
 # while some body has moved this far against another in each.
 FLOW = 2e-3
-# A thrust takes it up to this level. A strong motor would jam rigid crates, and then ask for any stiffness.
+# Whether it still needs them is looked at in every tick whose number is a multiple of this.
+REVIEW_TICKS = 128
+# A thrust takes a heap up to this level. A strong motor would jam rigid crates, and ask for any stiffness.
 THRUST_LEVEL = 2
 # Of what joints press with, this share counts as a thrust. Its peaks in a stirred heap soon pass.
 PULL_SHARE = 0.125
-# Whether it still needs them is looked at in every tick whose number is a multiple of this.
-REVIEW_TICKS = 128
 # In the soft step an island's rows are iterated until no body would move by more than this in a tick.
 ROW_SLIP = 0.01
 # That would keep an island trembling, so it is at most a share of its members' speeds among each other, down

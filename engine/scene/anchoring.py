@@ -4,9 +4,7 @@ Such a body may be as hard to move as a wall, whatever its own mass.
 """
 
 from carom.engine.core.kernel import helper
-from carom.engine.core.records import NONE
-from carom.engine.scene.body_tables import KINEMATIC
-from carom.engine.scene.pairs import follow_joint, review_pairs
+from carom.engine.scene.pairs import follow_joint, is_dynamic, review_pairs
 from carom.engine.scene.tables import Scene
 
 
@@ -15,16 +13,12 @@ def find_anchored(scene: Scene) -> None:
     """Bring each jointed body's `is_anchored` up to date, and review the contacts of those that change."""
     scene.clock.rejoined = False
     scene.clock.stamp += 1
-    count = done = 0
+    count = 0
     for index in range(1, scene.counts.joints_made + 1):
         spec = scene.joints[index].spec
-        if spec.id and not (_is_dynamic(scene, spec.a) and _is_dynamic(scene, spec.b)):
+        if spec.id and not (is_dynamic(scene, spec.a) and is_dynamic(scene, spec.b)):
             count = _reach(scene, spec.b, _reach(scene, spec.a, count))
-    while done < count:
-        link, done = scene.states[scene.found[done]].first_joint, done + 1
-        while link:
-            _, other, link = follow_joint(scene, link)
-            count = _reach(scene, other, count)
+    _follow_joints(scene, count)
     for index in range(1, scene.counts.joints_made + 1):
         spec = scene.joints[index].spec
         if spec.id:
@@ -33,14 +27,27 @@ def find_anchored(scene: Scene) -> None:
 
 
 @helper
-def _is_dynamic(scene: Scene, slot: int) -> bool:
-    return slot != NONE and scene.states[slot].mode > KINEMATIC
+def list_linkage(scene: Scene, root: int) -> int:
+    """List in `found` a body and all that joints tie to it, and count them; 0 if this stamp has done so."""
+    return _follow_joints(scene, _reach(scene, root, 0))
+
+
+@helper
+def _follow_joints(scene: Scene, count: int) -> int:
+    """Add to the `count` bodies in `found` all that joints tie to them. Return the new count."""
+    done = 0
+    while done < count:
+        link, done = scene.states[scene.found[done]].first_joint, done + 1
+        while link:
+            _, other, link = follow_joint(scene, link)
+            count = _reach(scene, other, count)
+    return count
 
 
 @helper
 def _reach(scene: Scene, slot: int, count: int) -> int:
     """Add a body to the `count` in `found`, unless it is there. Return the new count."""
-    if not _is_dynamic(scene, slot) or scene.slot_marks[slot] == scene.clock.stamp:
+    if not is_dynamic(scene, slot) or scene.slot_marks[slot] == scene.clock.stamp:
         return count
     scene.found[count], scene.slot_marks[slot] = slot, scene.clock.stamp
     return count + 1
@@ -48,7 +55,7 @@ def _reach(scene: Scene, slot: int, count: int) -> int:
 
 @helper
 def _note(scene: Scene, slot: int) -> None:
-    if _is_dynamic(scene, slot):
+    if is_dynamic(scene, slot):
         state, is_anchored = scene.states[slot], scene.slot_marks[slot] == scene.clock.stamp
         if state.is_anchored != is_anchored:
             state.is_anchored = is_anchored

@@ -4,11 +4,10 @@ import math
 
 from carom.engine.core.kernel import helper, kernel
 from carom.engine.core.records import NONE, Table
-from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import update_manifold
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint, JointSpec
 from carom.engine.scene.modes import ask_for_event, hand_to_solver, lose_support
-from carom.engine.scene.pairs import drop_pair, follow_joint, follow_link, review_pairs
+from carom.engine.scene.pairs import drop_pair, follow_joint, follow_link, is_dynamic, review_pairs
 from carom.engine.scene.residents import evict
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import EASING, SHORTEST_WINCH
@@ -136,7 +135,7 @@ def _link(scene: Scene, slot: int, before: int, link: int) -> None:
 def _disturb(scene: Scene, spec: JointSpec) -> None:
     """Wake a joint's bodies, and have them look again at whom they meet."""
     for slot in (spec.a, spec.b):
-        if slot != NONE and scene.states[slot].mode > KINEMATIC:
+        if is_dynamic(scene, slot):
             hand_to_solver(scene, slot)
             evict(scene, slot)
             scene.states[slot].has_bounds, scene.states[slot].sleep_since = False, scene.world.time

@@ -7,11 +7,18 @@ from carom.engine.core.records import NONE
 from carom.engine.ecs.body import HAS_SENSOR
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import close_contact, set_load
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.identity import entities_of
 from carom.engine.scene.nearby import drop_nearby, is_solved, review_pair
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.tables import Scene
 from carom.engine.solver.colouring import remove_contact
+
+
+@inlined
+def is_dynamic(scene: Scene, slot: int) -> bool:
+    """False for NONE too."""
+    return slot != NONE and scene.states[slot].mode > KINEMATIC
 
 
 @helper

@@ -14,7 +14,7 @@ from carom.engine.scene.joints import shortest_length
 from carom.engine.scene.materials import is_conveyed
 from carom.engine.scene.modes import bring_to_now, path_changed
 from carom.engine.scene.nearby import is_solved
-from carom.engine.scene.pairs import follow_joint, follow_link, review_pairs
+from carom.engine.scene.pairs import follow_joint, follow_link, is_dynamic, review_pairs
 from carom.engine.scene.residents import is_borne, stepped_ahead
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import SATURATED, SLEEP_DRIFT, SLEEP_TIME, WEIGHTLESS_SLEEP_TIME
@@ -172,7 +172,7 @@ def ties_of(scene: Scene, slot: int) -> tuple[bool, bool]:
     while link:
         index, other, link = follow_joint(scene, link)
         driven = driven or _is_working(scene, scene.joints[index])
-        if other == NONE or scene.states[other].mode <= KINEMATIC:
+        if not is_dynamic(scene, other):
             anchored, driven = True, driven or (other != NONE and _is_under_way(scene.states[other]))
     return anchored, driven
 
