@@ -61,6 +61,10 @@ def motion(*entities):
     return [(*entity[Position], *entity[Velocity]) for entity in entities]
 
 
+def load_on(world, entity):
+    return sum(contact.force for contact in world.contacts(entity))
+
+
 def near(value, tolerance):
     return pytest.approx(value, abs=tolerance, rel=0)
 

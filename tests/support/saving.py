@@ -172,6 +172,14 @@ def saved(world):
     return file.getvalue()
 
 
+def step_beside_twins(world, seconds):
+    """Step a world, and check that its copy and its file go on alike."""
+    twins = world.copy(), World.load(io.BytesIO(saved(world)), world.system)
+    for each in (world, *twins):
+        each.step(seconds)
+    assert {twin.checksum() for twin in twins} == {world.checksum()}
+
+
 def members_of(data):
     """A file's arrays and JSON, read as docs/saving.md describes and without Carom."""
     readers = {"npy": lambda raw: np.load(io.BytesIO(raw)), "json": json.loads}

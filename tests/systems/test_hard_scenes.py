@@ -22,7 +22,7 @@ from carom import (
     Velocity,
     World,
 )
-from support import G, ball_at, by_system, each_system, motion, near, on_floor, play, room
+from support import G, ball_at, by_system, each_system, load_on, motion, near, on_floor, play, room
 
 each_shape = pytest.mark.parametrize("shape", [Circle(10), Box(20, 20)], ids=["ball", "box"])
 
@@ -107,7 +107,7 @@ def test_a_body_carries_one_a_million_times_as_heavy(system, shape):
     # A derived spring gives by up to half a radius, and a rigid contact by a hundredth.
     give = by_system(system, exact=0.1, euler=0.1, spring=5)
     assert (light[Position].y, heavy[Position].y - light[Position].y) == near((10, 20), give)
-    assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(G * (1e6 + 1), rel=0.01)
+    assert load_on(world, floor) == pytest.approx(G * (1e6 + 1), rel=0.01)
 
 
 @each_system

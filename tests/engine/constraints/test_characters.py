@@ -25,7 +25,7 @@ from carom import (
     Velocity,
     World,
 )
-from support import G, crate_at, each_rigid_system, each_system, near, on_floor, play
+from support import G, crate_at, each_rigid_system, each_system, load_on, near, on_floor, play
 
 SHAPES = {"box": Box(20, 40), "capsule": Capsule((0, -10), (0, 10), 10), "circle": Circle(20)}
 each_shape = pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
@@ -231,7 +231,7 @@ def test_a_character_stands_on_a_crate_and_weighs_on_it(system):
     walker = walker_at(world, 0, 50, Mass(3))
     play(world, 1)
     assert walker.ground == crate
-    assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(4 * G, rel=1e-3)
+    assert load_on(world, floor) == pytest.approx(4 * G, rel=1e-3)
 
 
 @each_system

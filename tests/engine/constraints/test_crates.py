@@ -34,6 +34,7 @@ from support import (
     crate_at,
     each_rigid_system,
     each_system,
+    load_on,
     near,
     on_floor,
     play,
@@ -210,7 +211,7 @@ def test_a_box_on_springs_sags_by_its_weight():
     bounds = crate_at(world, (0, 16), (0, 0), ContactSpring(2000, 60), Mass(2))
     play(world, 3)
     assert 16 - bounds[Position].y == pytest.approx(2 * G / 2000, rel=1e-3)
-    assert sum(contact.force for contact in world.contacts(bounds)) == pytest.approx(2 * G, rel=1e-3)
+    assert load_on(world, bounds) == pytest.approx(2 * G, rel=1e-3)
 
 
 @each_system

@@ -30,7 +30,7 @@ from carom import (
     Velocity,
     World,
 )
-from support import G, ball_at, crate_at, each_rigid_system, each_system, near, on_floor, play, room
+from support import G, ball_at, crate_at, each_rigid_system, each_system, load_on, near, on_floor, play, room
 from support.tables import check_tables
 
 
@@ -71,7 +71,7 @@ def test_a_pile_bears_a_new_load_and_goes_as_predicted(system):
     play(world, 1)
     assert path.at(1) == near([*load[Position]], 1e-9)
     play(world, 2)
-    assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(40 * G, rel=0.01)
+    assert load_on(world, floor) == pytest.approx(40 * G, rel=0.01)
 
 
 def test_the_frame_rate_changes_no_bit_of_a_pile():

@@ -1,7 +1,5 @@
 """Light planks that carry many crates side by side, against statics."""
 
-import io
-
 import numpy as np
 import pytest
 
@@ -21,7 +19,8 @@ from carom import (
     Velocity,
     World,
 )
-from support import G, crate_at, each_system, near, on_floor, play
+from support import G, crate_at, each_system, load_on, near, on_floor, play
+from support.saving import step_beside_twins
 from support.tables import check_tables
 
 ROUGH = Friction(0.8)
@@ -55,7 +54,7 @@ def test_crates_come_to_rest_on_a_shelf(system, columns, rows, mass, drop):
     check_tables(world)
     assert world.at_rest
     weight = (columns * rows * mass + 5) * G
-    assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(weight, rel=0.01)
+    assert load_on(world, floor) == pytest.approx(weight, rel=0.01)
 
 
 @each_system
@@ -90,12 +89,7 @@ def test_a_shaken_shelf_goes_on_alike_in_a_copy_and_from_a_file():
     load(world, 26, 10, 3, 2, drop=5)
     for n in range(25):
         floor.set(Velocity(150 * np.sin(n / 2) * (n < 15), 0))
-        file = io.BytesIO()
-        world.save(file)
-        twins = world.copy(), World.load(io.BytesIO(file.getvalue()), ExactSystem())
-        for each in (world, *twins):
-            each.step(0.11)
-        assert {twin.checksum() for twin in twins} == {world.checksum()}
+        step_beside_twins(world, 0.11)
 
 
 @each_system

@@ -32,7 +32,18 @@ from carom import (
     WeldJoint,
     World,
 )
-from support import SYSTEMS, G, ball_at, crate_at, each_rigid_system, each_system, near, on_floor, play
+from support import (
+    SYSTEMS,
+    G,
+    ball_at,
+    crate_at,
+    each_rigid_system,
+    each_system,
+    load_on,
+    near,
+    on_floor,
+    play,
+)
 
 APART = Layers(2, 1)
 
@@ -116,7 +127,7 @@ def test_drag_hides_no_weight(system, drag):
     crate_at(world, (200, 16), (0, 0), Mass(0.1), drag)
     play(world, 1)
     assert rod.joint_force[1] == pytest.approx(0.1 * G, rel=1e-6)
-    assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(0.1 * G, rel=1e-3)
+    assert load_on(world, floor) == pytest.approx(0.1 * G, rel=1e-3)
 
 
 @each_system
@@ -130,7 +141,7 @@ def test_quadratic_drag_in_a_draught_adds_its_force_to_the_weight(system, wind):
     play(world, 1)
     load = 0.1 * G - 0.1 * abs(wind) * wind
     assert rod.joint_force[1] == pytest.approx(load, rel=1e-6)
-    assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(load, rel=1e-3)
+    assert load_on(world, floor) == pytest.approx(load, rel=1e-3)
 
 
 @each_rigid_system

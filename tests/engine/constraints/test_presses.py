@@ -1,7 +1,5 @@
 """Stacks under forces, motors and lids, against statics."""
 
-import io
-
 import pytest
 
 from carom import (
@@ -27,7 +25,8 @@ from carom import (
     WeldJoint,
     World,
 )
-from support import G, crate_at, each_system, near, on_floor, play
+from support import G, crate_at, each_system, load_on, near, on_floor, play
+from support.saving import step_beside_twins
 from support.tables import check_tables
 
 ROUGH, APART = Friction(0.8), Layers(2, 1)
@@ -45,10 +44,6 @@ PRESSES = {
 def tower(system, count):
     world, floor = on_floor(system(), ROUGH)
     return world, floor, [crate_at(world, (0, 16 + 32 * n), (0, 0), ROUGH) for n in range(count)]
-
-
-def load_on(world, entity):
-    return sum(contact.force for contact in world.contacts(entity))
 
 
 @each_system
@@ -132,12 +127,7 @@ def test_a_piston_stalls_on_a_heap_of_balls(system, force):
 def test_a_pressed_heap_goes_on_alike_in_a_copy_and_from_a_file():
     world, _, _ = cylinder(ExactSystem, 1e7)
     for _ in range(12):
-        file = io.BytesIO()
-        world.save(file)
-        twins = world.copy(), World.load(io.BytesIO(file.getvalue()), ExactSystem())
-        for each in (world, *twins):
-            each.step(0.06)
-        assert {twin.checksum() for twin in twins} == {world.checksum()}
+        step_beside_twins(world, 0.06)
 
 
 def hinge(world, lid, y, force):

@@ -28,7 +28,7 @@ from carom import (
     Velocity,
     World,
 )
-from support import G, ball_at, near, on_floor, play
+from support import G, ball_at, load_on, near, on_floor, play
 
 H = 1 / 240
 # Three squares of side 20, centred on (10, 10), (30, 10) and (10, 30).
@@ -143,7 +143,7 @@ def test_a_pyramid_stands_silent_under_uneven_frames():
     assert not any(world.step(dt).hits for dt in np.random.default_rng(1).uniform(0.005, 0.03, 60))
     assert np.abs(boxes[Position] - places).max() < 2
     world.step(0.25)
-    assert sum(contact.force for contact in world.contacts(floor)) == pytest.approx(15 * G, rel=0.01)
+    assert load_on(world, floor) == pytest.approx(15 * G, rel=0.01)
 
 
 @pytest.mark.parametrize("shape", [Box(60, 2), Capsule((-30, 0), (30, 0), 1), Polygon(ARCH)])
