@@ -297,8 +297,10 @@ def _keep_shove(state: BodyState, x: float, y: float, h: float) -> None:
 
     That is a shove by its contacts, which would otherwise go through it.
     """
-    share = max(1.0 - (length(state.forces.ax, state.forces.ay) + state.forces.steer) * h / length(x, y), 0.0)
-    state.correction_x, state.correction_y = state.correction_x + share * x, state.correction_y + share * y
+    taken, own = length(x, y), (length(state.forces.ax, state.forces.ay) + state.forces.steer) * h
+    if taken > own:
+        state.correction_x += (1.0 - own / taken) * x
+        state.correction_y += (1.0 - own / taken) * y
 
 
 @helper

@@ -124,7 +124,9 @@ class Game:
             self.inside = self.inside | {pair} if inside else self.inside - {pair}
 
 
-@pytest.mark.parametrize("seed", [*range(40), 70, 87, 145, 229, 308, 328, 406, 1200, 2132, 2197, 2304, 3339])
+@pytest.mark.parametrize(
+    "seed", [*range(40), 70, 87, 109, 145, 181, 229, 292, 308, 328, 406, 1200, 2132, 2197, 2304, 3339]
+)
 def test_a_random_game_stays_whole(seed):
     game = Game(seed)
     for _ in range(120):
