@@ -11,6 +11,7 @@ import math
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import store
 from carom.engine.core.tolerances import NEGLIGIBLE
+from carom.engine.solver.coulomb import extrapolate_bounds, renew_bounds
 from carom.engine.solver.elimination import lay_out
 from carom.engine.solver.newton import descend, take_step, try_full_steps, unbounded
 from carom.engine.solver.rows import (
@@ -156,13 +157,16 @@ def _solve_by_newton(island: Constraints, scale: float) -> bool:
             is_factorised, steps = descend(island, is_factorised, steps)
             if not is_factorised:  # The velocities are the best so far, and the impulses the last sound ones.
                 return False
-        violation, slipping = _update_multipliers(island)
+        violation = _update_multipliers(island)
+        slipping, ratio = renew_bounds(island)
         if violation <= CONVERGED * scale and slipping <= FRICTION_CONVERGED * scale:
             return True
         if penalty < PENALTY and violation > slipping * CONTRADICTION:
             penalty *= STIFFENING * STIFFENING if steps == before + 1 else STIFFENING
             _set_stiffness(island, penalty)
             is_factorised = False
+        elif ratio != 0.0 and update < MOST_UPDATES - 2:  # An update must be left to check the leap.
+            extrapolate_bounds(island, ratio)
         is_factorised = take_step(island, 0.0, False) == 0 and is_factorised
     # The impulses of rows that contradict each other would grow from tick to tick without end.
     if violation > CONTRADICTION * scale:
@@ -191,7 +195,7 @@ def _set_stiffness(island: Constraints, penalty: float) -> None:
         share = pressure / greatest if row.friction > 0.0 or row.kind == UNILATERAL else 1.0
         factor = min(penalty * (1.0 + ratio * share), PENALTY * ratio)
         rigid = row.mass * min(factor * (STATIC_PENALTY if row.is_static else 1.0), MOST_PENALTY)
-        row.stiffness = rigid / (1.0 + rigid * row.softness)
+        row.stiffness, row.rise = rigid / (1.0 + rigid * row.softness), 0.0
 
 
 @helper
@@ -206,9 +210,9 @@ def _start_again(island: Constraints) -> None:
 
 
 @helper
-def _update_multipliers(island: Constraints) -> tuple[float, float]:
-    """Take the dampers' impulses. Return how far the rigid rows are out, and friction's bounds have moved."""
-    violation = slipping = 0.0
+def _update_multipliers(island: Constraints) -> float:
+    """Take the dampers' impulses, and return how far the rigid rows are out."""
+    violation = 0.0
     for i in range(island.extent.count):
         row = island.rows[i]
         impulse = min(max(unbounded(row, row.speed), row.least), row.most)
@@ -216,9 +220,4 @@ def _update_multipliers(island: Constraints) -> tuple[float, float]:
             violation, abs(impulse - row.impulse) * (1.0 / row.stiffness - row.softness) * _weight(row)
         )
         row.impulse = impulse
-        if row.friction > 0.0:
-            most = row.most
-            bound_friction(island.rows, row, 0)
-            if row.bound or abs(impulse) > row.most:
-                slipping = max(slipping, abs(row.most - most) / _weight(row))
-    return violation, slipping
+    return violation

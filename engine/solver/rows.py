@@ -78,8 +78,11 @@ class Row(Record):
     """Of its two members in the factor."""
     stiffness: float
     speed: float
-    slip: float
-    """In the soft step, on an island's first row: by how much a last round may change a body's speed."""
+    rise: float
+    """Of friction's bound, when it was last renewed.
+
+    In the soft step, on an island's first row: the most that a last round may add to a body's speed.
+    """
     change: float
     """That of its speed along Newton's step, or the impulse that the dual solve tries."""
 

@@ -41,7 +41,7 @@ def solve_rows(solver: ContactSolver, rows: Table[Row], left: float) -> None:
         end = first + rows[first].next
         if _level_of(solver, rows[first]) == solver.batch.size.level:
             for _ in range(MOST_ROW_ROUNDS):
-                if _take_round(solver, rows, first, end, left) <= rows[first].slip:
+                if _take_round(solver, rows, first, end, left) <= rows[first].rise:
                     break
         first = end
 

@@ -68,6 +68,10 @@ STIFFENING = 30.0
 CONVERGED = 1e-10
 FRICTION_CONVERGED = 1e-6
 MOST_UPDATES = 10
+# Two rises of friction's bounds are in proportion if the cosine between them is over this. The bounds then
+# leap by at most so many times the second.
+ALIGNED = 0.95
+LONGEST_LEAP = 100.0
 # Rows that are then still out by this share contradict each other.
 CONTRADICTION = 1e-3
 # Static contacts then get so many rounds of their own.

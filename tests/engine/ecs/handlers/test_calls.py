@@ -235,7 +235,8 @@ def test_a_heap_settles_although_each_hit_writes_to_its_body(system, shape, seed
     room(world, 70, 500)
     places = [(11 + 22 * (n % 3) + random.random(), 20 + 25 * (n // 3)) for n in range(18)]
     columns = {Position: places, Mass: random.choice([1, 1, 5], 18)}
-    heap = world.spawn_many(columns, Spin(0), shape, Restitution(0.8), Friction(0.4))
+    # Without rolling resistance, a ball may creep over another's top and drop at any time.
+    heap = world.spawn_many(columns, Spin(0), shape, Restitution(0.8), Friction(0.4, rolling=0.01))
     world.on_hit(Spin, None, lambda hit: hit.a.set(Drag(random.uniform(0, 0.01))))
     play(world, 4)
     assert abs(heap[Velocity]).max() < 10
