@@ -27,9 +27,11 @@ def correct_positions(sim: Simulation) -> None:
         row.target = row.correction if row.correction != 0.0 or row.kind != UNILATERAL else min(spare, 0.0)
         # A winch that slips gives way here too, or it would squeeze out what it presses.
         holds = row.kind != BOUNDED and (row.role < JOINT or abs(row.impulse) < row.most * (1.0 - SATURATED))
+        # Friction that holds does so here too, or a heavy body would squeeze light ones out from under it.
+        row.friction *= abs(row.impulse) < row.most * (1.0 - SATURATED)
         row.most = math.inf if holds else 0.0
         row.least = -math.inf if holds and row.kind == BILATERAL else 0.0
-        row.impulse = row.friction = 0.0
+        row.impulse = 0.0
         if row.role >= JOINT:
             island.arcs[i].bend = 0.0
     for i in range(1, island.extent.size):
