@@ -10,7 +10,7 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import HUB_DEPTH, HUB_SHARES
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.vectors import length
-from carom.engine.scene.body_tables import KINEMATIC, NO_HUB, BodyState
+from carom.engine.scene.body_tables import KINEMATIC, BodyState
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.sleep import collect_island
@@ -45,8 +45,7 @@ def _is_in_shallow_heap(sim: Simulation, slot: int) -> bool:
         enough += HUB_DEPTH * sim.pairs[index].held
     sim.clock.stamp += 1
     is_shallow = collect_island(sim, slot, LEVELS, enough) <= enough
-    if not is_shallow:
-        sim.states[slot].strain = NO_HUB
+    sim.states[slot].stays_soft = not is_shallow
     return is_shallow
 
 
@@ -54,7 +53,7 @@ def _is_in_shallow_heap(sim: Simulation, slot: int) -> bool:
 def cargo_of(sim: Simulation, slot: int) -> float:
     """At most the mass of all that a hub touches; 0 for any other body."""
     state, xx, xy, yy, count, least = sim.states[slot], 0, 0, 0, 0, math.inf
-    link = state.first_link if state.level == 0 and state.strain != NO_HUB else 0
+    link = state.first_link if state.level == 0 and not state.stays_soft else 0
     while link:
         index, other, link = follow_link(sim, link)
         pair, theirs = sim.pairs[index], sim.states[other]

@@ -102,7 +102,7 @@ def _gather(sim: Simulation, root: int) -> None:
     """Fill the members and the rows, breadth first, in an order that entity ids decide."""
     island, stamp, visited = sim.island, sim.clock.stamp, 1
     start_island(sim, sim.clock.tick_end - sim.clock.tick_start)
-    island.survey.burden = 0.0
+    island.survey.burden, island.survey.is_overloaded = 0.0, False
     if sim.solver.tally.contacts or sim.counts.nearby:  # Without any pairs there is nothing to choose.
         root = choose_members(sim, root)
     _join(sim, root)

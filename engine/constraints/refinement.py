@@ -18,7 +18,7 @@ from carom.engine.constraints.tolerances import FLOW, MASS_RATIO, STRAIN_TICKS, 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
-from carom.engine.scene.body_tables import KINEMATIC, NO_HUB
+from carom.engine.scene.body_tables import KINEMATIC, BodyState
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link, review_pairs
@@ -35,7 +35,7 @@ def note_strain(sim: Simulation) -> None:
     It strains if it has had to search for the contacts that bear its burden, or leaves some to soft ones.
     """
     island = sim.island
-    if island.survey.burden > 0.0:
+    if island.survey.burden > 0.0 or island.survey.is_overloaded:
         is_strained = (island.extent.has_searched or island.task.is_open) and _flows(sim)
         for i in range(1, island.extent.size):
             state = sim.states[island.members[i].owner]
@@ -44,14 +44,19 @@ def note_strain(sim: Simulation) -> None:
 
 @helper
 def _flows(sim: Simulation) -> bool:
-    """Whether two members move against each other by more than a tower does while it takes up its load."""
     island, first, h = sim.island, sim.island.members[1], sim.island.task.h
     for i in range(2, island.extent.size):
-        member, state = island.members[i], sim.states[island.members[i].owner]
-        fall = length(state.forces.ax, state.forces.ay) * (STRAIN_TICKS + 1) * h
-        if length(member.vx - first.vx, member.vy - first.vy) > fall + FLOW * state.size / h:
+        member = island.members[i]
+        if is_flow(sim.states[member.owner], member.vx - first.vx, member.vy - first.vy, h):
             return True
     return False
+
+
+@inlined
+def is_flow(state: BodyState, vx: float, vy: float, h: float) -> bool:
+    """Whether a body moves against another by more than a tower does while it takes up its load."""
+    fall = length(state.forces.ax, state.forces.ay) * (STRAIN_TICKS + 1) * h
+    return length(vx, vy) > fall + FLOW * state.size / h
 
 
 @inlined
@@ -63,7 +68,7 @@ def refine_around(sim: Simulation, pair: Pair) -> None:
         count = _list_heap(sim, pair.a, LEVELS)
         _set_level(sim, count, _level_for(sim, count))
         for i in range(count if a.level == 0 else 0):
-            sim.states[sim.found[i]].strain = NO_HUB
+            sim.states[sim.found[i]].stays_soft = True
     elif b.mode > KINEMATIC:
         _even_out(sim, pair.a, pair.b)
 
@@ -86,7 +91,7 @@ def _even_out(sim: Simulation, slot: int, other: int) -> None:
 
 @helper
 def review_levels(sim: Simulation) -> None:
-    """Put each refined heap on the level that its masses need now, and give the others their hubs back."""
+    """Put each refined heap on the level that its masses need now, and let the others turn rigid again."""
     since = sim.clock.stamp
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
@@ -95,8 +100,8 @@ def review_levels(sim: Simulation) -> None:
             _set_level(sim, count, _level_for(sim, count))
             for j in range(count):
                 _review_hub(sim, sim.found[j])
-        elif sim.states[slot].strain == NO_HUB:
-            sim.states[slot].strain = 0
+        elif sim.states[slot].stays_soft:
+            sim.states[slot].stays_soft = False
             _review_hub(sim, slot)
 
 
@@ -134,7 +139,7 @@ def _set_level(sim: Simulation, count: int, level: int) -> None:
     for i in range(count):
         state = sim.states[sim.found[i]]
         link = state.first_link if state.level != level else 0
-        state.level, state.strain = level, 0
+        state.level, state.strain, state.stays_soft = level, 0, False
         while link:
             index, _, link = follow_link(sim, link)
             if sim.solver.places[index]:

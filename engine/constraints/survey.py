@@ -8,6 +8,7 @@ spread its burden: a tower down to its foot, but of a large heap only the part r
 import math
 
 from carom.engine.constraints.assembly import is_outside
+from carom.engine.constraints.compression import stays_overloaded
 from carom.engine.constraints.gradation import bearable_ratio, forget_runs, steep_run_through
 from carom.engine.constraints.hubs import cargo_of
 from carom.engine.constraints.tables import Simulation
@@ -17,6 +18,7 @@ from carom.engine.constraints.tolerances import (
     CRATE_BEARS,
     FORCED_LAYER,
     MOST_BREADTH,
+    SMALL_HEAP,
     STRAIN_TICKS,
     THRUST_LEVEL,
 )
@@ -40,6 +42,7 @@ def choose_members(sim: Simulation, root: int) -> int:
     island, survey, has_contacts = sim.island, sim.island.survey, False
     survey.heaviest = survey.burden = survey.borne = survey.least_layer = 0.0
     survey.chosen = survey.laden = survey.sources = survey.breadth = linked = passed = 0
+    survey.is_overloaded = False
     forget_runs(sim)
     _choose(sim, root)
     while linked < survey.chosen or passed < survey.laden:
@@ -64,28 +67,28 @@ def choose_members(sim: Simulation, root: int) -> int:
 
 @inlined
 def _may_rock(sim: Simulation) -> bool:
-    """Whether a burden or an anchored linkage leans on a hull, in a heap that has not flowed."""
-    anchored, has_hull = 0, False
-    for i in range(sim.island.survey.chosen):
+    """Whether a burden, an overload or an anchored linkage is on a hull, in a heap that has not flowed."""
+    survey, anchored, has_hull = sim.island.survey, 0, False
+    for i in range(survey.chosen):
         state = sim.states[sim.island.chosen[i].slot]
         anchored += state.is_anchored
         has_hull |= state.noncircular and state.level == 0 and not state.is_anchored
-    return has_hull and (sim.island.survey.burden > 0.0 or anchored > 1)
+    return has_hull and (survey.burden > 0.0 or survey.is_overloaded or anchored > 1)
 
 
 @helper
 def _take_in_rest(sim: Simulation) -> None:
-    """Burden the whole heap if that is cheap even as one layer. Soft storeys may rock for ever."""
+    """Burden the whole heap if it is small. Soft storeys may rock for ever."""
     island, survey, done = sim.island, sim.island.survey, 0
     before = survey.chosen
-    while done < survey.chosen and survey.chosen**2 <= MOST_BREADTH:
+    while done < survey.chosen and survey.chosen <= SMALL_HEAP:
         slot, done = island.chosen[done].slot, done + 1
         _choose_partners(sim, slot)
         colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
         while colours:
             _choose(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1)
             colours &= colours - 1
-    if survey.chosen**2 > MOST_BREADTH:
+    if survey.chosen > SMALL_HEAP:
         survey.chosen = before
     else:
         for i in range(survey.chosen):
@@ -186,6 +189,7 @@ def _choose_partners(sim: Simulation, slot: int) -> bool:
         choice.is_uneven |= sim.states[other].inverse_mass != state.inverse_mass
     for i in range(count):
         pair = sim.pairs[sim.found[i]]
+        sim.island.survey.is_overloaded |= stays_overloaded(sim, pair)
         _choose(sim, pair.a + pair.b - slot)
     link = sim.states[slot].first_joint
     while link:

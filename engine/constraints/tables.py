@@ -94,6 +94,8 @@ class Survey(Record):
     """The greatest mass, the sum of those that must be borne, and how much of that is."""
     least_layer: float
     """The mass that the last layer must have, for the sake of a thrust or a body that is forced."""
+    is_overloaded: bool
+    """Whether a contact is, among the chosen."""
     last_climb: Index
     last_top: Index
     """The body from which a run was last followed upwards, and where that ended."""
@@ -175,6 +177,8 @@ class Progress(Record):
     touches: int
     jumps: int
     """How many pairs `stale` lists whose impulse has jumped."""
+    is_review: bool
+    """Whether in this tick heaps go back to a cheaper method, if that will do for them."""
     kept_rows: int
     """How many rows, at the end of the island's table, go on into the soft step."""
     hits: int

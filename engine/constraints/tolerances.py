@@ -50,11 +50,18 @@ FORCED_LAYER = 8.0
 # It stops short once the squares of the layers' widths add up to this for each such body, since the cost
 # grows with those. That is a tower of 1,500, a pyramid of 16 rows, or about 100 bodies of a heap.
 MOST_BREADTH = 1500
+# A heap of so many bodies is cheap even as one layer.
+SMALL_HEAP = 38
+# A contact of two hulls is overloaded if its force would part them by so many sizes a second squared, which
+# compresses it by 1.3% of a size. It stays so down to a share of that, and is looked for every so many ticks.
+OVERLOAD = 6400.0
+RELIEF = 0.5
+LOAD_TICKS = 16
 # A heap gets more substeps once the direct solve has strained to carry its burden for so many ticks,
 STRAIN_TICKS = 3
 # while some body has moved this far against another in each.
 FLOW = 2e-3
-# Whether it still needs them is looked at in every tick whose number is a multiple of this.
+# Whether it still needs them, or is still overloaded, is looked at every so many ticks.
 REVIEW_TICKS = 128
 # A thrust takes a heap up to this level. A strong motor would jam rigid crates, and ask for any stiffness.
 THRUST_LEVEL = 2

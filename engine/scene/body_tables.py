@@ -31,9 +31,6 @@ STARTS_ROLLING = 3  # Slipping turns to rolling.
 STOPS_TURNING = 4
 STOPS_ROLLING = 5
 
-NO_HUB = -1
-"""In place of a strain: the body's heap flows or is deep, so until the next review it is no hub."""
-
 
 class BodyState(Record, whole_lines=True):
     """How the entity in a slot moves. A static one has no inverse mass, and its path stays at the origin."""
@@ -103,7 +100,9 @@ class BodyState(Record, whole_lines=True):
     level: Small
     """That of its substeps in the soft step."""
     strain: Small
-    """For how many ticks in a row the direct solve has strained to carry a burden through it; or NO_HUB."""
+    """For how many ticks in a row the direct solve has strained to carry a burden through it."""
+    stays_soft: bool
+    """Its heap flows or is deep, so until the next review it is no hub, and is not overloaded."""
     first_link: Index
     """The first of its pairs; see Edge."""
     first_joint: Index

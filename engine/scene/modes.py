@@ -140,6 +140,7 @@ def enter_flight(scene: Scene, slot: int) -> None:
         release_contacts(scene, slot)
     state.supported, state.jam, state.level, state.strain = False, FREE, 0, 0
     state.lag_x = state.lag_y = state.sunk = 0.0
+    state.stays_soft = False
     if state.forces.quadratic > 0.0 and scene.world.allow_sleep and has_petered_out(state):
         state.path.vx = state.path.vy = 0.0
     if state.medium.is_pulled:

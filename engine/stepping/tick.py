@@ -7,6 +7,7 @@ from carom.engine.character.walking import find_ground
 from carom.engine.constraints.assembly import is_outside, take_turns
 from carom.engine.constraints.blows import follow_blows
 from carom.engine.constraints.bodies import apply_forces, lay_segments, prepare_bodies
+from carom.engine.constraints.compression import review_loads
 from carom.engine.constraints.hits import absorb_impacts, take_impacts
 from carom.engine.constraints.islands import solve_around
 from carom.engine.constraints.joint_loads import break_joints
@@ -16,7 +17,7 @@ from carom.engine.constraints.proximity import guard_nearby, pair_up_neighbours
 from carom.engine.constraints.refinement import even_out_joints, review_levels, step_levels
 from carom.engine.constraints.soft_contacts import load_platforms, note_soft_sinking
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import REVIEW_TICKS
+from carom.engine.constraints.tolerances import LOAD_TICKS, REVIEW_TICKS
 from carom.engine.core.kernel import helper
 from carom.engine.scene.anchoring import find_anchored
 from carom.engine.scene.forces import read_forces
@@ -55,11 +56,14 @@ def tick(sim: Simulation, end: float) -> None:
     if clock.rejoined:
         find_anchored(sim)
         even_out_joints(sim)
-    if number % REVIEW_TICKS == 0:
+    sim.progress.is_review = number % REVIEW_TICKS == 0
+    if sim.progress.is_review:
         review_levels(sim)
         sort_slots(sim.stepped, sim.counts.stepped, sim.keys)  # For speed alone.
-    clock.stamp += 1
     prepare_bodies(sim)
+    if number % LOAD_TICKS == 0:
+        review_loads(sim, h)
+    clock.stamp += 1
     load_platforms(sim, False)
     _move_characters(sim)
     update_contacts(sim)

@@ -1,0 +1,80 @@
+"""Finds small heaps whose hulls press each other harder than the soft step bears well.
+
+Loads add up, and grow with gravity or in a lift, whatever the ratios of the masses. On springs that are
+much compressed, hulls rock, creep and buckle. The direct solve would cost a large heap too much.
+"""
+
+from carom.engine.constraints.refinement import is_flow
+from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.tolerances import OVERLOAD, POLYGON_MANIFOLD_MARGIN, RELIEF, SMALL_HEAP
+from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import bits_of, smaller
+from carom.engine.scene.nearby import review_pair
+from carom.engine.scene.pair_tables import Pair
+from carom.engine.scene.policy import yields
+from carom.engine.scene.polygon_contact import smaller_size
+from carom.engine.scene.sleep import collect_island
+from carom.engine.solver.colouring import level_of_block, list_blocks, list_owners
+from carom.engine.solver.contacts import FIRST_FIXED_SHELF, LEVELS
+from carom.engine.solver.union_find import root_of, unite_contacts
+
+
+@helper
+def review_loads(sim: Simulation, h: float) -> None:
+    """Give the direct solve the overloaded contacts of small heaps."""
+    count = _list_overloaded(sim, h)
+    for i in range(_keep_those_of_small_sets(sim, count) if count else 0):
+        pair = sim.pairs[sim.stale[i]]
+        stays_soft = sim.states[pair.a].stays_soft or yields(sim, pair)
+        if not stays_soft and _is_in_calm_small_heap(sim, pair.a, h):
+            review_pair(sim, pair)
+            pair.burdened = True
+
+
+@inlined
+def stays_overloaded(sim: Simulation, pair: Pair) -> bool:
+    """For a contact of the direct solve. It does between reviews, since a heap hops as it turns rigid."""
+    a, b = sim.states[pair.a], sim.states[pair.b]
+    is_relieved = pair.force * (a.inverse_mass + b.inverse_mass) < RELIEF * OVERLOAD * smaller_size(a, b)
+    is_between_hulls = a.noncircular and b.noncircular
+    return pair.burdened and is_between_hulls and not (is_relieved and sim.progress.is_review)
+
+
+@inlined
+def _list_overloaded(sim: Simulation, h: float) -> int:
+    """Into `stale`: those of the soft step that have been so for two ticks, unlike in a blow."""
+    solver, count, most = sim.solver, 0, OVERLOAD * h / POLYGON_MANIFOLD_MARGIN
+    list_blocks(solver)
+    for i in range(solver.tally.blocks):
+        block, shelf = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf
+        if shelf & 1 and shelf < FIRST_FIXED_SHELF and level_of_block(solver, solver.order[i]) == 0:
+            impulse = smaller(block.tick_impulse, block.last_impulse)
+            kick = impulse * (block.inverse_mass_a + block.inverse_mass_b)
+            count = list_owners(block, bits_of(kick > most * block.margin), sim.stale, count)
+    return count
+
+
+@inlined
+def _is_in_calm_small_heap(sim: Simulation, slot: int, h: float) -> bool:
+    sim.clock.stamp += 1
+    count, ours = collect_island(sim, slot, LEVELS, SMALL_HEAP), sim.solver.velocities[slot + 1]
+    for i in range(count):
+        theirs = sim.solver.velocities[sim.found[i] + 1]
+        if is_flow(sim.states[sim.found[i]], theirs.x - ours.x, theirs.y - ours.y, h):
+            return False
+    return count <= SMALL_HEAP
+
+
+@inlined
+def _keep_those_of_small_sets(sim: Simulation, count: int) -> int:
+    """For speed: the soft contacts alone tell of most heaps that they are large."""
+    solver, sizes, kept = sim.solver, sim.found, 0
+    for i in range(sim.counts.stepped):
+        solver.roots[sim.stepped[i] + 1], sizes[sim.stepped[i] + 1] = sim.stepped[i] + 1, 0
+    unite_contacts(solver)
+    for i in range(sim.counts.stepped):
+        sizes[root_of(solver, sim.stepped[i] + 1)] += 1
+    for i in range(count):
+        sim.stale[kept] = sim.stale[i]
+        kept += sizes[root_of(solver, sim.pairs[sim.stale[i]].a + 1)] <= SMALL_HEAP
+    return kept
