@@ -77,7 +77,8 @@ def add_contact_rows(sim: Simulation, index: int, near_only: bool) -> int:
 def _cushion(sim: Simulation, pair: Pair, row: Row, along: float, gap: float) -> bool:
     """Make the row of a point that has sunk in its spring, and tell whether it did.
 
-    If it is about to bottom out, the row stays rigid, and pushes at least as hard as the spring.
+    If it is about to bottom out, the row stays rigid, and pushes at least as hard as the spring, unless
+    that would undo more than its depth in a tick.
     """
     if gap >= 0.0:
         return False
@@ -87,7 +88,7 @@ def _cushion(sim: Simulation, pair: Pair, row: Row, along: float, gap: float) ->
     is_dead = approach * restitution_between(sim, pair) <= restitution_threshold(sim, pair)
     room = gap + give - h * max(approach, 0.0) - SLOP * smaller_size(sim.states[pair.a], sim.states[pair.b])
     if room < 0.0 and (is_dead or pair.collider == POINT):
-        row.least = h * share * stiffness * min(-gap, give)
+        row.least = share * min(h * stiffness, row.mass / h) * min(-gap, give)
         row.impulse = max(row.impulse, row.least)
         return False
     soften(row, share * stiffness, share * damping, share * row.mass, gap, -approach, h)

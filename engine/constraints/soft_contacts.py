@@ -17,6 +17,8 @@ from carom.engine.constraints.tolerances import (
     POLYGON_MANIFOLD_MARGIN,
     SETTLING,
     STABLE_SPRING,
+    STIFFEST_FIXED_SPRING,
+    STIFFEST_SPRING,
 )
 from carom.engine.core.kernel import helper, inlined, kernel
 from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of, store
@@ -59,7 +61,7 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
         angle_b,
     )
     _set_limits(sim, pair, contact)
-    spring = spring_of(sim, pair)
+    spring = _followed_spring(sim, pair)
     give = spring[2]
     contact.parting = give + max(pair.gap, 0.0) + SLOP * size if pair.touching else math.inf
     contact.restitution = restitution_between(sim, pair)
@@ -103,6 +105,15 @@ def set_points(pair: Pair, contact: Lane[Block], shift: float, give: float, size
         contact.second_offset = gap + give - apart + along * angle_a - (along + shift) * angle_b
         contact.impulse, contact.second_impulse = force_at(pair, 0, size) * h, force_at(pair, 1, size) * h
     couple_points(contact, pair.touch.points == 2)
+
+
+@inlined
+def _followed_spring(sim: Simulation, pair: Pair) -> tuple[float, float, float, bool]:
+    """No spring, if it is too stiff for a substep. A heap of those would boil for ever."""
+    a, b, spring = sim.states[pair.a], sim.states[pair.b], spring_of(sim, pair)
+    turn_squared = spring[0] * (a.inverse_mass + b.inverse_mass) * sim.solver.tally.substep**2
+    most = STIFFEST_SPRING if b.mode > KINEMATIC else STIFFEST_FIXED_SPRING
+    return (0.0, 0.0, 0.0, False) if turn_squared > most else spring
 
 
 @inlined

@@ -132,3 +132,7 @@ CRUSHING_COUNT = 16.0
 # A contact spring needs no added damping up to (its frequency times a substep) squared of this, even if
 # sixteen act on one body.
 STABLE_SPRING = 0.25
+# Above this it is as stiff as the soft step's own contacts, which then take its place.
+STIFFEST_SPRING = 2.0
+# One on a fixed shape has only one body to shake.
+STIFFEST_FIXED_SPRING = 5.0

@@ -17,8 +17,10 @@ from carom import (
     DistanceJoint,
     Drag,
     Force,
+    Friction,
     Mass,
     OneWay,
+    Polygon,
     Position,
     Restitution,
     Rotation,
@@ -156,3 +158,34 @@ def test_soft_balls_that_all_lie_in_each_other_part_and_keep_their_momentum():
     balls = world.spawn_many({Position: places}, Velocity(0, 0), Circle(10), ContactSpring(20, 0))
     play(world, 3)
     assert pdist(balls[Position]).min() > 19 and balls[Velocity].sum(axis=0) == near((0, 0), 1e-6)
+
+
+def in_a_well(shape, spring, width, masses):
+    world, random = World(SpringContactSystem(), gravity=(0, -G)), np.random.default_rng(1)
+    world.spawn(Chain([(0, 3000), (0, 0), (width, 0), (width, 3000)]))
+    rows, columns = np.divmod(np.arange(len(masses)), width // 26)
+    places = np.column_stack([13 + 26 * columns + random.uniform(-2, 2, len(masses)), 20 + 24 * rows])
+    material = Friction(0.5, rolling=0.1), spring
+    return world, world.spawn_many({Position: places, Mass: masses}, Spin(0), shape, *material)
+
+
+@pytest.mark.parametrize("stiffness", [5e6, 1e8])
+@pytest.mark.parametrize(
+    "shape",
+    [Circle(10), Polygon([(10, 0), (3, 9.5), (-8, 6), (-8, -6), (3, -9.5)])],
+    ids=["balls", "pentagons"],
+)
+def test_a_heap_on_very_stiff_springs_comes_to_rest(shape, stiffness):
+    world, _ = in_a_well(shape, ContactSpring(stiffness, 0.6 * math.sqrt(stiffness)), 160, np.ones(60))
+    play(world, 8)
+    assert world.at_rest
+
+
+@pytest.mark.parametrize("every", [5, 7, 9])
+def test_heavy_boxes_that_crash_down_on_very_stiff_springs_gain_no_energy(every):
+    masses = np.where(np.arange(40) % every == every - 1, 300.0, 1.0)
+    world, heap = in_a_well(Box(20, 20), ContactSpring(1e8, 2e4), 60, masses)
+    start = G * masses @ heap[Position][:, 1]
+    for _ in range(70):
+        world.step(1 / 60)
+        assert masses @ (G * heap[Position][:, 1] + (heap[Velocity] ** 2).sum(axis=1) / 2) < 1.01 * start
