@@ -10,6 +10,7 @@ from carom.engine.core.lanes import QUAD, lane_at, load, quad_of, store
 from carom.engine.core.records import NONE
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.mass import centre_offset
+from carom.engine.scene.pairs import is_dynamic
 from carom.engine.scene.residents import start_of_tick
 from carom.engine.solver.direct import solve, uphold_walls
 from carom.engine.solver.dual import solve_dual
@@ -27,7 +28,7 @@ def start_island(sim: Simulation, h: float) -> None:
 @helper
 def is_outside(sim: Simulation, slot: int) -> bool:
     """Whether a slot is a dynamic body that is in no island yet."""
-    return slot != NONE and sim.states[slot].mode > KINEMATIC and sim.states[slot].stamp != sim.clock.stamp
+    return is_dynamic(sim, slot) and sim.states[slot].stamp != sim.clock.stamp
 
 
 @helper
@@ -100,7 +101,7 @@ def add_bent_row(sim: Simulation, a: int, b: int, of_a: Triple, of_b: Triple, ta
 
 @inlined
 def member_of(sim: Simulation, slot: int) -> int:
-    return sim.states[slot].solver_index if slot != NONE and sim.states[slot].mode > KINEMATIC else GROUND
+    return sim.states[slot].solver_index if is_dynamic(sim, slot) else GROUND
 
 
 @inlined

@@ -6,6 +6,7 @@ from carom.engine.constraints.assembly import (
     start_island,
 )
 from carom.engine.constraints.bodies import evict_in_tick, free_velocity, masses_under_drag
+from carom.engine.constraints.choices import is_burdened
 from carom.engine.constraints.contact_rows import add_contact_rows
 from carom.engine.constraints.correction import correct_poses, correct_positions, note_sinking
 from carom.engine.constraints.crushing import give_way_to_walls, note_crushed
@@ -23,7 +24,7 @@ from carom.engine.constraints.open_islands import (
 )
 from carom.engine.constraints.refinement import note_strain
 from carom.engine.constraints.spans import fix_taut_spans
-from carom.engine.constraints.survey import choose_members, is_burdened, own_contacts
+from carom.engine.constraints.survey import choose_members, own_contacts
 from carom.engine.constraints.tables import (
     DAMPER,
     FIRST_POINT,

@@ -5,22 +5,16 @@ contacts of the light ones under it. So those are taken in too, layer by layer, 
 spread its burden: a tower down to its foot, but of a large heap only the part round it.
 """
 
-import math
-
-from carom.engine.constraints.assembly import is_outside
+from carom.engine.constraints.choices import choose, is_burdened, lay_burden_on, place_of
 from carom.engine.constraints.compression import stays_overloaded
-from carom.engine.constraints.gradation import bearable_ratio, forget_runs, steep_run_through
-from carom.engine.constraints.hubs import cargo_of
+from carom.engine.constraints.gradation import bearable_ratio, forget_runs
+from carom.engine.constraints.sources import find_source
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.thrust import overload_of
 from carom.engine.constraints.tolerances import (
     BALL_BEARS,
     CRATE_BEARS,
-    FORCED_LAYER,
     MOST_BREADTH,
     SMALL_HEAP,
-    STRAIN_TICKS,
-    THRUST_LEVEL,
 )
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import first_lane
@@ -44,14 +38,14 @@ def choose_members(sim: Simulation, root: int) -> int:
     survey.chosen = survey.laden = survey.sources = survey.breadth = linked = passed = 0
     survey.is_overloaded = False
     forget_runs(sim)
-    _choose(sim, root)
+    choose(sim, root)
     while linked < survey.chosen or passed < survey.laden:
         first = linked
         while linked < survey.chosen:
             has_contacts |= _choose_partners(sim, island.chosen[linked].slot)
             linked += 1
         for i in range(first, linked):
-            _find_source(sim, island.chosen[i].slot)
+            find_source(sim, island.chosen[i].slot)
         first, passed = passed, survey.laden
         if not _is_last_layer(sim, first, passed):
             for i in range(first, passed):
@@ -86,7 +80,7 @@ def _take_in_rest(sim: Simulation) -> None:
         _choose_partners(sim, slot)
         colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
         while colours:
-            _choose(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1)
+            choose(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1)
             colours &= colours - 1
     if survey.chosen > SMALL_HEAP:
         survey.chosen = before
@@ -135,54 +129,16 @@ def own_contacts(sim: Simulation, slot: int) -> int:
 
 @inlined
 def _takes_over(sim: Simulation, pair: Pair) -> bool:
-    is_inside = _place_of(sim, pair.a) != NONE and _place_of(sim, pair.b) != NONE
+    is_inside = place_of(sim, pair.a) != NONE and place_of(sim, pair.b) != NONE
     is_fixed = sim.states[pair.b].mode <= KINEMATIC
     return is_fixed or (is_inside and (not sim.island.task.is_open or is_burdened(sim, pair)))
-
-
-@inlined
-def is_burdened(sim: Simulation, pair: Pair) -> bool:
-    """Whether a burden has reached the dynamic bodies of a member's contact."""
-    return _is_laden(sim, pair.a) and (sim.states[pair.b].mode <= KINEMATIC or _is_laden(sim, pair.b))
-
-
-@inlined
-def _place_of(sim: Simulation, slot: int) -> int:
-    """A body's row of `chosen`, or NONE."""
-    place = sim.island.chosen_places[slot]
-    return place if place < sim.island.survey.chosen and sim.island.chosen[place].slot == slot else NONE
-
-
-@inlined
-def _is_laden(sim: Simulation, slot: int) -> bool:
-    place = _place_of(sim, slot)
-    return place != NONE and sim.island.chosen[place].is_laden
-
-
-@helper
-def _choose(sim: Simulation, slot: int) -> None:
-    island, survey = sim.island, sim.island.survey
-    if is_outside(sim, slot) and _place_of(sim, slot) == NONE:
-        choice = island.chosen[survey.chosen]
-        choice.slot, choice.is_laden, choice.is_source = slot, False, False
-        island.chosen_places[slot], survey.chosen = survey.chosen, survey.chosen + 1
-        survey.heaviest = max(survey.heaviest, 1.0 / sim.states[slot].inverse_mass)
-
-
-@helper
-def _burden(sim: Simulation, slot: int) -> None:
-    island, survey = sim.island, sim.island.survey
-    _choose(sim, slot)
-    choice = island.chosen[island.chosen_places[slot]]
-    if is_outside(sim, slot) and not choice.is_laden:
-        choice.is_laden, island.laden[survey.laden], survey.laden = True, slot, survey.laden + 1
 
 
 @inlined
 def _choose_partners(sim: Simulation, slot: int) -> bool:
     """Choose what direct contacts and joints tie to a body. Return whether it has any contact."""
     state, count, colours = sim.states[slot], _direct_contacts(sim, slot), sim.solver.colours[slot + 1]
-    has_contact, choice = count > 0 or colours != 0, sim.island.chosen[_place_of(sim, slot)]
+    has_contact, choice = count > 0 or colours != 0, sim.island.chosen[place_of(sim, slot)]
     choice.is_uneven, colours = count > 0, colours & MOVABLE_COLOURS
     while colours:
         other, colours = partner_of(sim.solver, slot + 1, first_lane(colours)) - 1, colours & colours - 1
@@ -190,57 +146,12 @@ def _choose_partners(sim: Simulation, slot: int) -> bool:
     for i in range(count):
         pair = sim.pairs[sim.found[i]]
         sim.island.survey.is_overloaded |= stays_overloaded(sim, pair)
-        _choose(sim, pair.a + pair.b - slot)
+        choose(sim, pair.a + pair.b - slot)
     link = sim.states[slot].first_joint
     while link:
         _, other, link = follow_joint(sim, link)
-        _choose(sim, other)
+        choose(sim, other)
     return has_contact
-
-
-@inlined
-def _find_source(sim: Simulation, slot: int) -> None:
-    """A burden starts atop a steep run, at a light jointed body, at a thrust, a hub or a forced body."""
-    state, survey = sim.states[slot], sim.island.survey
-    is_uneven = sim.island.chosen[_place_of(sim, slot)].is_uneven
-    heavy, light = steep_run_through(sim, slot) if is_uneven else (NONE, NONE)
-    if heavy != NONE:
-        survey.burden += _add_source(sim, heavy) / sim.states[heavy].inverse_mass
-        _burden(sim, light)
-    if state.first_joint and survey.heaviest * state.inverse_mass > bearable_ratio(state):
-        survey.burden = max(survey.burden, survey.heaviest)
-        _add_source(sim, slot)
-    if state.first_joint or state.seeded:
-        _note_thrust(sim, slot)
-    if state.seeded and cargo_of(sim, slot) > 0.0:
-        survey.burden = math.inf
-        _add_source(sim, slot)
-    if state.is_forced:
-        survey.least_layer = max(survey.least_layer, FORCED_LAYER / state.inverse_mass)
-        _add_source(sim, slot)
-
-
-@helper
-def _note_thrust(sim: Simulation, slot: int) -> None:
-    """A refined heap has flowed before, and gets yet more substeps instead of a burden."""
-    state, survey, overload = sim.states[slot], sim.island.survey, overload_of(sim, slot)
-    if overload > 0.0 and state.level == 0:
-        survey.burden += overload
-        survey.least_layer = max(survey.least_layer, overload / bearable_ratio(state))
-        _add_source(sim, slot)
-    elif overload > 0.0 and state.level < THRUST_LEVEL:
-        state.strain = STRAIN_TICKS
-
-
-@helper
-def _add_source(sim: Simulation, slot: int) -> bool:
-    """False if it is one already, or in another island."""
-    _burden(sim, slot)
-    if _place_of(sim, slot) == NONE or sim.island.chosen[_place_of(sim, slot)].is_source:
-        return False
-    sim.island.chosen[_place_of(sim, slot)].is_source = True
-    sim.island.survey.sources += 1
-    return True
 
 
 @inlined
@@ -251,14 +162,14 @@ def _pass_burden_on(sim: Simulation, slot: int) -> None:
         colours &= colours - 1
     for i in range(count):
         pair = sim.pairs[sim.found[i]]
-        _burden(sim, pair.a + pair.b - slot)
+        lay_burden_on(sim, pair.a + pair.b - slot)
 
 
 @helper
 def _leans_outwards(sim: Simulation, slot: int) -> bool:
     colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
     while colours:
-        if _place_of(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1) == NONE:
+        if place_of(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1) == NONE:
             return True
         colours &= colours - 1
     return False
