@@ -4,7 +4,7 @@ Loads add up, and grow with gravity or in a lift, whatever the ratios of the mas
 much compressed, hulls rock, creep and buckle. The direct solve would cost a large heap too much.
 """
 
-from carom.engine.constraints.refinement import is_flow
+from carom.engine.constraints.refinement import is_small_and_calm
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import OVERLOAD, POLYGON_MANIFOLD_MARGIN, RELIEF, SMALL_HEAP
 from carom.engine.core.kernel import helper, inlined
@@ -26,7 +26,8 @@ def review_loads(sim: Simulation, h: float) -> None:
     for i in range(_keep_those_of_small_sets(sim, count) if count else 0):
         pair = sim.pairs[sim.stale[i]]
         stays_soft = sim.states[pair.a].stays_soft or yields(sim, pair)
-        if not stays_soft and _is_in_calm_small_heap(sim, pair.a, h):
+        sim.clock.stamp += 1
+        if not stays_soft and is_small_and_calm(sim, collect_island(sim, pair.a, LEVELS, SMALL_HEAP)):
             review_pair(sim, pair)
             pair.burdened = True
 
@@ -52,17 +53,6 @@ def _list_overloaded(sim: Simulation, h: float) -> int:
             kick = impulse * (block.inverse_mass_a + block.inverse_mass_b)
             count = list_owners(block, bits_of(kick > most * block.margin), sim.stale, count)
     return count
-
-
-@inlined
-def _is_in_calm_small_heap(sim: Simulation, slot: int, h: float) -> bool:
-    sim.clock.stamp += 1
-    count, ours = collect_island(sim, slot, LEVELS, SMALL_HEAP), sim.solver.velocities[slot + 1]
-    for i in range(count):
-        theirs = sim.solver.velocities[sim.found[i] + 1]
-        if is_flow(sim.states[sim.found[i]], theirs.x - ours.x, theirs.y - ours.y, h):
-            return False
-    return count <= SMALL_HEAP
 
 
 @inlined

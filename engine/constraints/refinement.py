@@ -14,14 +14,23 @@ from carom.engine.constraints.open_islands import kept_rows
 from carom.engine.constraints.soft_contacts import load_platform
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.thrust import thrust_of
-from carom.engine.constraints.tolerances import FLOW, MASS_RATIO, STRAIN_TICKS, THRUST_LEVEL
+from carom.engine.constraints.tolerances import (
+    CALM_REVIEWS,
+    FLOW,
+    MASS_RATIO,
+    SMALL_HEAP,
+    STRAIN_TICKS,
+    THRUST_LEVEL,
+)
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import lane_at, larger, load, smaller
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
 from carom.engine.scene.body_tables import KINEMATIC, BodyState
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link, review_pairs
+from carom.engine.scene.policy import tick_length
 from carom.engine.scene.sleep import collect_island
 from carom.engine.solver.colouring import level_of_block, move_to_level
 from carom.engine.solver.contacts import LEVELS
@@ -47,16 +56,31 @@ def _flows(sim: Simulation) -> bool:
     island, first, h = sim.island, sim.island.members[1], sim.island.task.h
     for i in range(2, island.extent.size):
         member = island.members[i]
-        if is_flow(sim.states[member.owner], member.vx - first.vx, member.vy - first.vy, h):
+        if _is_flow(sim.states[member.owner], member.vx - first.vx, member.vy - first.vy, h):
             return True
     return False
 
 
 @inlined
-def is_flow(state: BodyState, vx: float, vy: float, h: float) -> bool:
+def _is_flow(state: BodyState, vx: float, vy: float, h: float) -> bool:
     """Whether a body moves against another by more than a tower does while it takes up its load."""
     fall = length(state.forces.ax, state.forces.ay) * (STRAIN_TICKS + 1) * h
     return length(vx, vy) > fall + FLOW * state.size / h
+
+
+@helper
+def is_small_and_calm(sim: Simulation, count: int) -> bool:
+    """Whether the direct solve would bear the heap in `found` cheaply."""
+    if count > SMALL_HEAP:
+        return False
+    low = high = load(sim.solver.velocities[sim.found[0] + 1])
+    for i in range(count):
+        velocity = load(sim.solver.velocities[sim.found[i] + 1])
+        low, high = smaller(low, velocity), larger(high, velocity)
+    vx, vy, flows = lane_at(high - low, 0), lane_at(high - low, 1), False
+    for i in range(count):
+        flows |= _is_flow(sim.states[sim.found[i]], vx, vy, tick_length(sim))
+    return not flows
 
 
 @inlined
@@ -91,24 +115,35 @@ def _even_out(sim: Simulation, slot: int, other: int) -> None:
 
 @helper
 def review_levels(sim: Simulation) -> None:
-    """Put each refined heap on the level that its masses need now, and let the others turn rigid again."""
+    """Put each refined heap on the level that its masses need now, and let the others turn rigid again.
+
+    A small one that has settled goes back to the direct solve, since on any level it might tremble and creep.
+    """
     since = sim.clock.stamp
     for i in range(sim.counts.stepped):
         slot = sim.stepped[i]
         if sim.states[slot].level and is_solved(sim.states[slot]) and sim.states[slot].stamp <= since:
             count = _list_heap(sim, slot, LEVELS)
-            _set_level(sim, count, _level_for(sim, count))
+            has_settled = _has_settled(sim, count)
+            _set_level(sim, count, 0 if has_settled else _level_for(sim, count))
             for j in range(count):
-                _review_hub(sim, sim.found[j])
+                if has_settled or cargo_of(sim, sim.found[j]) > 0.0:
+                    review_pairs(sim, sim.found[j])
         elif sim.states[slot].stays_soft:
             sim.states[slot].stays_soft = False
-            _review_hub(sim, slot)
+            if cargo_of(sim, slot) > 0.0:
+                review_pairs(sim, slot)
 
 
 @inlined
-def _review_hub(sim: Simulation, slot: int) -> None:
-    if cargo_of(sim, slot) > 0.0:
-        review_pairs(sim, slot)
+def _has_settled(sim: Simulation, count: int) -> bool:
+    """Count this review for the listed heap, and tell whether it has been calm at enough."""
+    is_calm, least = is_small_and_calm(sim, count), CALM_REVIEWS
+    for i in range(count):
+        state = sim.states[sim.found[i]]
+        state.calm_reviews = min(state.calm_reviews + 1, CALM_REVIEWS) if is_calm else 0
+        least = min(least, state.calm_reviews)
+    return least == CALM_REVIEWS
 
 
 @inlined
@@ -139,6 +174,7 @@ def _set_level(sim: Simulation, count: int, level: int) -> None:
     for i in range(count):
         state = sim.states[sim.found[i]]
         link = state.first_link if state.level != level else 0
+        state.calm_reviews *= state.level == level
         state.level, state.strain, state.stays_soft = level, 0, False
         while link:
             index, _, link = follow_link(sim, link)

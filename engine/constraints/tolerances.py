@@ -63,6 +63,8 @@ STRAIN_TICKS = 3
 FLOW = 2e-3
 # Whether it still needs them, or is still overloaded, is looked at every so many ticks.
 REVIEW_TICKS = 128
+# A small one goes back to the direct solve once it is calm at so many reviews. Most are asleep before that.
+CALM_REVIEWS = 3
 # A thrust takes a heap up to this level. A strong motor would jam rigid crates, and ask for any stiffness.
 THRUST_LEVEL = 2
 # Of what joints press with, this share counts as a thrust. Its peaks in a stirred heap soon pass.

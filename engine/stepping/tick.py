@@ -56,11 +56,11 @@ def tick(sim: Simulation, end: float) -> None:
     if clock.rejoined:
         find_anchored(sim)
         even_out_joints(sim)
+    prepare_bodies(sim)
     sim.progress.is_review = number % REVIEW_TICKS == 0
     if sim.progress.is_review:
         review_levels(sim)
         sort_slots(sim.stepped, sim.counts.stepped, sim.keys)  # For speed alone.
-    prepare_bodies(sim)
     if number % LOAD_TICKS == 0:
         review_loads(sim, h)
     clock.stamp += 1

@@ -7,11 +7,13 @@ from scipy.spatial.distance import pdist
 
 from carom import (
     Box,
+    Chain,
     Circle,
     ExactSystem,
     Friction,
     Kinematic,
     Mass,
+    Polygon,
     Position,
     Restitution,
     Rotation,
@@ -124,3 +126,18 @@ def test_boulders_that_fall_with_a_heap_do_not_drive_its_balls_into_each_other(s
     for _ in range(50):
         world.step(1 / 60)
         assert pdist(balls[Position]).min() > 1.75 * scene.size
+
+
+@each_system
+@pytest.mark.parametrize("seed", [1, 4, 7, 9, 19, 24])
+def test_a_few_bodies_of_very_different_masses_come_to_rest_after_a_crash(system, seed):
+    world, random = World(system(), gravity=(0, -G)), np.random.default_rng(seed)
+    rough = Friction(1, rolling=0.05)
+    world.spawn(Chain([(-100, 9000), (-100, 60), (0, 0), (100, 60), (100, 9000)]), rough)
+    shapes = Box(40, 20), Box(80, 8), Circle(15), Polygon([(-20, -10), (20, -10), (0, 20)])
+    for n in range(12):
+        place = Position(random.uniform(-40, 40), 100 + 60 * n)
+        world.spawn(place, Spin(0), shapes[random.integers(4)], rough, Mass(1000 if n % 4 == 3 else 1))
+    play(world, 10)
+    check_tables(world)
+    assert world.at_rest
