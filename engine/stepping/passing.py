@@ -8,6 +8,7 @@ from carom.engine.scene.identity import ids_of
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link, release_pair
 from carom.engine.scene.policy import body_velocity
+from carom.engine.scene.tolerances import WELD
 from carom.engine.scene.touches import separate
 
 
@@ -41,7 +42,8 @@ def let_pass(sim: Simulation, a: int, b: int, slot: int, other: int, has_hit: bo
         ours, theirs = ids_of(sim, pair)
         if partner == other and ((ours == a and theirs == b) or (ours == b and theirs == a)):
             update_manifold(sim, pair)
-            if pair.hit_time == sim.world.time and pair.gap > 0.0:
+            is_tied = has_hit and in_reach(sim, pair) and pair.gap > WELD * sim.states[pair.a].size
+            if is_tied or (pair.hit_time == sim.world.time and pair.gap > 0.0):
                 _close_gap(sim, pair)
             if in_reach(sim, pair):
                 release_pair(sim, pair)
@@ -53,9 +55,9 @@ def let_pass(sim: Simulation, a: int, b: int, slot: int, other: int, has_hit: bo
 
 @helper
 def _close_gap(sim: Simulation, pair: Pair) -> None:
-    """A speculative contact has slowed its bodies before they met. Put them where they would have."""
+    """A speculative contact or a simultaneous impact has acted before two met. Put them where they would."""
     share = pair.gap * reduced_mass(sim.states[pair.a], sim.states[pair.b])
     for slot, way in ((pair.a, -share), (pair.b, share)):
-        body = sim.bodies[slot]
-        body.x, body.y = body.x + way * pair.nx / body.mass, body.y + way * pair.ny / body.mass
+        body, shift = sim.bodies[slot], way * sim.states[slot].inverse_mass
+        body.x, body.y = body.x + shift * pair.nx, body.y + shift * pair.ny
     pair.gap = 0.0

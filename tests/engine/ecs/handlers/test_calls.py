@@ -18,7 +18,18 @@ from carom import (
     Velocity,
     World,
 )
-from support import Still, ball_at, each_rigid_system, each_system, motion, near, on_floor, play, room
+from support import (
+    Still,
+    ball_at,
+    crate_at,
+    each_rigid_system,
+    each_system,
+    motion,
+    near,
+    on_floor,
+    play,
+    room,
+)
 
 
 @carom.component
@@ -80,6 +91,18 @@ def test_pass_through_undoes_the_bounce(system, remove):
     assert world.step(0.6).hits[0].point[0] == near(
         -20 if remove else 310 + 10 * (34**0.5 / 3 - 3 / 34**0.5), 1e-6
     )
+
+
+@each_system
+@pytest.mark.parametrize("speed", [100, 237])
+def test_a_heavy_stack_passes_through_a_pane_and_leaves_it_where_it_is(system, speed):
+    world, _ = on_floor(system())
+    pane = world.spawn(Position(100, 100), Box(4, 200))
+    world.on_hit(pane, None, lambda hit: hit.pass_through())
+    stack = [crate_at(world, (0, 16 + 32 * n), (speed, 0), Mass(100)) for n in range(3)]
+    play(world, 1.5)
+    assert pane[Position] == Position(100, 100)
+    assert [crate[Position].x for crate in stack] == near([1.5 * speed] * 3, 1)
 
 
 def test_pass_through_keeps_what_the_handler_wrote():
