@@ -25,10 +25,11 @@ def correct_positions(sim: Simulation) -> None:
         row = island.rows[i]
         spare = row.target - speed_along(row, members[row.a], members[row.b])
         row.target = row.correction if row.correction != 0.0 or row.kind != UNILATERAL else min(spare, 0.0)
+        is_within = abs(row.impulse) < row.most * (1.0 - SATURATED)
         # A winch that slips gives way here too, or it would squeeze out what it presses.
-        holds = row.kind != BOUNDED and (row.role < JOINT or abs(row.impulse) < row.most * (1.0 - SATURATED))
+        holds = row.kind != BOUNDED and (row.role < JOINT or is_within)
         # Friction that holds does so here too, or a heavy body would squeeze light ones out from under it.
-        row.friction *= abs(row.impulse) < row.most * (1.0 - SATURATED)
+        row.friction *= is_within
         row.most = math.inf if holds else 0.0
         row.least = -math.inf if holds and row.kind == BILATERAL else 0.0
         row.impulse = 0.0

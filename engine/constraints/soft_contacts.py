@@ -26,7 +26,7 @@ from carom.engine.core.records import Table
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.path import elapsed, pose_at, state_at
 from carom.engine.scene.body_tables import KINEMATIC
-from carom.engine.scene.contact import point_count, point_of, speeds_of
+from carom.engine.scene.contact import point_count, point_of, reduced_mass, speeds_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import drop_nearby, solver_body
 from carom.engine.scene.neighbours import reach_of_body
@@ -111,7 +111,7 @@ def set_points(pair: Pair, contact: Lane[Block], shift: float, give: float, size
 def _followed_spring(sim: Simulation, pair: Pair) -> tuple[float, float, float, bool]:
     """No spring, if it is too stiff for a substep. A heap of those would boil for ever."""
     a, b, spring = sim.states[pair.a], sim.states[pair.b], spring_of(sim, pair)
-    turn_squared = spring[0] * (a.inverse_mass + b.inverse_mass) * sim.solver.tally.substep**2
+    turn_squared = spring[0] / reduced_mass(a, b) * sim.solver.tally.substep**2
     most = STIFFEST_SPRING if b.mode > KINEMATIC else STIFFEST_FIXED_SPRING
     return (0.0, 0.0, 0.0, False) if turn_squared > most else spring
 

@@ -55,7 +55,7 @@ def let_pass(sim: Simulation, a: int, b: int, slot: int, other: int, has_hit: bo
 
 @helper
 def _close_gap(sim: Simulation, pair: Pair) -> None:
-    """A speculative contact or a simultaneous impact has acted before two met. Put them where they would."""
+    """Bring two into touch, whom a speculative contact or a simultaneous impact has met too early."""
     share = pair.gap * reduced_mass(sim.states[pair.a], sim.states[pair.b])
     for slot, way in ((pair.a, -share), (pair.b, share)):
         body, shift = sim.bodies[slot], way * sim.states[slot].inverse_mass
