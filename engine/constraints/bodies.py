@@ -34,6 +34,7 @@ from carom.engine.scene.tolerances import FAST_TURN
 from carom.engine.scene.weights import is_propelled
 from carom.engine.solver.contacts import MOVABLE_COLOURS
 
+_SEEDED = lines_of(BodyState, "id inverse_mass")
 _MOVED = lines_of(Resident, "start after correction reach low high")
 
 
@@ -144,6 +145,7 @@ def apply_forces(sim: Simulation) -> int:
                 store(solver.velocities[slot + 1], free)
                 store(solver.kicks[slot + 1], 0.0)
             if sim.residence[slot] & JOINTED:
+                prefetch_lines(sim.states[stepped_ahead(sim, i)], _SEEDED)
                 seeds = _add_seed(sim, slot, seeds, 0.0)
         elif is_solved(sim.states[slot]):
             state = sim.states[slot]

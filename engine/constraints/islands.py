@@ -43,7 +43,7 @@ from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_joint, hold
 from carom.engine.scene.policy import yields
-from carom.engine.scene.residents import JOINTED
+from carom.engine.scene.residents import DRAGGED, JOINTED
 from carom.engine.scene.touches import begin_touch
 from carom.engine.solver.rows import Row
 from carom.engine.solver.tolerances import JUMP
@@ -149,7 +149,8 @@ def _join(sim: Simulation, slot: int) -> None:
             store(member, load(sim.residents[slot].free))
         else:
             member.vx, member.vy, member.spin = free_velocity(state, h)
-        member.inverse_mass, member.inverse_moment = masses_under_drag(state, h)
+        if not is_resident or sim.residence[slot] & DRAGGED:
+            member.inverse_mass, member.inverse_moment = masses_under_drag(state, h)
 
 
 @helper

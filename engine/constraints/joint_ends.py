@@ -23,7 +23,7 @@ Axis = tuple[float, float, float, float]
 TURN = 0.0, 0.0, 1.0, 0.0
 
 
-@helper
+@inlined
 def find_ends(sim: Simulation, joint: Joint) -> None:
     spec, ends = joint.spec, sim.island.task.ends
     ends.a, ends.b, ends.play, ends.is_driven = (

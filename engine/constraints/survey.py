@@ -34,9 +34,8 @@ def choose_members(sim: Simulation, root: int) -> int:
     Returns where to gather from: the oldest, as a stack's foot. Joints alone need no survey, and keep `root`.
     """
     island, survey, has_contacts = sim.island, sim.island.survey, False
-    survey.heaviest = survey.burden = survey.borne = survey.least_layer = 0.0
+    survey.heaviest = survey.borne = survey.least_layer = 0.0
     survey.chosen = survey.laden = survey.sources = survey.breadth = linked = passed = 0
-    survey.is_overloaded = False
     forget_runs(sim)
     choose(sim, root)
     while linked < survey.chosen or passed < survey.laden:

@@ -122,6 +122,10 @@ class BodyState(Record, whole_lines=True):
     placed: float
     """When a write last put it in a new place. For a static entity that is the start of its path."""
     stamp: int
+    solver_index: Index
+    """Its place in the island that was gathered at `stamp`."""
+    plain_ticks: Index
+    """For how many ticks a closed-form path would have served. Negative while it lingers after a heap."""
     lift_x: float
     lift_y: float
     """As in Body. Static colliders are measured from the lifted centre."""
@@ -137,10 +141,6 @@ class BodyState(Record, whole_lines=True):
     before_spin: float
     """Its velocity before its last impact."""
     finish: Index
-    solver_index: Index
-    """Its place in the island that was gathered at `stamp`."""
-    plain_ticks: Index
-    """For how many ticks a closed-form path would have served. Negative while it lingers after a heap."""
     first_collider: Index
     forces: Forces
     caps: Caps

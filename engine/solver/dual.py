@@ -11,7 +11,7 @@ from carom.engine.core.lanes import store
 from carom.engine.solver.rows import (
     GROUND,
     Constraints,
-    Equation,
+    Row,
     apply,
     bound_of,
     respond,
@@ -80,15 +80,16 @@ def _factorise(island: Constraints) -> bool:
         equations[i].first, equations[i].value, equations[i].impulse = i, 0.0, 0.0
     for i in range(island.extent.size):
         store(members[i].response, 0.0)
-        members[i].first = NEAR + island.extent.count
+        members[i].first = len(equations)
     x = y = z = 0.0
+    p = q = r = island.rows[0]
     for index in range(island.extent.count - 1, -1, -1):
         row = island.rows[index]
         if row.bound:
             continue
         a, b, equation = members[row.a], members[row.b], equations[count]
-        a.first, b.first = min(a.first, count), min(b.first, count)
-        first, members[GROUND].first = min(a.first, b.first, count - NEAR), NEAR + island.extent.count
+        first = min(a.first, b.first, count - NEAR)
+        a.first, b.first, members[GROUND].first = min(a.first, count), min(b.first, count), len(equations)
         if count - first > WIDEST_BAND or used + count - first > len(island.factor):
             return False
         equation.row, equation.first, equation.start = index, first, used - first
@@ -96,7 +97,7 @@ def _factorise(island: Constraints) -> bool:
         respond(row, a, b)
         diagonal = speed_between(row, a.response, b.response) + row.softness
         if first == count - NEAR:
-            pivot = _eliminate_near(island, count, diagonal)
+            pivot = _eliminate_near(island, count, diagonal, p, q, r)
         else:
             pivot = _eliminate(island, count, diagonal)
         if not pivot > LEAST_PIVOT * diagonal or count + 1 == len(equations):
@@ -104,7 +105,7 @@ def _factorise(island: Constraints) -> bool:
         store(a.response, 0.0)
         store(b.response, 0.0)
         equation.inverse_pivot = 1.0 / pivot
-        x, y, z = y, z, _substitute(island, count, x, y, z)
+        (p, q, r), (x, y, z) = (q, r, row), (y, z, _substitute(island, count, row, x, y, z))
         count, used = count + 1, used + count - first
     island.extent.equations = count
     island.extent.work += count
@@ -112,8 +113,7 @@ def _factorise(island: Constraints) -> bool:
 
 
 @inlined
-def _speed_of(island: Constraints, equation: Equation) -> float:
-    row = island.rows[equation.row]
+def _speed_of(island: Constraints, row: Row) -> float:
     return speed_between(row, island.members[row.a].response, island.members[row.b].response)
 
 
@@ -123,7 +123,7 @@ def _eliminate(island: Constraints, i: int, pivot: float) -> float:
     equations, factor, own = island.equations, island.factor, island.equations[i]
     for j in range(own.first, i):
         earlier = equations[j]
-        entry = _speed_of(island, earlier)
+        entry = _speed_of(island, island.rows[earlier.row])
         for k in range(max(own.first, earlier.first), j):
             entry -= equations[k].entry * factor[earlier.start + k]
         earlier.entry, factor[own.start + j] = entry, entry * earlier.inverse_pivot
@@ -132,11 +132,12 @@ def _eliminate(island: Constraints, i: int, pivot: float) -> float:
 
 
 @inlined
-def _eliminate_near(island: Constraints, i: int, pivot: float) -> float:
+def _eliminate_near(island: Constraints, i: int, pivot: float, of_p: Row, of_q: Row, of_r: Row) -> float:
+    """Likewise with three entries, given the rows of the three equations before it."""
     p, q, r, factor = island.equations[i - 3], island.equations[i - 2], island.equations[i - 1], island.factor
-    first = _speed_of(island, p)
-    second = _speed_of(island, q) - first * factor[q.start + i - 3]
-    third = _speed_of(island, r) - first * factor[r.start + i - 3] - second * factor[r.start + i - 2]
+    first = _speed_of(island, of_p)
+    second = _speed_of(island, of_q) - first * factor[q.start + i - 3]
+    third = _speed_of(island, of_r) - first * factor[r.start + i - 3] - second * factor[r.start + i - 2]
     x, y, z, at = (
         first * p.inverse_pivot,
         second * q.inverse_pivot,
@@ -148,10 +149,10 @@ def _eliminate_near(island: Constraints, i: int, pivot: float) -> float:
 
 
 @inlined
-def _substitute(island: Constraints, i: int, x: float, y: float, z: float) -> float:
+def _substitute(island: Constraints, i: int, row: Row, x: float, y: float, z: float) -> float:
     """Find an equation's value, given those of the three before it."""
     equations, factor = island.equations, island.factor
-    equation, row, at = equations[i], island.rows[equations[i].row], equations[i].start + i
+    equation, at = equations[i], equations[i].start + i
     value = row.target - speed_along(row, island.members[row.a], island.members[row.b])
     for j in range(equation.first, i - NEAR):
         value -= factor[equation.start + j] * equations[j].value
@@ -164,7 +165,7 @@ def _substitute(island: Constraints, i: int, x: float, y: float, z: float) -> fl
 def _substitute_forwards(island: Constraints) -> None:
     x = y = z = 0.0
     for i in range(NEAR, island.extent.equations):
-        x, y, z = y, z, _substitute(island, i, x, y, z)
+        x, y, z = y, z, _substitute(island, i, island.rows[island.equations[i].row], x, y, z)
 
 
 @inlined
