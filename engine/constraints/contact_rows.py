@@ -23,8 +23,8 @@ from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import give_of, spring_of, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
-from carom.engine.scene.tolerances import SLOP
-from carom.engine.solver.rows import BOUNDED, UNILATERAL, Row, Triple
+from carom.engine.scene.tolerances import OVERLAP, SLOP
+from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, Triple
 
 
 @helper
@@ -61,6 +61,7 @@ def add_contact_rows(sim: Simulation, index: int, near_only: bool) -> int:
             depth = -gap if pair.own == POINT else max(-gap - 0.5 * leeway, 0.0)
             row.correction = min(depth * CORRECTION_SHARE / h, CORRECTION_SPEED * size)
     final = island.extent.count - 1
+    island.extent.overlaps += pair.gap + give < -OVERLAP * size and _is_new_link(sim, first)
     friction, rolling, surface_speed = (0.0, 0.0, 0.0) if pulls else contact_friction(sim, pair)
     row = sim.island.rows[island.extent.count]
     if rolling > 0.0 and add_row(sim, pair.a, pair.b, 0.0, 0.0, 1.0, 1.0):
@@ -71,6 +72,13 @@ def add_contact_rows(sim: Simulation, index: int, near_only: bool) -> int:
         make_friction(row, index, FRICTION, pair.friction_force * h, friction, first, final)
         row.target -= surface_speed
     return final + 1 - first
+
+
+@inlined
+def _is_new_link(sim: Simulation, index: int) -> bool:
+    """Whether a row joins two members, and the one before it does not join the same by other colliders."""
+    row, last = sim.island.rows[index], sim.island.rows[max(index - 1, 0)]
+    return row.b != GROUND and not (index > 0 and row.a == last.a and row.b == last.b)
 
 
 @helper

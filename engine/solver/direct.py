@@ -26,6 +26,7 @@ from carom.engine.solver.rows import (
     save_velocities,
     speed_along,
 )
+from carom.engine.solver.self_stress import has_loop, unload_joints
 from carom.engine.solver.tolerances import (
     CONTRADICTION,
     CONVERGED,
@@ -35,6 +36,7 @@ from carom.engine.solver.tolerances import (
     MOST_PENALTY,
     MOST_UPDATES,
     PENALTY,
+    PLANAR,
     STATIC_PENALTY,
     STIFFENING,
     WALL_ITERATIONS,
@@ -60,9 +62,10 @@ def solve(island: Constraints) -> bool:
         error = _iterate(island)
     if error <= CONVERGED * CONVERGED * scale or count == 1:
         return True
-    if not lay_out(island):
+    if island.extent.overlaps > PLANAR * (island.extent.size - 1) or not lay_out(island):
         for _ in range(FALLBACK_ITERATIONS):
             _iterate(island)
+        uphold_walls(island)
         return False
     if _objective(island) > 0.0:  # None are a better guess, as when a wedge has just come loose.
         for i in range(count):
@@ -75,6 +78,8 @@ def solve(island: Constraints) -> bool:
         mass.angle = 1.0 / member.inverse_moment if member.inverse_moment > 0.0 else 0.0
         store(island.nodes[i].change, 0.0)
     has_converged = _solve_by_newton(island, scale)
+    if has_loop(island):
+        _relieve(island, scale)
     for i in range(1, island.extent.size):
         member, change = members[i], island.nodes[i].change
         member.vx, member.vy = member.vx + change.x, member.vy + change.y
@@ -173,6 +178,18 @@ def _solve_by_newton(island: Constraints, scale: float) -> bool:
         for i in range(island.extent.count):
             island.rows[i].impulse *= 0.5
     return violation <= CONVERGED * scale
+
+
+@helper
+def _relieve(island: Constraints, scale: float) -> None:
+    """Find the least impulses that give the solved velocities."""
+    unload_joints(island, CONTRADICTION * scale)
+    is_factorised, steps = False, 0
+    for _ in range(MOST_UPDATES):
+        is_factorised = take_step(island, 0.0, False) == 0 and is_factorised
+        is_factorised, steps = descend(island, is_factorised, steps)
+        if not is_factorised or _update_multipliers(island) <= CONVERGED * scale:
+            return
 
 
 @helper

@@ -145,6 +145,8 @@ class Extent(Record):
     size: int
     count: int
     """How many members, the ground included, and how many rows."""
+    overlaps: int
+    """How many pairs of members lie deep in each other."""
     equations: int
     factorised: bool
     """Whether the factor is that of these equations."""

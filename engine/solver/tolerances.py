@@ -55,6 +55,9 @@ ITERATIONS = 2
 # And the rounds that have to do where a factor would have more than so many entries.
 FALLBACK_ITERATIONS = 16
 MOST_ENTRIES = 1 << 17
+# Bodies that only touch form a planar graph, with under so many edges for each. More overlaps than that are a
+# clump, whose factor would be dense. Each of its bodies is near to every other, so those rounds serve it too.
+PLANAR = 3
 # A row is this many times as stiff as the whole island is heavy. A static contact is stiffer again, so that
 # it wins against a kinematic body or a joint. No row is more than the third figure times as stiff as
 # its own bodies are heavy, or their masses would be lost in its rounding.

@@ -19,16 +19,16 @@ def let_pass(sim: Simulation, a: int, b: int, slot: int, other: int, has_hit: bo
     They are given by id, and by their bodies' slots. List in `found` the slots that the hit moved, and
     return how many.
     """
-    island, count = sim.island, 2
+    island, count, has_island = sim.island, 2, has_hit and _is_among_strikes(sim, slot, other)
     sim.found[0], sim.found[1] = slot, other
-    if has_hit and island.task.struck:
+    if has_island:
         count = island.extent.size - 1
         for i in range(count):
             sim.found[i] = sim.island.members[i + 1].owner
     if has_hit:
         for i in range(count):
             body, state = sim.bodies[sim.found[i]], sim.states[sim.found[i]]
-            if body.id == state.id and state.mode > KINEMATIC and (island.task.struck or not state.soft):
+            if body.id == state.id and state.mode > KINEMATIC and (has_island or not state.soft):
                 # What the handler has written since the bounce stands.
                 vx, vy = body_velocity(sim, state, state.path.vx, state.path.vy)
                 if body.vx == vx and body.vy == vy:
@@ -51,6 +51,16 @@ def let_pass(sim: Simulation, a: int, b: int, slot: int, other: int, has_hit: bo
                 pair.inside = True
                 sim.states[pair.a].has_crossed = True
     return count
+
+
+@helper
+def _is_among_strikes(sim: Simulation, slot: int, other: int) -> bool:
+    """Whether the island at hand is that of an impact in which two bodies have struck each other."""
+    for i in range(sim.island.task.strikes if sim.island.task.struck else 0):
+        pair = sim.pairs[sim.island.strikes[i].pair]
+        if min(pair.a, pair.b) == min(slot, other) and max(pair.a, pair.b) == max(slot, other):
+            return True
+    return False
 
 
 @helper

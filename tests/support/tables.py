@@ -5,7 +5,7 @@ import numpy as np
 from carom.engine.core.lanes import WIDTH
 from carom.engine.core.records import NONE
 from carom.engine.ecs.state import state_of
-from carom.engine.scene.body_tables import STATIC, STEPPED
+from carom.engine.scene.body_tables import COUPLED, STATIC, STEPPED
 from carom.engine.scene.residents import RESTARTED, UNWRITTEN
 from carom.engine.solver.contacts import FIRST_FIXED_COLOUR, SHELVES_PER_COLOUR
 
@@ -66,6 +66,10 @@ def check_tables(world):
     free = pairs[live][~pairs["held"][live]]
     assert not (free["force"].any() or free["friction_force"].any() or free["displaced"].any())
     assert not free["burdened"].any() and not pairs["burdened"][owners].any()
+
+    # An island's step is renewed for all its members.
+    paths = states["path"][states["mode"] == COUPLED]
+    assert (paths["t0"] + paths["span"] >= world.time * (1 - 1e-12)).all()
 
     # Runge-Kutta would follow a held pair to a body of the solver, and find no spring there.
     held = pairs[live][pairs["held"][live]]
