@@ -4,7 +4,7 @@ import math
 
 from carom.engine.character.footing import stands_here, up_for
 from carom.engine.constraints.jerks import solve_through_jerks
-from carom.engine.constraints.tables import FIRST_POINT, JOINT, Simulation
+from carom.engine.constraints.tables import FIRST_POINT, Simulation
 from carom.engine.constraints.tolerances import CORE, CORRECTION_SPEED, CORRECTION_TURN, LEEWAY, SETTLING
 from carom.engine.core.elementary import cos_sin
 from carom.engine.core.kernel import helper
@@ -14,7 +14,7 @@ from carom.engine.geometry.convex import POINT
 from carom.engine.scene.modes import is_bound
 from carom.engine.scene.policy import give_of
 from carom.engine.scene.tolerances import SATURATED
-from carom.engine.solver.rows import BILATERAL, BOUNDED, GROUND, UNILATERAL, SolverBody, speed_along
+from carom.engine.solver.rows import BILATERAL, BOUNDED, GROUND, JOINT, UNILATERAL, SolverBody, speed_along
 
 
 @helper

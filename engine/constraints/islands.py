@@ -29,7 +29,6 @@ from carom.engine.constraints.tables import (
     DAMPER,
     FIRST_POINT,
     FRICTION,
-    JOINT,
     SECOND_POINT,
     WALK,
     Simulation,
@@ -45,7 +44,7 @@ from carom.engine.scene.pairs import follow_joint, hold
 from carom.engine.scene.policy import yields
 from carom.engine.scene.residents import DRAGGED, JOINTED
 from carom.engine.scene.touches import begin_touch
-from carom.engine.solver.rows import Row
+from carom.engine.solver.rows import JOINT, Row
 from carom.engine.solver.tolerances import JUMP
 
 

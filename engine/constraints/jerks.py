@@ -6,10 +6,10 @@ end once h^2 k is a few times the inertia. So each is damped just enough (Andrew
 """
 
 from carom.engine.constraints.assembly import solve_island
-from carom.engine.constraints.tables import DAMPER, JOINT, Simulation
+from carom.engine.constraints.tables import DAMPER, Simulation
 from carom.engine.constraints.tolerances import JERK, LONG_ARM, MOST_CHORD_WORK, MOST_JERKS, STABLE_SWING
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.solver.rows import GROUND, Row, restore_velocities
+from carom.engine.solver.rows import GROUND, JOINT, Row, restore_velocities
 
 
 @inlined

@@ -7,7 +7,7 @@ as in the SHAKE method. Holding the tangent instead would bleed a pendulum's ene
 import math
 
 from carom.engine.constraints.assembly import add_bent_row, bound_row, driven_speed, member_of
-from carom.engine.constraints.tables import DAMPER, JOINT, Arc, Ends, Simulation
+from carom.engine.constraints.tables import DAMPER, Arc, Ends, Simulation
 from carom.engine.constraints.tolerances import CORRECTION_SHARE, JOINT_PLAY, JOINT_TURN, WHOLE_PLAYS
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
@@ -15,7 +15,7 @@ from carom.engine.core.vectors import turned, turned_by
 from carom.engine.motion.path import elapsed, state_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.joint_tables import Joint
-from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, Triple
+from carom.engine.solver.rows import BOUNDED, GROUND, JOINT, UNILATERAL, Row, Triple
 
 Axis = tuple[float, float, float, float]
 """What a row measures, a way along (x, y) plus `twist` times the turn; and how fast (x, y) swings."""

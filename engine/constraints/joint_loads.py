@@ -2,13 +2,13 @@
 
 import math
 
-from carom.engine.constraints.tables import JOINT, Simulation
+from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.core.vectors import length
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
 from carom.engine.scene.joints import drop_joint
 from carom.engine.scene.tolerances import SATURATED
-from carom.engine.solver.rows import Row
+from carom.engine.solver.rows import JOINT, Row
 
 
 @helper

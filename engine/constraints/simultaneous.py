@@ -30,7 +30,7 @@ from carom.engine.constraints.impact import (
 )
 from carom.engine.constraints.jerks import damp_for_last_pulls
 from carom.engine.constraints.joint_rows import add_joint_rows
-from carom.engine.constraints.tables import FIRST_POINT, JOINT, SECOND_POINT, Simulation
+from carom.engine.constraints.tables import FIRST_POINT, SECOND_POINT, Simulation
 from carom.engine.constraints.ties import is_tied
 from carom.engine.constraints.tolerances import LEAST_RISE, LEVERED, WEDGED
 from carom.engine.core.kernel import helper
@@ -61,7 +61,7 @@ from carom.engine.scene.residents import lies_in_heap
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import GRAZE, SLOP
 from carom.engine.scene.touches import add_blow, begin_touch, end_touch, least_blow
-from carom.engine.solver.rows import BILATERAL, BOUNDED, Row, speed_along
+from carom.engine.solver.rows import BILATERAL, BOUNDED, JOINT, Row, speed_along
 from carom.engine.solver.tolerances import CONTRADICTION
 from carom.engine.timeline.cell_impacts import pair_up_ties
 from carom.engine.timeline.schedule import bring_to_impact

@@ -8,14 +8,13 @@ from carom.engine.solver.contacts import Twist
 from carom.engine.solver.rows import Constraints
 from carom.engine.timeline.tables import Timeline
 
-# What a row is part of, and so where its force is kept. A joint's rows count on from JOINT.
+# What a row is part of, and so where its force is kept, unless it is a JOINT's.
 FIRST_POINT = 0
 SECOND_POINT = 1
 ROLLING = 2
 FRICTION = 3
 WALK = 4
 DAMPER = 5
-JOINT = 6
 ROWS_PER_PAIR = 3  # Only a ball rolls, and that has one point.
 
 

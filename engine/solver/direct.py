@@ -26,7 +26,7 @@ from carom.engine.solver.rows import (
     save_velocities,
     speed_along,
 )
-from carom.engine.solver.self_stress import has_loop, unload_joints
+from carom.engine.solver.self_stress import has_loop, unload_linkages
 from carom.engine.solver.tolerances import (
     CONTRADICTION,
     CONVERGED,
@@ -60,7 +60,7 @@ def solve(island: Constraints) -> bool:
     error = 0.0
     for _ in range(ITERATIONS):
         error = _iterate(island)
-    if error <= CONVERGED * CONVERGED * scale or count == 1:
+    if (error <= CONVERGED * CONVERGED * scale or count == 1) and not has_loop(island):
         return True
     if island.extent.overlaps > PLANAR * (island.extent.size - 1) or not lay_out(island):
         for _ in range(FALLBACK_ITERATIONS):
@@ -77,14 +77,14 @@ def solve(island: Constraints) -> bool:
         mass.x = mass.y = 1.0 / member.inverse_mass
         mass.angle = 1.0 / member.inverse_moment if member.inverse_moment > 0.0 else 0.0
         store(island.nodes[i].change, 0.0)
-    has_converged = _solve_by_newton(island, scale)
-    if has_loop(island):
+    violation = _solve_by_newton(island, scale)
+    if violation <= CONTRADICTION * scale and has_loop(island):
         _relieve(island, scale)
     for i in range(1, island.extent.size):
         member, change = members[i], island.nodes[i].change
         member.vx, member.vy = member.vx + change.x, member.vy + change.y
         member.spin += change.angle
-    return has_converged
+    return violation <= CONVERGED * scale
 
 
 @helper
@@ -142,10 +142,11 @@ def _iterate(island: Constraints) -> float:
 
 
 @helper
-def _solve_by_newton(island: Constraints, scale: float) -> bool:
+def _solve_by_newton(island: Constraints, scale: float) -> float:
     """Try the stiffest dampers first, which serve if the guess of the active rows is nearly right.
 
     Otherwise start again with soft ones, for which Newton's method is sure, and stiffen them by degrees.
+    Returns how far the rigid rows are out.
     """
     penalty, steps, violation = math.inf, 0, 0.0
     _set_stiffness(island, penalty)
@@ -161,11 +162,11 @@ def _solve_by_newton(island: Constraints, scale: float) -> bool:
         if update or not is_factorised:
             is_factorised, steps = descend(island, is_factorised, steps)
             if not is_factorised:  # The velocities are the best so far, and the impulses the last sound ones.
-                return False
+                return math.inf
         violation = _update_multipliers(island)
         slipping, ratio = renew_bounds(island)
         if violation <= CONVERGED * scale and slipping <= FRICTION_CONVERGED * scale:
-            return True
+            return violation
         if penalty < PENALTY and violation > slipping * CONTRADICTION:
             penalty *= STIFFENING * STIFFENING if steps == before + 1 else STIFFENING
             _set_stiffness(island, penalty)
@@ -177,13 +178,13 @@ def _solve_by_newton(island: Constraints, scale: float) -> bool:
     if violation > CONTRADICTION * scale:
         for i in range(island.extent.count):
             island.rows[i].impulse *= 0.5
-    return violation <= CONVERGED * scale
+    return violation
 
 
 @helper
 def _relieve(island: Constraints, scale: float) -> None:
     """Find the least impulses that give the solved velocities."""
-    unload_joints(island, CONTRADICTION * scale)
+    unload_linkages(island, CONTRADICTION * scale)
     is_factorised, steps = False, 0
     for _ in range(MOST_UPDATES):
         is_factorised = take_step(island, 0.0, False) == 0 and is_factorised

@@ -15,6 +15,9 @@ UNILATERAL = 0  # Keeps it from falling below the target: a contact, a rope or a
 BILATERAL = 1  # Holds it at the target, and its position too.
 BOUNDED = 2  # Draws it towards the target with a bounded force: friction, a motor or a spring.
 
+JOINT = 6
+"""The roles of a joint's rows count on from this."""
+
 
 class SolverBody(Record, whole_lines=True):
     vx: float
@@ -65,7 +68,7 @@ class Row(Record):
     """The speed that mends its position, and that the bodies do not keep."""
     owner: Index
     role: Small
-    """Whose it is, and which of its rows: the solver does not read these."""
+    """Whose it is, and which of its rows."""
     kind: Small
     is_static: bool
     """Whether it is a contact with something static, and so has the last word."""

@@ -54,6 +54,18 @@ def test_bodies_on_one_spot_part_without_being_fired_off(system, shape):
 
 
 @each_system
+def test_a_hundred_fragments_on_one_spot_of_a_floor_part_and_stay_on_it(system):
+    (world, _), random = on_floor(system()), np.random.default_rng(1)
+    for _ in range(100):
+        body_at(world, Box(8, 8), (0, 6), (0, 0), Rotation(random.random()), Friction(0.6))
+    bodies = world.query(Velocity)
+    for _ in range(120):
+        world.step(1 / 60)
+        assert bodies[Position][:, 1].min() > 3.8
+    assert max(contact.depth for contact in world.contacts()) < 0.5
+
+
+@each_system
 @each_shape
 @pytest.mark.parametrize("depth", [-5, 0, 30])
 def test_a_body_inside_a_wall_comes_out_by_the_nearest_face(system, shape, depth):

@@ -105,6 +105,19 @@ def test_a_heavy_stack_passes_through_a_pane_and_leaves_it_where_it_is(system, s
     assert [crate[Position].x for crate in stack] == near([1.5 * speed] * 3, 1)
 
 
+def test_pass_through_leaves_alone_what_has_just_had_an_impact_elsewhere():
+    world = World(carom.SpringContactSystem(), gravity=(0, -1000))
+    pad = world.spawn(Position(0, -10), Box(100, 20), carom.ContactSpring(2000, 20))
+    low, _ = (ball_at(world, (0, y), (0, 0), Restitution(0.5)) for y in (9.5, 75))
+    world.spawn(Position(500, -10), Box(100, 20))
+    # It lands while the upper ball's blow squeezes the pad, whose hit comes when that is over.
+    crate = crate_at(world, (500, 70), (0, 0), Restitution(0), size=(20, 20))
+    world.on_hit(low, pad, lambda hit: hit.pass_through())
+    hits = world.step(0.5).hits
+    assert [hit.time for hit in hits.between(crate)] == near([(2 * 60 / 1000) ** 0.5], 1e-3)
+    assert low[Position].y < 0
+
+
 def test_pass_through_keeps_what_the_handler_wrote():
     world, ball, _ = alley(ExactSystem())
     world.on_hit(ball, Brick, lambda hit: (ball.set(Velocity(1, 0)), hit.pass_through()))
