@@ -33,6 +33,7 @@ from carom.engine.solver.tolerances import (
     FALLBACK_ITERATIONS,
     FRICTION_CONVERGED,
     ITERATIONS,
+    MISMATCH,
     MOST_PENALTY,
     MOST_UPDATES,
     PENALTY,
@@ -78,7 +79,7 @@ def solve(island: Constraints) -> bool:
         mass.angle = 1.0 / member.inverse_moment if member.inverse_moment > 0.0 else 0.0
         store(island.nodes[i].change, 0.0)
     violation = _solve_by_newton(island, scale)
-    if violation <= CONTRADICTION * scale and has_loop(island):
+    if violation <= MISMATCH * scale and has_loop(island):
         _relieve(island, scale)
     for i in range(1, island.extent.size):
         member, change = members[i], island.nodes[i].change
@@ -184,7 +185,7 @@ def _solve_by_newton(island: Constraints, scale: float) -> float:
 @helper
 def _relieve(island: Constraints, scale: float) -> None:
     """Find the least impulses that give the solved velocities."""
-    unload_linkages(island, CONTRADICTION * scale)
+    unload_linkages(island, MISMATCH * scale)
     is_factorised, steps = False, 0
     for _ in range(MOST_UPDATES):
         is_factorised = take_step(island, 0.0, False) == 0 and is_factorised

@@ -79,6 +79,8 @@ LONGEST_LEAP = 100.0
 CONTRADICTION = 1e-3
 # Static contacts then get so many rounds of their own.
 WALL_ITERATIONS = 8
+# The joints of a loop that turns aim for its chords, and disagree by up to this share. More is a true strain.
+MISMATCH = 0.05
 # Newton's method tries this many full steps, then takes so many in all with a line search of so many.
 # A tower may need one for each of its crates.
 FULL_STEPS = 5
