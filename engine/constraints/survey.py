@@ -167,6 +167,8 @@ def _pass_burden_on(sim: Simulation, slot: int) -> None:
 @helper
 def _leans_outwards(sim: Simulation, slot: int) -> bool:
     colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
+    if colours and sim.states[slot].first_joint and sim.island.survey.chosen > SMALL_HEAP:
+        return True
     while colours:
         if place_of(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1) == NONE:
             return True

@@ -38,6 +38,7 @@ from carom.engine.solver.tolerances import (
     MOST_UPDATES,
     PENALTY,
     PLANAR,
+    STALLED,
     STATIC_PENALTY,
     STIFFENING,
     WALL_ITERATIONS,
@@ -81,6 +82,10 @@ def solve(island: Constraints) -> bool:
     violation = _solve_by_newton(island, scale)
     if violation <= MISMATCH * scale and has_loop(island):
         _relieve(island, scale)
+    elif CONTRADICTION * scale < violation < math.inf:
+        # The impulses of rows that contradict each other would grow from tick to tick without end.
+        for i in range(count):
+            rows[i].impulse *= 0.5
     for i in range(1, island.extent.size):
         member, change = members[i], island.nodes[i].change
         member.vx, member.vy = member.vx + change.x, member.vy + change.y
@@ -149,7 +154,7 @@ def _solve_by_newton(island: Constraints, scale: float) -> float:
     Otherwise start again with soft ones, for which Newton's method is sure, and stiffen them by degrees.
     Returns how far the rigid rows are out.
     """
-    penalty, steps, violation = math.inf, 0, 0.0
+    penalty, steps, violation = math.inf, 0, math.inf
     _set_stiffness(island, penalty)
     for i in range(island.extent.count):
         row = island.rows[i]
@@ -164,9 +169,10 @@ def _solve_by_newton(island: Constraints, scale: float) -> float:
             is_factorised, steps = descend(island, is_factorised, steps)
             if not is_factorised:  # The velocities are the best so far, and the impulses the last sound ones.
                 return math.inf
-        violation = _update_multipliers(island)
+        last, violation = violation, _update_multipliers(island)
         slipping, ratio = renew_bounds(island)
-        if violation <= CONVERGED * scale and slipping <= FRICTION_CONVERGED * scale:
+        has_stalled = penalty >= PENALTY and STALLED * last < violation <= CONTRADICTION * scale
+        if (violation <= CONVERGED * scale or has_stalled) and slipping <= FRICTION_CONVERGED * scale:
             return violation
         if penalty < PENALTY and violation > slipping * CONTRADICTION:
             penalty *= STIFFENING * STIFFENING if steps == before + 1 else STIFFENING
@@ -175,10 +181,6 @@ def _solve_by_newton(island: Constraints, scale: float) -> float:
         elif ratio != 0.0 and update < MOST_UPDATES - 2:  # An update must be left to check the leap.
             extrapolate_bounds(island, ratio)
         is_factorised = take_step(island, 0.0, False) == 0 and is_factorised
-    # The impulses of rows that contradict each other would grow from tick to tick without end.
-    if violation > CONTRADICTION * scale:
-        for i in range(island.extent.count):
-            island.rows[i].impulse *= 0.5
     return violation
 
 
@@ -186,11 +188,14 @@ def _solve_by_newton(island: Constraints, scale: float) -> float:
 def _relieve(island: Constraints, scale: float) -> None:
     """Find the least impulses that give the solved velocities."""
     unload_linkages(island, MISMATCH * scale)
-    is_factorised, steps = False, 0
+    is_factorised, steps, violation = False, 0, math.inf
     for _ in range(MOST_UPDATES):
         is_factorised = take_step(island, 0.0, False) == 0 and is_factorised
         is_factorised, steps = descend(island, is_factorised, steps)
-        if not is_factorised or _update_multipliers(island) <= CONVERGED * scale:
+        if not is_factorised:
+            return
+        last, violation = violation, _update_multipliers(island)
+        if not CONVERGED * scale < violation <= STALLED * last:
             return
 
 

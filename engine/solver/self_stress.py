@@ -7,8 +7,9 @@ give the same velocities are those of equally stiff joints that were put togethe
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
-from carom.engine.solver.rows import BILATERAL, BOUNDED, JOINT, Constraints, Row
-from carom.engine.solver.tolerances import MOST_PENALTY, PENALTY
+from carom.engine.core.tolerances import NEGLIGIBLE
+from carom.engine.solver.rows import BOUNDED, JOINT, Constraints, Row
+from carom.engine.solver.tolerances import IDLE_FRICTION, MOST_PENALTY, PENALTY
 
 
 @helper
@@ -24,27 +25,38 @@ def has_loop(island: Constraints) -> bool:
             island.nodes[max(a, b)].mark, found = min(a, b), found or a == b
     for i in range(island.extent.count if joint != NONE else 0):
         row = island.rows[i]
-        found = found or (row.role < JOINT and row.impulse > 0.0 and _is_inner(island, row))
+        found = found or (row.role < JOINT and row.impulse > 0.0 and _is_rigid(row) and _is_inner(island, row))
     return found
 
 
 @helper
 def unload_linkages(island: Constraints, mismatch: float) -> None:
-    """Have their solved rows ask for the speeds that they have, from no impulse and with one stiffness.
+    """Have the solved rows within them start again from no impulse, and all others keep theirs.
 
-    A slack one stays slack. So does one slip that has given all that it can, and is out by over a mismatch.
+    So does a contact whose friction is in use, which needs its pressure.
     """
-    mass = 0.0
+    mass, rubbing = 0.0, NONE
     for i in range(1, island.extent.size):
         mass += island.nodes[i].mass.x
-    for i in range(island.extent.count):
+    for i in range(island.extent.count - 1, -1, -1):
         row = island.rows[i]
-        if _is_inner(island, row):
-            is_near = row.mass * (row.target - row.speed) ** 2 <= mismatch**2
-            if row.bound == 0 or (is_near and (row.kind == BILATERAL or row.bound > 0)):
-                row.target, row.impulse = row.speed, 0.0
-            if row.of_a.x != 0.0 or row.of_a.y != 0.0:
-                row.stiffness = min(PENALTY * mass, MOST_PENALTY * row.mass)
+        if row.friction > 0.0 and abs(row.impulse) > IDLE_FRICTION * row.most:
+            rubbing = row.owner
+        is_free = row.friction > 0.0 or (_is_rigid(row) and (row.role >= JOINT or row.owner != rubbing))
+        if is_free and _is_inner(island, row):
+            _unload(row, mass, mismatch)
+        else:
+            row.stiffness = NEGLIGIBLE
+
+
+@inlined
+def _unload(row: Row, mass: float, mismatch: float) -> None:
+    """It asks for the speed that it has. A slack one stays slack, and one that slips goes on slipping."""
+    is_near = row.mass * (row.target - row.speed) ** 2 <= mismatch**2
+    if row.bound == 0 or (is_near and row.impulse != 0.0 and row.friction == 0.0):
+        row.target, row.impulse = row.speed, 0.0
+    if row.of_a.x != 0.0 or row.of_a.y != 0.0:
+        row.stiffness = min(PENALTY * mass, MOST_PENALTY * row.mass)
 
 
 @inlined
@@ -54,8 +66,8 @@ def _is_rigid(row: Row) -> bool:
 
 @inlined
 def _is_inner(island: Constraints, row: Row) -> bool:
-    """Whether a row is rigid, and between two members of one linkage."""
-    return _is_rigid(row) and _linkage_of(island, row.a) == _linkage_of(island, row.b)
+    """Whether a row is between two members of one linkage."""
+    return _linkage_of(island, row.a) == _linkage_of(island, row.b)
 
 
 @inlined

@@ -71,6 +71,8 @@ STIFFENING = 30.0
 CONVERGED = 1e-10
 FRICTION_CONVERGED = 1e-6
 MOST_UPDATES = 10
+# Or until an update leaves more than this share of the last error, as among rows that are nearly redundant.
+STALLED = 0.5
 # Two rises of friction's bounds are in proportion if the cosine between them is over this. The bounds then
 # leap by at most so many times the second.
 ALIGNED = 0.95
@@ -81,6 +83,8 @@ CONTRADICTION = 1e-3
 WALL_ITERATIONS = 8
 # The joints of a loop that turns aim for its chords, and disagree by up to this share. More is a true strain.
 MISMATCH = 0.05
+# A contact in such a loop needs no pressure for friction that is under this share of its bound.
+IDLE_FRICTION = 1e-3
 # Newton's method tries this many full steps, then takes so many in all with a line search of so many.
 # A tower may need one for each of its crates.
 FULL_STEPS = 5
