@@ -29,7 +29,7 @@ from carom.engine.solver.contacts import MOVABLE_COLOURS
 
 @helper
 def choose_members(sim: Simulation, root: int) -> int:
-    """Fill `chosen`, and note whether any of those leans on a body that is left out.
+    """Fill `chosen`, and note whether any of those keeps a contact in the soft step.
 
     Returns where to gather from: the oldest, as a stack's foot. Joints alone need no survey, and keep `root`.
     """
@@ -53,7 +53,7 @@ def choose_members(sim: Simulation, root: int) -> int:
         _take_in_rest(sim)
     for i in range(survey.chosen):
         slot = island.chosen[i].slot
-        island.task.is_open = island.task.is_open or _leans_outwards(sim, slot)
+        island.task.is_open = island.task.is_open or _keeps_soft_contact(sim, slot)
         root = slot if has_contacts and sim.states[slot].id < sim.states[root].id else root
     return root
 
@@ -165,7 +165,8 @@ def _pass_burden_on(sim: Simulation, slot: int) -> None:
 
 
 @helper
-def _leans_outwards(sim: Simulation, slot: int) -> bool:
+def _keeps_soft_contact(sim: Simulation, slot: int) -> bool:
+    """One with a body that is left out; or any, in a long linkage, which may lie on itself as a heap."""
     colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
     if colours and sim.states[slot].first_joint and sim.island.survey.chosen > SMALL_HEAP:
         return True

@@ -25,7 +25,8 @@ def has_loop(island: Constraints) -> bool:
             island.nodes[max(a, b)].mark, found = min(a, b), found or a == b
     for i in range(island.extent.count if joint != NONE else 0):
         row = island.rows[i]
-        found = found or (row.role < JOINT and row.impulse > 0.0 and _is_rigid(row) and _is_inner(island, row))
+        if row.role < JOINT and row.impulse > 0.0 and _is_rigid(row):
+            found = found or _is_inner(island, row)
     return found
 
 

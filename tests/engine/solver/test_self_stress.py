@@ -15,6 +15,7 @@ from carom import (
     HingeJoint,
     Layers,
     Mass,
+    Motor,
     Position,
     Rotation,
     Spin,
@@ -125,3 +126,22 @@ def test_a_lid_that_has_slammed_shut_does_not_wrench_its_hinge(system, friction)
     assert lid[Rotation].angle == near(0, 1e-3)
     # The far edge bears half of the weight. The hinge and the near edge share the rest.
     assert 0 <= hinge.joint_force[1] <= G / 2 + 1e-3
+
+
+@each_system
+@pytest.mark.parametrize("seed", range(8))
+def test_a_doll_with_stiff_joints_that_lies_on_its_own_limbs_does_not_creep(system, seed):
+    (world, _), random = on_floor(system(), Friction(0.7)), np.random.default_rng(seed)
+    height = random.uniform(60, 300)
+    trunk = crate_at(world, (0, height), (0, 0), Friction(0.7), size=(16, 30), spin=random.uniform(-20, 20))
+    for side in (-1, 1):
+        for (x, y), (dx, dy), size in (((8, 10), (16, 0), (16, 6)), ((5, -15), (0, -18), (7, 18))):
+            last = trunk
+            for n in range(2):
+                centre = side * (x + (n + 0.5) * dx), height + y + (n + 0.5) * dy
+                limb = crate_at(world, centre, (0, 0), Friction(0.7), size=size)
+                pivot = side * (x + n * dx), height + y + n * dy
+                world.spawn(HingeJoint(limb, last, pivot, limits=(-2.8, 2.8)), Motor(0, 500))
+                last = limb
+    play(world, 8)
+    assert world.at_rest
