@@ -61,7 +61,9 @@ def add_contact_rows(sim: Simulation, index: int, near_only: bool) -> int:
             depth = -gap if pair.own == POINT else max(-gap - 0.5 * leeway, 0.0)
             row.correction = min(depth * CORRECTION_SHARE / h, CORRECTION_SPEED * size)
     final = island.extent.count - 1
-    island.extent.overlaps += pair.gap + give < -OVERLAP * size and _is_new_link(sim, first)
+    # A clump gets only some rounds of Gauss-Seidel, in which joints would open.
+    if pair.gap + give < -OVERLAP * size and not (a.first_joint or b.first_joint):
+        island.extent.overlaps += _is_new_link(sim, first)
     friction, rolling, surface_speed = (0.0, 0.0, 0.0) if pulls else contact_friction(sim, pair)
     row = sim.island.rows[island.extent.count]
     if rolling > 0.0 and add_row(sim, pair.a, pair.b, 0.0, 0.0, 1.0, 1.0):

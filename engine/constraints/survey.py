@@ -166,9 +166,10 @@ def _pass_burden_on(sim: Simulation, slot: int) -> None:
 
 @helper
 def _keeps_soft_contact(sim: Simulation, slot: int) -> bool:
-    """One with a body that is left out; or any, in a long linkage, which may lie on itself as a heap."""
+    """One with a body that is left out; or any, in a long linkage that lies on itself with no burden."""
     colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
-    if colours and sim.states[slot].first_joint and sim.island.survey.chosen > SMALL_HEAP:
+    survey = sim.island.survey
+    if colours and sim.states[slot].first_joint and survey.chosen > SMALL_HEAP and survey.sources == 0:
         return True
     while colours:
         if place_of(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1) == NONE:

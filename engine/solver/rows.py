@@ -149,7 +149,7 @@ class Extent(Record):
     count: int
     """How many members, the ground included, and how many rows."""
     overlaps: int
-    """How many pairs of members lie deep in each other."""
+    """How many pairs of members without joints lie deep in each other."""
     equations: int
     factorised: bool
     """Whether the factor is that of these equations."""
