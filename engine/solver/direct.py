@@ -172,7 +172,8 @@ def _solve_by_newton(island: Constraints, scale: float) -> float:
         last, violation = violation, _update_multipliers(island)
         slipping, ratio = renew_bounds(island)
         has_stalled = penalty >= PENALTY and STALLED * last < violation <= CONTRADICTION * scale
-        if (violation <= CONVERGED * scale or has_stalled) and slipping <= FRICTION_CONVERGED * scale:
+        is_done = violation <= CONVERGED * scale or (has_stalled and has_loop(island))
+        if is_done and slipping <= FRICTION_CONVERGED * scale:
             return violation
         if penalty < PENALTY and violation > slipping * CONTRADICTION:
             penalty *= STIFFENING * STIFFENING if steps == before + 1 else STIFFENING

@@ -71,7 +71,7 @@ STIFFENING = 30.0
 CONVERGED = 1e-10
 FRICTION_CONVERGED = 1e-6
 MOST_UPDATES = 10
-# Or until an update leaves more than this share of the last error, as among rows that are nearly redundant.
+# In a loop of joints, which may be nearly redundant, also until one leaves over this share of the last error.
 STALLED = 0.5
 # Two rises of friction's bounds are in proportion if the cosine between them is over this. The bounds then
 # leap by at most so many times the second.
