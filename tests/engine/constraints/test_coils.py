@@ -16,7 +16,7 @@ def test_a_string_of_beads_that_falls_into_a_jar_keeps_its_length_and_is_not_cru
     beads = [ball_at(world, place, (0, 0), Friction(0.7), radius=4) for place in places]
     for lower, upper in itertools.pairwise(beads):
         world.spawn(DistanceJoint(upper, lower))
-    play(world, 4)
+    play(world, 5)
     points = np.array([tuple(bead[Position]) for bead in beads])
     assert np.hypot(*np.diff(points, axis=0).T) == near(10, 0.1)
     assert max(contact.depth for contact in world.contacts()) < 1
