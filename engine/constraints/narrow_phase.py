@@ -52,7 +52,7 @@ from carom.engine.scene.thresholds import restitution_between, restitution_thres
 from carom.engine.scene.tolerances import OVERLAP, SLOP
 from carom.engine.scene.touches import begin_touch, end_touch, least_blow, report_hit
 from carom.engine.solver.colouring import add_contact, contact_at, free_colour
-from carom.engine.solver.soft_step import find_stale
+from carom.engine.solver.soft_step import find_stale, sag_at
 
 _AHEAD = 4
 _FOLLOWED_STATE = lines_of(BodyState, "mode size placed first_collider")
@@ -357,5 +357,7 @@ def _hold(sim: Simulation, pair: Pair) -> None:
         # It goes on from its last force, which is booked already.
         contact.tick_impulse = pair.load * tick_length(sim)
         contact.earlier_impulse = -contact.tick_impulse
+        if p.level:  # Or it would sink in anew whenever it is made again, as after each impact.
+            contact.compression = sag_at(p.level) * max(pair.load, pair.force) / reduced_mass(p, q)
         set_load(sim, pair, 0.0, 0.0)
         prepare_contact(sim, pair)

@@ -92,7 +92,7 @@ def keep_rows(sim: Simulation) -> None:
         row.a, row.b = _body(sim, row.a), _body(sim, row.b)
         row.leader, row.last_leader = row.leader - i, row.last_leader - i
         divide_row(sim.solver, row)
-    rows[0].next, rows[0].rise = sim.island.extent.count, _allowed_slip(sim)
+    rows[0].island_rows, rows[0].allowed_slip = sim.island.extent.count, _allowed_slip(sim)
 
 
 @inlined

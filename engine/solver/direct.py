@@ -9,13 +9,12 @@ other end in a compromise between their speeds.
 import math
 
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.lanes import store
-from carom.engine.core.tolerances import NEGLIGIBLE
-from carom.engine.solver.coulomb import extrapolate_bounds, renew_bounds
+from carom.engine.core.lanes import load, store
+from carom.engine.solver.active_set import settle
 from carom.engine.solver.elimination import lay_out
-from carom.engine.solver.newton import descend, take_step, try_full_steps, unbounded
+from carom.engine.solver.interior import search
+from carom.engine.solver.newton import mass_ratio
 from carom.engine.solver.rows import (
-    UNILATERAL,
     Constraints,
     Row,
     apply,
@@ -31,16 +30,15 @@ from carom.engine.solver.tolerances import (
     CONTRADICTION,
     CONVERGED,
     FALLBACK_ITERATIONS,
-    FRICTION_CONVERGED,
     ITERATIONS,
     MISMATCH,
     MOST_PENALTY,
     MOST_UPDATES,
     PENALTY,
     PLANAR,
+    SLIPPING,
     STALLED,
     STATIC_PENALTY,
-    STIFFENING,
     WALL_ITERATIONS,
 )
 
@@ -57,6 +55,8 @@ def solve(island: Constraints) -> bool:
         row = rows[i]
         row.speed = speed_along(row, members[row.a], members[row.b])
         scale = max(scale, abs(row.speed - row.target) * _weight(row))
+        bound_friction(rows, row, 0)
+        row.bound = abs(row.impulse) > (1.0 - SLIPPING) * row.most
     save_velocities(island)
     _warm_start(island)
     error = 0.0
@@ -65,32 +65,34 @@ def solve(island: Constraints) -> bool:
     if (error <= CONVERGED * CONVERGED * scale or count == 1) and not has_loop(island):
         return True
     if island.extent.overlaps > PLANAR * (island.extent.size - 1) or not lay_out(island):
-        for _ in range(FALLBACK_ITERATIONS):
-            _iterate(island)
-        uphold_walls(island)
+        _make_do(island)
         return False
     if _objective(island) > 0.0:  # None are a better guess, as when a wedge has just come loose.
         for i in range(count):
             rows[i].impulse = min(max(0.0, rows[i].least), rows[i].most)
             bound_friction(rows, rows[i], 0)
-    restore_velocities(island)
-    for i in range(1, island.extent.size):
-        member, mass = members[i], island.nodes[i].mass
-        mass.x = mass.y = 1.0 / member.inverse_mass
-        mass.angle = 1.0 / member.inverse_moment if member.inverse_moment > 0.0 else 0.0
-        store(island.nodes[i].change, 0.0)
-    violation = _solve_by_newton(island, scale)
-    if violation <= MISMATCH * scale and has_loop(island):
-        _relieve(island, scale)
-    elif CONTRADICTION * scale < violation < math.inf:
+    island.extent.scale = scale
+    _prepare_newton(island)
+    violation = _solve_by_newton(island)
+    if violation == math.inf:
+        restore_velocities(island)
+        _warm_start(island)
+        _make_do(island)
+    elif violation <= MISMATCH * scale and has_loop(island):
+        unload_linkages(island, MISMATCH * scale)
+        _solve_by_newton(island)
+    elif violation > CONTRADICTION * scale:
         # The impulses of rows that contradict each other would grow from tick to tick without end.
         for i in range(count):
             rows[i].impulse *= 0.5
-    for i in range(1, island.extent.size):
-        member, change = members[i], island.nodes[i].change
-        member.vx, member.vy = member.vx + change.x, member.vy + change.y
-        member.spin += change.angle
     return violation <= CONVERGED * scale
+
+
+@helper
+def _make_do(island: Constraints) -> None:
+    for _ in range(FALLBACK_ITERATIONS):
+        _iterate(island)
+    uphold_walls(island)
 
 
 @helper
@@ -148,90 +150,56 @@ def _iterate(island: Constraints) -> float:
 
 
 @helper
-def _solve_by_newton(island: Constraints, scale: float) -> float:
-    """Try the stiffest dampers first, which serve if the guess of the active rows is nearly right.
+def _prepare_newton(island: Constraints) -> None:
+    """Make each damper far stiffer than the island is heavy, and guess its row's bound by its impulse.
 
-    Otherwise start again with soft ones, for which Newton's method is sure, and stiffen them by degrees.
-    Returns how far the rigid rows are out.
+    But friction that did not slip before is taken to hold. So it does where Coulomb's law allows both.
     """
-    penalty, steps, violation = math.inf, 0, math.inf
-    _set_stiffness(island, penalty)
+    island.extent.mass = 0.0
+    for i in range(1, island.extent.size):
+        member, mass = island.members[i], island.nodes[i].mass
+        mass.x = mass.y = 1.0 / member.inverse_mass
+        mass.angle = 1.0 / member.inverse_moment if member.inverse_moment > 0.0 else 0.0
+        island.extent.mass += mass.x
+        store(island.nodes[i].change, load(member) - load(member.saved))
     for i in range(island.extent.count):
         row = island.rows[i]
-        row.bound = bound_of(row, row.impulse)
-    is_factorised = try_full_steps(island)
-    if not is_factorised:
-        penalty, island.extent.has_searched = 1.0, True
-        _start_again(island)
-    for update in range(MOST_UPDATES):
-        before = steps
-        if update or not is_factorised:
-            is_factorised, steps = descend(island, is_factorised, steps)
-            if not is_factorised:  # The velocities are the best so far, and the impulses the last sound ones.
-                return math.inf
+        row.speed = speed_along(row, island.members[row.a], island.members[row.b])
+        penalty = PENALTY * mass_ratio(island, row) * (STATIC_PENALTY if row.is_static else 1.0)
+        rigid = row.mass * min(penalty, MOST_PENALTY)
+        island.trials[i].stiffness = rigid / (1.0 + rigid * row.softness)
+        holds = row.friction > 0.0 and row.most > 0.0 and not row.bound
+        row.bound = 0 if holds else bound_of(row, row.impulse)
+
+
+@helper
+def _solve_by_newton(island: Constraints) -> float:
+    """Return how far the rigid rows are out: infinity, and no change of an impulse, if nothing is found."""
+    extent = island.extent
+    if not settle(island, False):
+        extent.has_searched = True
+        if not search(island):
+            return math.inf
+        _keep_velocities(island)
+        if not settle(island, False):  # Many rows may be at a bound and need none. The search is near enough.
+            for i in range(extent.count):
+                island.trials[i].guess = island.trials[i].impulse
+            return _update_multipliers(island)
+    violation = math.inf
+    for _ in range(MOST_UPDATES):
+        _keep_velocities(island)
         last, violation = violation, _update_multipliers(island)
-        slipping, ratio = renew_bounds(island)
-        has_stalled = penalty >= PENALTY and STALLED * last < violation <= CONTRADICTION * scale
-        is_done = violation <= CONVERGED * scale or (has_stalled and has_loop(island))
-        if is_done and slipping <= FRICTION_CONVERGED * scale:
-            return violation
-        if penalty < PENALTY and violation > slipping * CONTRADICTION:
-            penalty *= STIFFENING * STIFFENING if steps == before + 1 else STIFFENING
-            _set_stiffness(island, penalty)
-            is_factorised = False
-        elif ratio != 0.0 and update < MOST_UPDATES - 2:  # An update must be left to check the leap.
-            extrapolate_bounds(island, ratio)
-        is_factorised = take_step(island, 0.0, False) == 0 and is_factorised
+        if not (CONVERGED * extent.scale < violation <= STALLED * last and settle(island, True)):
+            break
     return violation
 
 
 @helper
-def _relieve(island: Constraints, scale: float) -> None:
-    """Find the least impulses that give the solved velocities."""
-    unload_linkages(island, MISMATCH * scale)
-    is_factorised, steps, violation = False, 0, math.inf
-    for _ in range(MOST_UPDATES):
-        is_factorised = take_step(island, 0.0, False) == 0 and is_factorised
-        is_factorised, steps = descend(island, is_factorised, steps)
-        if not is_factorised:
-            return
-        last, violation = violation, _update_multipliers(island)
-        if not CONVERGED * scale < violation <= STALLED * last:
-            return
-
-
-@helper
-def _set_stiffness(island: Constraints, penalty: float) -> None:
-    """Make each damper `penalty` times as stiff as the mass that it bears, but no stiffer than the last.
-
-    That is its own bodies', and a share of the island's by its load. A contact that bears little is then
-    soft enough to open and close without upsetting Newton's step.
-    """
-    mass, greatest = 0.0, NEGLIGIBLE
+def _keep_velocities(island: Constraints) -> None:
     for i in range(1, island.extent.size):
-        mass += island.nodes[i].mass.x
-    for i in range(island.extent.count):
-        if island.rows[i].kind == UNILATERAL:
-            greatest = max(greatest, island.rows[i].impulse)
-    for i in range(island.extent.count):
-        row = island.rows[i]
-        ratio = mass * max(island.members[row.a].inverse_mass, island.members[row.b].inverse_mass)
-        pressure = row.most / row.friction if row.friction > 0.0 else row.impulse
-        share = pressure / greatest if row.friction > 0.0 or row.kind == UNILATERAL else 1.0
-        factor = min(penalty * (1.0 + ratio * share), PENALTY * ratio)
-        rigid = row.mass * min(factor * (STATIC_PENALTY if row.is_static else 1.0), MOST_PENALTY)
-        row.stiffness, row.rise = rigid / (1.0 + rigid * row.softness), 0.0
-
-
-@helper
-def _start_again(island: Constraints) -> None:
-    for i in range(1, island.extent.size):
-        store(island.nodes[i].change, 0.0)
-    for i in range(island.extent.count):
-        row = island.rows[i]
-        row.speed = speed_along(row, island.members[row.a], island.members[row.b])
-    _set_stiffness(island, 1.0)
-    take_step(island, 0.0, False)
+        member, change = island.members[i], island.nodes[i].change
+        member.vx, member.vy = member.saved.x + change.x, member.saved.y + change.y
+        member.spin = member.saved.angle + change.angle
 
 
 @helper
@@ -239,10 +207,9 @@ def _update_multipliers(island: Constraints) -> float:
     """Take the dampers' impulses, and return how far the rigid rows are out."""
     violation = 0.0
     for i in range(island.extent.count):
-        row = island.rows[i]
-        impulse = min(max(unbounded(row, row.speed), row.least), row.most)
-        violation = max(
-            violation, abs(impulse - row.impulse) * (1.0 / row.stiffness - row.softness) * _weight(row)
-        )
-        row.impulse = impulse
+        row, trial = island.rows[i], island.trials[i]
+        give = 1.0 / trial.stiffness - row.softness if trial.stiffness > 0.0 else 0.0
+        violation = max(violation, abs(trial.guess - row.impulse) * give * _weight(row))
+        row.impulse = trial.guess
+        bound_friction(island.rows, row, 0)
     return violation

@@ -14,7 +14,7 @@ def lay_out(island: Constraints) -> bool:
     extent = island.extent
     if extent.is_laid_out:
         return True
-    if not (_link_neighbours(island) and _eliminate_all(island)):
+    if not (extent.count <= len(island.trials) and _link_neighbours(island) and _eliminate_all(island)):
         return False
     for i in range(1, extent.size):
         _sort_column(island, island.nodes[i])
@@ -25,7 +25,7 @@ def lay_out(island: Constraints) -> bool:
             place, later = island.nodes[row.a if is_a_first else row.b].first, row.b if is_a_first else row.a
             while island.entries[place].member != later:
                 place += 1
-            row.entry = place
+            island.trials[i].entry = place
     extent.is_laid_out = True
     return True
 
@@ -87,7 +87,7 @@ def _eliminate_all(island: Constraints) -> bool:
             member = order[i]
             node = island.nodes[member]
             if node.degree <= most:
-                if used + node.degree > len(island.entries) or not _eliminate(island, member, used):
+                if 2 * (used + node.degree) >= len(island.entries) or not _eliminate(island, member, used):
                     return False
                 order[i], order[done] = order[done], member
                 node.rank, node.first = done, used

@@ -75,19 +75,43 @@ class Row(Record):
     # While it is being solved:
     bound: Small
     """-1 or 1 while its impulse is at the least or the most; else 0."""
-    next: Index
-    """In the line search's list. In the soft step, an island's first row tells how many there are."""
-    entry: Index
-    """Of its two members in the factor."""
-    stiffness: float
+    island_rows: Index
+    """In the soft step, an island's first row tells how many there are."""
+    allowed_slip: float
+    """Likewise the most that a last round may add to a body's speed."""
     speed: float
-    rise: float
-    """Of friction's bound, when it was last renewed.
-
-    In the soft step, on an island's first row: the most that a last round may add to a body's speed.
-    """
     change: float
     """That of its speed along Newton's step, or the impulse that the dual solve tries."""
+
+
+class Side(Record):
+    """One of a row's two bounds, in the interior point method."""
+
+    slack: float
+    price: float
+    slack_step: float
+    price_step: float
+
+
+class Trial(Record):
+    """A row in Newton's method."""
+
+    entry: Index
+    """Of its two members in the factor."""
+    is_fixed: bool
+    stiffness: float
+    """Of its damper."""
+    guess: float
+    """Its impulse if no speed changes."""
+    slope: float
+    """What that loses as its speed rises."""
+    slip: float
+    """What friction gains as its leaders' impulses rise."""
+    # In the interior point method:
+    impulse: float
+    step: float
+    lower: Side
+    upper: Side
 
 
 class Matrix(Record):
@@ -96,6 +120,14 @@ class Matrix(Record):
     x: Twist
     y: Twist
     angle: Twist
+
+
+class Triangle(Record):
+    """The numbers on one side of the diagonal of a unit triangular block."""
+
+    y_x: float
+    angle_x: float
+    angle_y: float
 
 
 class Node(Record):
@@ -108,10 +140,9 @@ class Node(Record):
     step: Twist
     diagonal: Matrix
     inverse_pivots: Twist
-    y_x: float
-    angle_x: float
-    angle_y: float
-    """D and L of the diagonal block."""
+    lower: Triangle
+    upper: Triangle
+    """D, L and the transpose of U of the diagonal block."""
     rank: Index
     """Its place in the order of elimination."""
     first: Index
@@ -123,7 +154,7 @@ class Node(Record):
 
 
 class Entry(Record):
-    """A block below the diagonal, in the row of a member."""
+    """A block below the diagonal, in the row of a member; or the transpose of the one across from it."""
 
     block: Matrix
     member: int
@@ -158,10 +189,15 @@ class Extent(Record):
     neighbours: int
     entries: int
     """How much of those tables is in use."""
+    across: int
+    """From an entry to the one across the diagonal: 0 while the matrix is symmetric."""
     scaled: Matrix
+    mass: float
+    scale: float
+    """The greatest speed that a row lacks at first, as the root of an energy."""
     work: int
     has_searched: bool
-    """Whether full steps of Newton's method have failed to find the active rows."""
+    """Whether the last impulses were too far out for the active set method."""
 
 
 class Constraints(Bundle):
@@ -171,6 +207,7 @@ class Constraints(Bundle):
     members: Table[SolverBody]
     rows: Table[Row]
     # For Newton's method:
+    trials: Table[Trial]
     nodes: Table[Node]
     order: Table[Index]
     neighbours: Table[Index]

@@ -7,8 +7,7 @@ give the same velocities are those of equally stiff joints that were put togethe
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
-from carom.engine.core.tolerances import NEGLIGIBLE
-from carom.engine.solver.rows import BOUNDED, JOINT, Constraints, Row
+from carom.engine.solver.rows import BOUNDED, JOINT, Constraints, Row, Trial
 from carom.engine.solver.tolerances import IDLE_FRICTION, MOST_PENALTY, PENALTY
 
 
@@ -36,28 +35,26 @@ def unload_linkages(island: Constraints, mismatch: float) -> None:
 
     So does a contact whose friction is in use, which needs its pressure.
     """
-    mass, rubbing = 0.0, NONE
-    for i in range(1, island.extent.size):
-        mass += island.nodes[i].mass.x
+    rubbing = NONE
     for i in range(island.extent.count - 1, -1, -1):
         row = island.rows[i]
         if row.friction > 0.0 and abs(row.impulse) > IDLE_FRICTION * row.most:
             rubbing = row.owner
         is_free = row.friction > 0.0 or (_is_rigid(row) and (row.role >= JOINT or row.owner != rubbing))
         if is_free and _is_inner(island, row):
-            _unload(row, mass, mismatch)
+            _unload(row, island.trials[i], island.extent.mass, mismatch)
         else:
-            row.stiffness = NEGLIGIBLE
+            island.trials[i].stiffness = 0.0
 
 
 @inlined
-def _unload(row: Row, mass: float, mismatch: float) -> None:
+def _unload(row: Row, trial: Trial, mass: float, mismatch: float) -> None:
     """It asks for the speed that it has. A slack one stays slack, and one that slips goes on slipping."""
     is_near = row.mass * (row.target - row.speed) ** 2 <= mismatch**2
     if row.bound == 0 or (is_near and row.impulse != 0.0 and row.friction == 0.0):
         row.target, row.impulse = row.speed, 0.0
     if row.of_a.x != 0.0 or row.of_a.y != 0.0:
-        row.stiffness = min(PENALTY * mass, MOST_PENALTY * row.mass)
+        trial.stiffness = min(PENALTY * mass, MOST_PENALTY * row.mass)
 
 
 @inlined

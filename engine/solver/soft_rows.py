@@ -38,10 +38,10 @@ def solve_rows(solver: ContactSolver, rows: Table[Row], left: float) -> None:
     """
     first = 0
     while first < len(rows):
-        end = first + rows[first].next
+        end = first + rows[first].island_rows
         if _level_of(solver, rows[first]) == solver.batch.size.level:
             for _ in range(MOST_ROW_ROUNDS):
-                if _take_round(solver, rows, first, end, left) <= rows[first].rise:
+                if _take_round(solver, rows, first, end, left) <= rows[first].allowed_slip:
                     break
         first = end
 

@@ -230,6 +230,12 @@ def _softness(solver: ContactSolver, period: float, damping: float) -> tuple[flo
     return frequency / (2.0 * damping + turn), stiffness / (1.0 + stiffness)
 
 
+@inlined
+def sag_at(level: int) -> float:
+    """How far a ball's contact gives, for each unit of the acceleration that its force would cause."""
+    return (BALL_SUBSTEPS_PER_SWING * LONGEST_SUBSTEP / (math.tau * substeps_at(level))) ** 2
+
+
 @helper
 def _solve_softly(solver: ContactSolver, substep: float) -> None:
     """The contacts are as soft as suits substeps of some length."""

@@ -55,6 +55,7 @@ ITERATIONS = 2
 # And the rounds that have to do where a factor would have more than so many entries.
 FALLBACK_ITERATIONS = 16
 MOST_ENTRIES = 1 << 17
+MOST_ROWS = 1 << 16
 # Bodies that only touch form a planar graph, with under so many edges for each. More overlaps than that are a
 # clump, whose factor would be dense. Each of its bodies is near to every other, so those rounds serve it too.
 PLANAR = 3
@@ -64,19 +65,11 @@ PLANAR = 3
 PENALTY = 1e6
 STATIC_PENALTY = 100.0
 MOST_PENALTY = 1e13
-# Where that is too stiff to start with, a row is as stiff as what it bears is heavy, and that grows by this.
-STIFFENING = 30.0
-# The multipliers are updated until no speed is out by this share of the island's, and none would change by
-# the second with friction's new bounds; or this often.
+# The multipliers are updated until no speed is out by this share of the island's, or this often.
 CONVERGED = 1e-10
-FRICTION_CONVERGED = 1e-6
 MOST_UPDATES = 10
-# In a loop of joints, which may be nearly redundant, also until one leaves over this share of the last error.
+# Or until one leaves over this share of the last error, as rows do that are nearly redundant.
 STALLED = 0.5
-# Two rises of friction's bounds are in proportion if the cosine between them is over this. The bounds then
-# leap by at most so many times the second.
-ALIGNED = 0.95
-LONGEST_LEAP = 100.0
 # Rows that are then still out by this share contradict each other.
 CONTRADICTION = 1e-3
 # Static contacts then get so many rounds of their own.
@@ -85,14 +78,23 @@ WALL_ITERATIONS = 8
 MISMATCH = 0.05
 # A contact in such a loop needs no pressure for friction that is under this share of its bound.
 IDLE_FRICTION = 1e-3
-# Newton's method tries this many full steps, then takes so many in all with a line search of so many.
-# A tower may need one for each of its crates.
+# An active set method tries this many steps. A row that is out by less than this share stays as it is.
 FULL_STEPS = 5
-MOST_STEPS = 256
-SEARCH_STEPS = 24
+SETTLED = 1e-9
+# Friction that starts within this share of its bound has been slipping.
+SLIPPING = 1e-6
 # The first full step may change so many rows, and one more in every so many.
 FEW_CHANGES = 4
 ROWS_PER_CHANGE = 32
+# The interior point method goes this share of the way to the nearest bound, until the roots of the products
+# are down to the second share, or for so many steps.
+TO_BOUNDARY = 0.995
+COMPLEMENTARY = 1e-7
+MOST_STEPS = 70
+# So many steps that are under this share of Newton's tell of a fold. Friction's bounds stay after the third.
+SHORT_STEPS = 3
+SHORT_STEP = 0.2
+FRICTION_STEPS = 40
 
 # --- The dual solve ---
 

@@ -17,7 +17,7 @@ from carom.engine.scene.tables import Lender
 from carom.engine.scene.tolerances import NEIGHBOURS_PER_BODY, NEIGHBOURS_PER_PAIR
 from carom.engine.solver.contacts import COLOURS, LEVELS, SHELVES_PER_COLOUR, ContactSolver
 from carom.engine.solver.dual import NEAR
-from carom.engine.solver.tolerances import LARGEST_FACTOR, MOST_ENTRIES
+from carom.engine.solver.tolerances import LARGEST_FACTOR, MOST_ENTRIES, MOST_ROWS
 from carom.engine.timeline.cell_list import grown_cell_list
 from carom.engine.timeline.queue import grown_queue
 from carom.engine.timeline.tolerances import EVENTS_PER_IMPACT
@@ -164,10 +164,11 @@ def _grown_island(old: Island, members: int, pairs: int, joints: int, wanted: in
         arcs=grown(old.arcs, rows if joints > 1 else 0, used=0),
         turns=grown(old.turns, members, used=0),
         rows=grown(old.rows, max(2 * rows if pairs < _MANY_PAIRS else rows, wanted), used=0),
+        trials=grown(old.trials, min(max(2 * rows, wanted), MOST_ROWS), used=0),
         nodes=grown(old.nodes, members, used=0),
         order=grown(old.order, members, used=0),
         neighbours=grown(old.neighbours, 8 * (entries + members), used=0),
-        entries=grown(old.entries, entries, used=0),
+        entries=grown(old.entries, 2 * entries + 1, used=0),
         # The rigid ones are independent, and only a joint's can be soft. One more is tried.
         equations=grown(old.equations, 3 * members + most_rows(0, joints, 0) + 1 + NEAR, used=0),
         factor=grown(old.factor, min(9 * members * members // 2, LARGEST_FACTOR) + NEAR, used=0),

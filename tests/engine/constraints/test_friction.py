@@ -9,6 +9,7 @@ from carom import (
     Box,
     Capsule,
     Circle,
+    DistanceJoint,
     Friction,
     HingeJoint,
     Mass,
@@ -16,6 +17,7 @@ from carom import (
     Position,
     Spin,
     Velocity,
+    World,
 )
 from support import G, each_system, on_floor, play
 
@@ -94,6 +96,24 @@ def test_a_hundredth_more_friction_than_statics_needs_holds_any_load(system, bui
 @pytest.mark.parametrize("build", [ladder, trestle, logs, wedge])
 def test_a_little_less_lets_it_slip(system, build, load):
     assert way_moved(build(system, load, 0.97), 2) > 3
+
+
+@each_system
+@pytest.mark.parametrize("drop", [15, 30])
+@pytest.mark.parametrize("share", [1.01, 1.5])
+def test_a_toggle_that_may_either_lock_or_slide_down_a_shaft_locks(system, share, drop):
+    """The moments on each arm about the hinge balance. A weak spring only keeps its tip at the wall."""
+    world, reach, radius = World(system(), gravity=(0, -G)), 60, 3
+    friction = Friction(share * 1.5 * drop / (1.5 * (reach + radius) - reach / 2))
+    tips = [(side * reach, -drop) for side in (-1, 1)]
+    for side in (-1, 1):
+        world.spawn(Position(side * (reach + radius + 20), 0), Box(40, 8000), friction)
+    arms = [world.spawn(Position(0, 0), Spin(0), Capsule((0, 0), tip, radius), Friction(1)) for tip in tips]
+    world.spawn(HingeJoint(*arms, (0, 0)))
+    world.spawn(HingeJoint(world.spawn(Position(0, 0), Velocity(0, 0)), arms[0], (0, 0)))
+    world.spawn(DistanceJoint(*arms, *tips, length=2 * reach + 10, stiffness=20))
+    assert way_moved(world, 5) < 0.1
+    assert world.at_rest
 
 
 @each_system

@@ -191,7 +191,7 @@ def test_nor_does_it_if_the_writes_come_between_ticks(system, rate, sides, heavi
     assert pdist(crowd[Position]).min() > width - 1.7
 
 
-@pytest.mark.parametrize("seed", [43, 59, 70, 103])
+@pytest.mark.parametrize("seed", [43, 59, 70, 103, 154, 487])
 def test_overlaps_do_not_add_up_in_a_jostled_crowd_of_unequal_masses(seed):
     scene, world = scenes.crowd(80), World(EulerSystem())
     columns = {Position: scene.positions, Mass: 200 ** np.random.default_rng(seed).random(80)}

@@ -13,23 +13,7 @@ from carom.engine.solver.rows import Equation, Row, SolverBody
 LINKS = 6
 ROWS = 3 * LINKS
 
-
-@pytest.fixture(autouse=True)
-def lanes_in_python(monkeypatch):
-    """The solve uses three lanes of four, which are the first fields of a record."""
-
-    def store(record, value):
-        record[0], record[1], record[2] = np.broadcast_to(value, 3)
-
-    stand_ins = {
-        "load": lambda record: np.array(record.item()[:3]),
-        "store": store,
-        "quad_of": lambda *floats: np.array(floats[:3]),
-        "sum_of_three": np.sum,
-    }
-    for name, function in stand_ins.items():
-        monkeypatch.setattr(f"carom.engine.solver.rows.{name}", function)
-    monkeypatch.setattr("carom.engine.solver.dual.store", store)
+pytestmark = pytest.mark.usefixtures("lanes_in_python")
 
 
 def records(kind, count):

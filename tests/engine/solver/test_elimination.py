@@ -8,7 +8,7 @@ import pytest
 
 from carom.engine.core.records import table
 from carom.engine.solver.elimination import lay_out
-from carom.engine.solver.rows import Entry, Node, Row
+from carom.engine.solver.rows import Entry, Node, Row, Trial
 
 
 def island_of(pairs, room=2000):
@@ -17,8 +17,9 @@ def island_of(pairs, room=2000):
     return SimpleNamespace(
         extent=SimpleNamespace(size=size, count=len(pairs), is_laid_out=False, work=0),
         rows=rows,
+        trials=table(Trial, len(pairs)).view(np.recarray),
         nodes=table(Node, size).view(np.recarray),
-        entries=table(Entry, room).view(np.recarray),
+        entries=table(Entry, 2 * room + 1).view(np.recarray),
         order=np.zeros(size, int),
         neighbours=np.zeros(8 * (room + size), int),
     )
@@ -43,10 +44,11 @@ def test_the_entries_are_just_those_of_the_factor(seed):
     for rank, node in enumerate(island.nodes[order]):
         below = order[rank + 1 :][factor[rank + 1 :, rank] != 0]
         assert island.entries.member[node.first : node.first + node.degree].tolist() == below.tolist()
-    for row in island.rows[(island.rows.a > 0) & (island.rows.b > 0)]:
+    is_inner = (island.rows.a > 0) & (island.rows.b > 0)
+    for row, entry in zip(island.rows[is_inner], island.trials.entry[is_inner], strict=True):
         earlier, later = sorted((row.a, row.b), key=lambda member: island.nodes[member].rank)
-        assert island.entries[row.entry].member == later
-        assert 0 <= row.entry - island.nodes[earlier].first < island.nodes[earlier].degree
+        assert island.entries[entry].member == later
+        assert 0 <= entry - island.nodes[earlier].first < island.nodes[earlier].degree
 
 
 def test_a_tree_gains_no_entry_and_a_lattice_fewer_than_its_band():
