@@ -93,7 +93,7 @@ def add_bent_row(sim: Simulation, a: int, b: int, of_a: Triple, of_b: Triple, ta
     response = coupling(island, row, row)
     if not response > 0.0:
         return False
-    row.mass, row.target, row.is_static = 1.0 / response, target, False
+    row.mass, row.target, row.priority, row.is_static = 1.0 / response, target, 1.0, False
     row.impulse = row.friction = row.softness = row.correction = 0.0
     island.extent.count += 1
     return True

@@ -7,14 +7,24 @@ from carom.engine.constraints.jerks import solve_through_jerks
 from carom.engine.constraints.tables import FIRST_POINT, Simulation
 from carom.engine.constraints.tolerances import CORE, CORRECTION_SPEED, CORRECTION_TURN, LEEWAY, SETTLING
 from carom.engine.core.elementary import cos_sin
-from carom.engine.core.kernel import helper
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import load, store
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.modes import is_bound
 from carom.engine.scene.policy import give_of
+from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.tolerances import SATURATED
-from carom.engine.solver.rows import BILATERAL, BOUNDED, GROUND, JOINT, UNILATERAL, SolverBody, speed_along
+from carom.engine.solver.rows import (
+    BILATERAL,
+    BOUNDED,
+    GROUND,
+    JOINT,
+    UNILATERAL,
+    Row,
+    SolverBody,
+    speed_along,
+)
 
 
 @helper
@@ -35,6 +45,8 @@ def correct_positions(sim: Simulation) -> None:
         row.impulse = 0.0
         if row.role >= JOINT:
             island.arcs[i].bend = 0.0
+        elif row.correction > 0.0:
+            _limit_speed(sim, row)
     for i in range(1, island.extent.size):
         members[i].vx = members[i].vy = members[i].spin = 0.0
     if island.task.walks:
@@ -50,6 +62,17 @@ def correct_positions(sim: Simulation) -> None:
             most = min(most, _allowed_share(sim, members[i]))
     for i in range(1, island.extent.size):
         store(members[i], min(most, _allowed_share(sim, members[i])) * load(members[i]))
+
+
+@inlined
+def _limit_speed(sim: Simulation, row: Row) -> None:
+    """A deep contact counts for as much more as it asks for less.
+
+    So bodies that do not fit share their overlap evenly. Otherwise a few would take it all, and never rest.
+    """
+    pair = sim.pairs[row.owner]
+    row.target = min(row.target, CORRECTION_SPEED * smaller_size(sim.states[pair.a], sim.states[pair.b]))
+    row.priority = row.correction / row.target
 
 
 @helper

@@ -165,7 +165,9 @@ def _prepare_newton(island: Constraints) -> None:
     for i in range(island.extent.count):
         row = island.rows[i]
         row.speed = speed_along(row, island.members[row.a], island.members[row.b])
-        penalty = PENALTY * mass_ratio(island, row) * (STATIC_PENALTY if row.is_static else 1.0)
+        penalty = (
+            PENALTY * mass_ratio(island, row) * row.priority * (STATIC_PENALTY if row.is_static else 1.0)
+        )
         rigid = row.mass * min(penalty, MOST_PENALTY)
         island.trials[i].stiffness = rigid / (1.0 + rigid * row.softness)
         holds = row.friction > 0.0 and row.most > 0.0 and not row.bound

@@ -66,6 +66,8 @@ class Row(Record):
     """For a spring: by how much the speed gives way to each unit of impulse."""
     correction: float
     """The speed that mends its position, and that the bodies do not keep."""
+    priority: float
+    """How much it counts where rows contradict each other."""
     owner: Index
     role: Small
     """Whose it is, and which of its rows."""

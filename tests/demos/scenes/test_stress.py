@@ -118,6 +118,17 @@ def test_balls_that_do_not_fit_stay_in_their_room_and_come_to_rest(system):
     assert moved < GIVE
 
 
+@pytest.mark.parametrize("disorder", [1e-6, 1e-3, 1e-2])
+def test_balls_that_do_not_fit_share_their_overlap_evenly(system, disorder):
+    run, random = Run(system, samples.confined), np.random.default_rng(0)
+    for body in run.bodies:
+        body.set(Position(*(body[Position] + disorder * random.uniform(-1, 1, 2))))
+    places = run.play(3, lambda: run.places)
+    assert abs(places[-1] - places[-61]).max() < GIVE
+    distances = abs(places[-1] - places[-1][:, None])[np.triu_indices(len(run.bodies), 1)]
+    assert 1 - distances.min() < 2 * (1 - 8.6 / 11)  # Twice that of the square grid that they start in.
+
+
 def test_balls_land_in_a_column(system):
     run = Run(system, samples.circle_stack)
     run.play(3)
