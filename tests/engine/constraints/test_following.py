@@ -21,8 +21,8 @@ def widest_gap(ours, theirs):
     return ((theirs - ours[:, None]) / (-1j * sides / abs(sides))[:, None]).real.min(axis=1).max()
 
 
-def tilted_heap(outline, radius):
-    world, random = World(ExactSystem(), gravity=(0.6 * G, -G)), np.random.default_rng(0)
+def tilted_heap(outline, radius, seed=0):
+    world, random = World(ExactSystem(), gravity=(0.6 * G, -G)), np.random.default_rng(seed)
     room(world, 400, 400, Friction(0.4))
     places = np.column_stack(np.divmod(np.arange(80), 10)) * 24.0 + 15
     shape = Polygon([(corner.real, corner.imag) for corner in outline], radius=radius)
@@ -30,11 +30,8 @@ def tilted_heap(outline, radius):
     return world, world.spawn_many(columns, Velocity(0, 0), Spin(0), shape, Friction(0.4))
 
 
-@pytest.mark.parametrize("radius", [0, 1])
-@pytest.mark.parametrize("outline", OUTLINES.values(), ids=OUTLINES)
-def test_the_gaps_that_the_soft_step_goes_by_are_the_true_ones(outline, radius):
-    outline = np.array(outline, complex)
-    (world, bodies), errors = tilted_heap(outline, radius), []
+def errors_of_gaps(outline, radius, seed):
+    (world, bodies), errors = tilted_heap(outline, radius, seed), []
     for _ in range(8):
         play(world, 1 / 8, dt=1 / 16)
         sim = state_of(world).workspace.sim
@@ -49,8 +46,17 @@ def test_the_gaps_that_the_soft_step_goes_by_are_the_true_ones(outline, radius):
             if b is not None and contact["impulse"][lane] + contact["second_impulse"][lane] > 0:
                 gap = min(contact["separation"][lane], contact["second_separation"][lane])
                 errors.append(abs(gap + 2 * radius - max(widest_gap(a, b), widest_gap(b, a))))
+    return errors
+
+
+@pytest.mark.parametrize("radius", [0, 1])
+@pytest.mark.parametrize("outline", OUTLINES.values(), ids=OUTLINES)
+def test_the_gaps_that_the_soft_step_goes_by_are_the_true_ones(outline, radius):
+    errors = [
+        error for seed in range(8) for error in errors_of_gaps(np.array(outline, complex), radius, seed)
+    ]
     # A manifold is kept while its bodies move by an eighth of their size, which errs by the square of that.
-    assert len(errors) > 200 and np.percentile(errors, 90) < 5 / 64
+    assert len(errors) > 1600 and np.percentile(errors, 90) < 5 / 64
 
 
 @pytest.mark.parametrize("outline", OUTLINES.values(), ids=OUTLINES)
