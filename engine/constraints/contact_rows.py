@@ -8,16 +8,17 @@ from carom.engine.constraints.joint_springs import soften
 from carom.engine.constraints.tables import FIRST_POINT, FRICTION, ROLLING, Simulation
 from carom.engine.constraints.tolerances import (
     CORRECTION_SHARE,
-    CORRECTION_SPEED,
     JOINT_TURN,
     LEEWAY,
     SETTLING,
+    STIFFEST_FIXED_SPRING,
+    STIFFEST_SPRING,
 )
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.geometry.axes import THEIR_FACE
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.body_tables import KINEMATIC, STATIC, BodyState
-from carom.engine.scene.contact import approach_at, arms_of, point_count, point_of
+from carom.engine.scene.contact import approach_at, arms_of, point_count, point_of, reduced_mass
 from carom.engine.scene.materials import pair_friction
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import give_of, spring_of, yields
@@ -59,7 +60,7 @@ def add_contact_rows(sim: Simulation, index: int, near_only: bool) -> int:
             row.correction = -gap / h
         elif gap < 0.0:
             depth = -gap if pair.own == POINT else max(-gap - 0.5 * leeway, 0.0)
-            row.correction = min(depth * CORRECTION_SHARE / h, CORRECTION_SPEED * size)
+            row.correction = depth * CORRECTION_SHARE / h
     final = island.extent.count - 1
     # A clump gets only some rounds of Gauss-Seidel, in which joints would open.
     if pair.gap + give < -OVERLAP * size and not (a.first_joint or b.first_joint):
@@ -88,23 +89,48 @@ def _cushion(sim: Simulation, pair: Pair, row: Row, along: float, gap: float) ->
     """Make the row of a point that has sunk in its spring, and tell whether it did.
 
     If it is about to bottom out, the row stays rigid, and pushes at least as hard as the spring, unless
-    that would undo more than its depth in a tick.
+    that would undo more than its depth in a tick. A stiff spring acts in the very tick in which it closes.
+    Or it would sink in for nothing, and then throw off a heavy load with energy that it never took.
     """
-    if gap >= 0.0:
-        return False
     (stiffness, damping, give, may_pull), h = spring_of(sim, pair), sim.island.task.h
+    turn_squared = h * h * stiffness / row.mass
+    if gap >= 0.0 and turn_squared <= 1.0:
+        return False
     share, approach = 1.0 / point_count(pair), approach_at(sim, pair, along)
+    damping = damping if gap < 0.0 else 0.0
     # A body that will rebound from the bottom is left to its impact there.
     is_dead = approach * restitution_between(sim, pair) <= restitution_threshold(sim, pair)
-    room = gap + give - h * max(approach, 0.0) - SLOP * smaller_size(sim.states[pair.a], sim.states[pair.b])
+    sinking = h * max(approach, 0.0) / math.sqrt(max(turn_squared, 1.0))
+    room = gap + give - sinking - SLOP * smaller_size(sim.states[pair.a], sim.states[pair.b])
     if room < 0.0 and (is_dead or pair.collider == POINT):
-        row.least = share * min(h * stiffness, row.mass / h) * min(-gap, give)
+        row.least = share * min(h * stiffness, row.mass / h) * min(max(-gap, 0.0), give)
         row.impulse = max(row.impulse, row.least)
         return False
+    if is_too_stiff(sim, pair, stiffness):
+        gap = _shed_sag(sim, pair, row, gap, share * stiffness)
     soften(row, share * stiffness, share * damping, share * row.mass, gap, -approach, h)
-    if may_pull and damping * approach < stiffness * gap:
+    if may_pull and gap < 0.0 and damping * approach < stiffness * gap:
         row.kind, row.least, row.most, row.impulse = BOUNDED, -math.inf, 0.0, 0.0
     return True
+
+
+@inlined
+def is_too_stiff(sim: Simulation, pair: Pair, stiffness: float) -> bool:
+    """Whether a spring swings too far in a substep. A heap of those would boil for ever."""
+    a, b = sim.states[pair.a], sim.states[pair.b]
+    turn_squared = stiffness / reduced_mass(a, b) * sim.solver.tally.substep**2
+    return turn_squared > (STIFFEST_SPRING if b.mode > KINEMATIC else STIFFEST_FIXED_SPRING)
+
+
+@inlined
+def _shed_sag(sim: Simulation, pair: Pair, row: Row, gap: float, stiffness: float) -> float:
+    """Return the gap that the last force accounts for. Any more is the soft step's sag, and an overlap."""
+    task, size = sim.island.task, smaller_size(sim.states[pair.a], sim.states[pair.b])
+    sag = -gap - pair.force / stiffness - LEEWAY * size
+    if sag <= 0.0:
+        return gap
+    row.correction, task.displaced = sag * CORRECTION_SHARE / task.h, task.displaced or sag > LEEWAY * size
+    return gap + sag
 
 
 @inlined

@@ -4,7 +4,7 @@ import math
 
 from carom.components.rules import LARGEST
 from carom.engine.constraints.bodies import masses_under_drag
-from carom.engine.constraints.contact_rows import chord_arms, contact_friction, force_at
+from carom.engine.constraints.contact_rows import chord_arms, contact_friction, force_at, is_too_stiff
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import (
     CORE,
@@ -17,8 +17,6 @@ from carom.engine.constraints.tolerances import (
     POLYGON_MANIFOLD_MARGIN,
     SETTLING,
     STABLE_SPRING,
-    STIFFEST_FIXED_SPRING,
-    STIFFEST_SPRING,
 )
 from carom.engine.core.kernel import helper, inlined, kernel
 from carom.engine.core.lanes import WIDTH, Lane, copy_lane, lane_of, store
@@ -26,7 +24,7 @@ from carom.engine.core.records import Table
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.path import elapsed, pose_at, state_at
 from carom.engine.scene.body_tables import KINEMATIC
-from carom.engine.scene.contact import point_count, point_of, reduced_mass, speeds_of
+from carom.engine.scene.contact import point_count, point_of, speeds_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import drop_nearby, solver_body
 from carom.engine.scene.neighbours import reach_of_body
@@ -109,11 +107,8 @@ def set_points(pair: Pair, contact: Lane[Block], shift: float, give: float, size
 
 @inlined
 def _followed_spring(sim: Simulation, pair: Pair) -> tuple[float, float, float, bool]:
-    """No spring, if it is too stiff for a substep. A heap of those would boil for ever."""
-    a, b, spring = sim.states[pair.a], sim.states[pair.b], spring_of(sim, pair)
-    turn_squared = spring[0] / reduced_mass(a, b) * sim.solver.tally.substep**2
-    most = STIFFEST_SPRING if b.mode > KINEMATIC else STIFFEST_FIXED_SPRING
-    return (0.0, 0.0, 0.0, False) if turn_squared > most else spring
+    spring = spring_of(sim, pair)
+    return (0.0, 0.0, 0.0, False) if is_too_stiff(sim, pair, spring[0]) else spring
 
 
 @inlined

@@ -54,7 +54,7 @@ def solve(island: Constraints) -> bool:
     for i in range(count):
         row = rows[i]
         row.speed = speed_along(row, members[row.a], members[row.b])
-        scale = max(scale, abs(row.speed - row.target) * _weight(row))
+        scale = max(scale, abs(row.speed - row.target) * _weight(row) / (1.0 + row.mass * row.softness))
         bound_friction(rows, row, 0)
         row.bound = abs(row.impulse) > (1.0 - SLIPPING) * row.most
     save_velocities(island)

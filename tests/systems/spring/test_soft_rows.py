@@ -160,8 +160,8 @@ def test_soft_balls_that_all_lie_in_each_other_part_and_keep_their_momentum():
     assert pdist(balls[Position]).min() > 19 and balls[Velocity].sum(axis=0) == near((0, 0), 1e-6)
 
 
-def in_a_well(shape, spring, width, masses):
-    world, random = World(SpringContactSystem(), gravity=(0, -G)), np.random.default_rng(1)
+def in_a_well(shape, spring, width, masses, seed=1):
+    world, random = World(SpringContactSystem(), gravity=(0, -G)), np.random.default_rng(seed)
     world.spawn(Chain([(0, 3000), (0, 0), (width, 0), (width, 3000)]))
     rows, columns = np.divmod(np.arange(len(masses)), width // 26)
     places = np.column_stack([13 + 26 * columns + random.uniform(-2, 2, len(masses)), 20 + 24 * rows])
@@ -181,11 +181,17 @@ def test_a_heap_on_very_stiff_springs_comes_to_rest(shape, stiffness):
     assert world.at_rest
 
 
+@pytest.mark.parametrize("seed", [1, 2, 14, 26])
 @pytest.mark.parametrize("every", [5, 7, 9])
-def test_heavy_boxes_that_crash_down_on_very_stiff_springs_gain_no_energy(every):
-    masses = np.where(np.arange(40) % every == every - 1, 300.0, 1.0)
-    world, heap = in_a_well(Box(20, 20), ContactSpring(1e8, 2e4), 60, masses)
+@pytest.mark.parametrize(
+    ("spring", "mass"),
+    [((1e8, 2e4), 300.0), ((4e8, 4e3), 30.0), ((2e4, 0), 30.0)],
+    ids=["stiff", "sagging in the soft step", "undamped"],
+)
+def test_heavy_boxes_that_crash_down_on_springs_gain_no_energy(spring, mass, every, seed):
+    masses = np.where(np.arange(40) % every == every - 1, mass, 1.0)
+    world, heap = in_a_well(Box(20, 20), ContactSpring(*spring), 60, masses, seed)
     start = G * masses @ heap[Position][:, 1]
-    for _ in range(70):
+    for _ in range(80):
         world.step(1 / 60)
         assert masses @ (G * heap[Position][:, 1] + (heap[Velocity] ** 2).sum(axis=1) / 2) < 1.01 * start
