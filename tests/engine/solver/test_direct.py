@@ -52,7 +52,7 @@ def add_row(island, a, b, angle, arms, **fields):
     row = blank(Row.dtype)
     row.a, row.b = a, b
     row.of_a, row.of_b = (twist((np.cos(angle), np.sin(angle), arm)) for arm in arms)
-    vars(row).update(fields, mass=1 / coupling(island, row, row))
+    vars(row).update(fields, mass=1 / coupling(island, row, row), priority=1.0)
     island.rows.append(row)
 
 
