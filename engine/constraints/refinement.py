@@ -18,6 +18,7 @@ from carom.engine.constraints.tolerances import (
     CALM_REVIEWS,
     FLOW,
     MASS_RATIO,
+    REVIEW_TICKS,
     SMALL_HEAP,
     STRAIN_TICKS,
     THRUST_LEVEL,
@@ -31,6 +32,7 @@ from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link, review_pairs
 from carom.engine.scene.policy import tick_length
+from carom.engine.scene.residents import catch_up
 from carom.engine.scene.sleep import collect_island
 from carom.engine.solver.colouring import level_of_block, move_to_level
 from carom.engine.solver.contacts import LEVELS
@@ -138,12 +140,27 @@ def review_levels(sim: Simulation) -> None:
 @inlined
 def _has_settled(sim: Simulation, count: int) -> bool:
     """Count this review for the listed heap, and tell whether it has been calm at enough."""
-    is_calm, least = is_small_and_calm(sim, count), CALM_REVIEWS
+    is_calm, least = count <= SMALL_HEAP and not _has_flowed(sim, count), CALM_REVIEWS
     for i in range(count):
         state = sim.states[sim.found[i]]
         state.calm_reviews = min(state.calm_reviews + 1, CALM_REVIEWS) if is_calm else 0
         least = min(least, state.calm_reviews)
     return least == CALM_REVIEWS
+
+
+@inlined
+def _has_flowed(sim: Simulation, count: int) -> bool:
+    """Since the last review. Its speeds now would not tell that from trembling."""
+    drift_x, drift_y, flows, h = 0.0, 0.0, False, tick_length(sim)
+    for i in range(count):
+        catch_up(sim, sim.found[i])
+        state, span = sim.states[sim.found[i]], REVIEW_TICKS * h
+        vx, vy = (state.path.x - state.reviewed_x) / span, (state.path.y - state.reviewed_y) / span
+        if i == 0:
+            drift_x, drift_y = vx, vy
+        flows |= _is_flow(state, vx - drift_x, vy - drift_y, h)
+        state.reviewed_x, state.reviewed_y = state.path.x, state.path.y
+    return flows
 
 
 @inlined

@@ -154,14 +154,17 @@ class BodyState(Record, whole_lines=True):
     """The stamp at which the solver last took it out of its flight."""
     place: Index
     """Its place in Scene.moving."""
+    carrier: Index
+    """While CARRIED, the kinematic slot that it keeps its place on, or NONE."""
+    carried_x: float
+    carried_y: float
     reach: float
     """How far ahead its last bounds reached."""
     floor: int
     """The key of what it last lay down on."""
-    carried_x: float
-    carried_y: float
-    carrier: Index
-    """While CARRIED, the kinematic slot that it keeps its place on, or NONE."""
+    reviewed_x: float
+    reviewed_y: float
+    """Where it was at the last review of its level."""
     sleep_since: float
     sleep_x: float
     sleep_y: float

@@ -133,7 +133,8 @@ def test_boulders_that_fall_with_a_heap_do_not_drive_its_balls_into_each_other(s
 def test_a_few_bodies_of_very_different_masses_come_to_rest_after_a_crash(system, seed):
     world, random = World(system(), gravity=(0, -G)), np.random.default_rng(seed)
     rough = Friction(1, rolling=0.05)
-    world.spawn(Chain([(-100, 9000), (-100, 60), (0, 0), (100, 60), (100, 9000)]), rough)
+    # The lid stops a light body that a heavy one catapults, which could fly for longer than the test lasts.
+    world.spawn(Chain([(-100, 900), (-100, 60), (0, 0), (100, 60), (100, 900)], loop=True), rough)
     shapes = Box(40, 20), Box(80, 8), Circle(15), Polygon([(-20, -10), (20, -10), (0, 20)])
     for n in range(12):
         place = Position(random.uniform(-40, 40), 100 + 60 * n)
