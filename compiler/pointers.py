@@ -88,6 +88,8 @@ def numba_type(hint: Any) -> Any:
     dtype = dtype_of(hint)
     if dtype.shape:
         return Span(dtype.base)
+    if dtype.kind == "f" and dtype != np.float64:
+        raise TypeError(f"Kernels read and write only floats of 64 bits, not {dtype}")
     return {"b": types.boolean, "i": types.int64, "f": types.float64}[dtype.kind]
 
 

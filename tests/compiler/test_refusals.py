@@ -20,6 +20,12 @@ def test_an_edit_that_cannot_be_compiled_is_named(checkout, expression, words):
     assert [word for word in words if word not in error] == []
 
 
+def test_a_field_of_shorter_floats_is_refused(checkout):
+    checkout.edit(SAMPLE, "import math", "import math\n\nimport numpy as np")
+    checkout.edit(SAMPLE, "y: float", "y: np.float32")
+    assert "only floats of 64 bits, not float32" in checkout.error_of(ANSWER)
+
+
 EACH_TARGET = """
 from compiler import build, targets
 for target in targets.TARGETS:
