@@ -37,7 +37,6 @@ def apply_soft_contacts(sim: Simulation) -> None:
         state, kick = sim.states[member.owner], solver.kicks[body]
         inverse_mass, inverse_moment = masses_under_drag(state, sim.island.task.h)
         kick.x, kick.y, kick.angle = -x * inverse_mass, -y * inverse_mass, -torque * inverse_moment
-        solver.levels[body] = state.level
         store(solver.inverse_masses[body], quad_of(inverse_mass, inverse_mass, inverse_moment, 0.0))
 
 
@@ -84,15 +83,17 @@ def kept_rows(sim: Simulation) -> Table[Row]:
 def keep_rows(sim: Simulation) -> None:
     """Copy the solved rows to the end of their table, before those of earlier islands."""
     sim.progress.kept_rows += sim.island.extent.count
-    rows = kept_rows(sim)
+    rows, kept = kept_rows(sim), sim.solver.islands[sim.solver.tally.islands]
+    sim.solver.tally.islands += 1
+    kept.rows, kept.allowed_slip = sim.island.extent.count, _allowed_slip(sim)
+    kept.level = sim.states[sim.island.members[1].owner].level
     for i in range(sim.island.extent.count):
         rows[i] = sim.island.rows[i]
         row = rows[i]
         row.speed = speed_along(row, sim.island.members[row.a], sim.island.members[row.b])
         row.a, row.b = _body(sim, row.a), _body(sim, row.b)
         row.leader, row.last_leader = row.leader - i, row.last_leader - i
-        divide_row(sim.solver, row)
-    rows[0].island_rows, rows[0].allowed_slip = sim.island.extent.count, _allowed_slip(sim)
+        divide_row(sim.solver, row, kept.level)
 
 
 @inlined

@@ -30,7 +30,6 @@ Index = Annotated[int, np.int32]
 """A row of some table, or NONE."""
 
 Small = Annotated[int, np.int8]
-Single = Annotated[float, np.float32]
 
 NONE = -1
 

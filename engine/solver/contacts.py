@@ -178,6 +178,15 @@ class Link(Record):
     """The last round of reflections that has changed the motion of one of its bodies."""
 
 
+class OpenIsland(Record):
+    """One of the direct solve, whose rows go on into the soft step."""
+
+    rows: Index
+    level: Index
+    allowed_slip: float
+    """The most that a last round may add to a body's speed."""
+
+
 class Tally(Record):
     contacts: int
     blocks: int
@@ -190,6 +199,7 @@ class Tally(Record):
     free_block: int
     bodies: int
     """How many are listed in `active`."""
+    islands: int
     reflections: int
     """How many rounds of them there have been."""
     substeps: int
@@ -235,8 +245,7 @@ class ContactSolver(Bundle):
     """The sum of the normal forces on it in the last substep, for each unit of its mass."""
     # These hold nothing between two ticks.
     inverse_masses: Table[Twist]
-    levels: Table[Index]
-    """Both of the bodies that have rows."""
+    """Of the bodies that have rows."""
     shocks: Table[Shock]
     roots: Table[Index]
     """Another of the same set, or itself for a root."""
@@ -244,6 +253,8 @@ class ContactSolver(Bundle):
     """The bodies that a step moves."""
     order: Table[Index]
     """The blocks in use, by colour."""
+    islands: Table[OpenIsland]
+    """The rows of each lie before those of the one before it."""
     batch: Batch
 
 

@@ -2,7 +2,7 @@
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import Quad, load, quad_of, store, sum_of_three
-from carom.engine.core.records import Bundle, Index, Record, Single, Small, Table
+from carom.engine.core.records import Bundle, Index, Record, Small, Table
 from carom.engine.solver.contacts import Twist
 
 GROUND = 0
@@ -77,10 +77,6 @@ class Row(Record):
     # While it is being solved:
     bound: Small
     """-1 or 1 while its impulse is at the least or the most; else 0."""
-    island_rows: Index
-    """In the soft step, an island's first row tells how many there are."""
-    allowed_slip: Single
-    """Likewise the most that a last round may add to a body's speed."""
     speed: float
     change: float
     """That of its speed along Newton's step, or the impulse that the dual solve tries."""

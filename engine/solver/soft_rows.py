@@ -11,16 +11,11 @@ from carom.engine.solver.rows import Row, bound_friction, speed_between
 from carom.engine.solver.tolerances import MOST_ROW_ROUNDS
 
 
-@inlined
-def _level_of(solver: ContactSolver, row: Row) -> int:
-    return max(solver.levels[row.a], solver.levels[row.b])
-
-
 @helper
-def divide_row(solver: ContactSolver, row: Row) -> None:
+def divide_row(solver: ContactSolver, row: Row, level: int) -> None:
     """Make a tick's row that of a substep."""
     a, b = solver.inverse_masses[row.a], solver.inverse_masses[row.b]
-    count = solver.tally.substeps * substeps_at(_level_of(solver, row))
+    count = solver.tally.substeps * substeps_at(level)
     row.impulse, row.least, row.most = row.impulse / count, row.least / count, row.most / count
     row.softness *= count
     row.change = row.speed - speed_between(row, solver.velocities[row.a], solver.velocities[row.b])
@@ -36,14 +31,13 @@ def solve_rows(solver: ContactSolver, rows: Table[Row], left: float) -> None:
     A light body between a heavy one and a wall passes little on in one round, so each island takes as many as
     it needs.
     """
-    first = 0
-    while first < len(rows):
-        end = first + rows[first].island_rows
-        if _level_of(solver, rows[first]) == solver.batch.size.level:
-            for _ in range(MOST_ROW_ROUNDS):
-                if _take_round(solver, rows, first, end, left) <= rows[first].allowed_slip:
-                    break
-        first = end
+    end = len(rows)
+    for i in range(solver.tally.islands):
+        island = solver.islands[i]
+        for _ in range(MOST_ROW_ROUNDS if island.level == solver.batch.size.level else 0):
+            if _take_round(solver, rows, end - island.rows, end, left) <= island.allowed_slip:
+                break
+        end -= island.rows
 
 
 @inlined

@@ -145,9 +145,9 @@ def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver
                 "velocities",
                 "kicks",
                 "inverse_masses",
-                "levels",
                 "shocks",
                 "roots",
+                "islands",
             )
         },
     )

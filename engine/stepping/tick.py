@@ -74,7 +74,8 @@ def tick(sim: Simulation, end: float) -> None:
     load_platforms(sim, False)
     take_impacts(sim)
     clock.stamp += 1
-    seeds, breaks, sim.progress.kept_rows = apply_forces(sim), sim.counts.breaks, 0
+    sim.progress.kept_rows = sim.solver.tally.islands = 0
+    seeds, breaks = apply_forces(sim), sim.counts.breaks
     sort_keys(sim.keys, seeds)
     take_turns(sim, seeds)
     for i in range(1, seeds + 1):
