@@ -8,26 +8,27 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.solver.factorisation import factorise
 from carom.engine.solver.newton import find_step, take_step, unbounded
 from carom.engine.solver.rows import Constraints, Row
-from carom.engine.solver.tolerances import FEW_CHANGES, FULL_STEPS, ROWS_PER_CHANGE, SETTLED
+from carom.engine.solver.tolerances import FEW_GUESSES, MOST_GUESSES, MOST_SETBACKS, SETTLED
 
 
 @helper
 def settle(island: Constraints, is_factorised: bool) -> bool:
     """Start from each row's `bound`. If this returns True, each `guess` is the impulse that balances.
 
-    It gives up once a step changes many rows, or more than the last did.
+    It gives up after a few steps that change no fewer rows than an earlier one (Judice and Pires, 1994).
     """
-    last = FEW_CHANGES + island.extent.count // ROWS_PER_CHANGE
-    for step in range(FULL_STEPS):
+    fewest, setbacks = island.extent.count + 1, 0
+    for step in range(MOST_GUESSES):
+        island.extent.has_searched |= step == FEW_GUESSES
         _linearise(island)
         if step or not is_factorised:
             factorise(island)
         find_step(island)
         take_step(island, 1.0)
         changes = _revise_bounds(island)
-        if changes == 0 or changes > last:
+        setbacks, fewest = setbacks + (changes >= fewest), min(changes, fewest)
+        if changes == 0 or setbacks > MOST_SETBACKS:
             return changes == 0
-        last = changes
     return False
 
 

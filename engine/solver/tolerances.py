@@ -78,14 +78,15 @@ WALL_ITERATIONS = 8
 MISMATCH = 0.05
 # A contact in such a loop needs no pressure for friction that is under this share of its bound.
 IDLE_FRICTION = 1e-3
-# An active set method tries this many steps. A row that is out by less than this share stays as it is.
-FULL_STEPS = 5
+# The active set method tries this many guesses, which cost half as much as the interior point method, with
+# so many setbacks. To need more than the third figure counts as a search.
+MOST_GUESSES = 15
+MOST_SETBACKS = 3
+FEW_GUESSES = 4
+# A row that is out by less than this share stays as it is.
 SETTLED = 1e-9
 # Friction that starts within this share of its bound has been slipping.
 SLIPPING = 1e-6
-# The first full step may change so many rows, and one more in every so many.
-FEW_CHANGES = 4
-ROWS_PER_CHANGE = 32
 # The interior point method goes this share of the way to the nearest bound, until the roots of the products
 # are down to the second share, or for so many steps.
 TO_BOUNDARY = 0.995
@@ -98,6 +99,8 @@ FRICTION_STEPS = 40
 
 # --- The dual solve ---
 
+# It guesses at most so often which rows are at a bound.
+FULL_STEPS = 5
 # A row counts as redundant if the earlier ones leave it less than this share of its response.
 LEAST_PIVOT = 1e-7
 # With more entries than this in a row of the factor, or in all, the direct solve is the cheaper.
