@@ -26,7 +26,7 @@ def follow_blows(sim: Simulation) -> None:
     _spread_speeds(sim)
     for i in range(jumps):
         pair = sim.pairs[sim.stale[i]]
-        speed = sim.blow_speeds[root_of(sim.solver, pair.a)]
+        speed = sim.blow_speeds[root_of(sim.solver.roots, pair.a)]
         if not (pair.blow or _has_own_hit(sim, pair)) and speed > least_blow(sim, pair):
             (own, along), (force, base) = _fastest_point(sim, pair), _forces_of(sim, pair)
             passed_on = (force - base) * h / reduced_mass(sim.states[pair.a], sim.states[pair.b])
@@ -65,7 +65,7 @@ def _spread_speeds(sim: Simulation) -> None:
     for i in range(jumps):
         pair = sim.pairs[sim.stale[i]]
         if sim.states[pair.b].mode > KINEMATIC:
-            a, b = root_of(sim.solver, pair.a), root_of(sim.solver, pair.b)
+            a, b = root_of(sim.solver.roots, pair.a), root_of(sim.solver.roots, pair.b)
             sim.solver.roots[max(a, b)], speeds[min(a, b)] = min(a, b), max(speeds[a], speeds[b])
 
 

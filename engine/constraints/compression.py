@@ -63,8 +63,8 @@ def _keep_those_of_small_sets(sim: Simulation, count: int) -> int:
         solver.roots[sim.stepped[i] + 1], sizes[sim.stepped[i] + 1] = sim.stepped[i] + 1, 0
     unite_contacts(solver)
     for i in range(sim.counts.stepped):
-        sizes[root_of(solver, sim.stepped[i] + 1)] += 1
+        sizes[root_of(solver.roots, sim.stepped[i] + 1)] += 1
     for i in range(count):
         sim.stale[kept] = sim.stale[i]
-        kept += sizes[root_of(solver, sim.pairs[sim.stale[i]].a + 1)] <= SMALL_HEAP
+        kept += sizes[root_of(solver.roots, sim.pairs[sim.stale[i]].a + 1)] <= SMALL_HEAP
     return kept

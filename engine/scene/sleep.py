@@ -118,7 +118,7 @@ def put_islands_to_sleep(scene: Scene) -> None:
     scene.clock.stamp += 1
     for i in range(scene.counts.stepped):
         slot = scene.stepped[i]
-        if root_of(solver, slot + 1) != STILL and scene.states[slot].stamp != scene.clock.stamp:
+        if root_of(solver.roots, slot + 1) != STILL and scene.states[slot].stamp != scene.clock.stamp:
             count = collect_island(scene, slot, LEVELS, len(scene.states))
             if _may_sleep(scene, count):
                 for place in range(count):

@@ -195,7 +195,7 @@ class Extent(Record):
     """The greatest speed that a row lacks at first, as the root of an energy."""
     work: int
     has_searched: bool
-    """Whether the last impulses were too far out for the active set method."""
+    """Whether the last impulses were too far out for a few steps of the active set method."""
 
 
 class Constraints(Bundle):
@@ -207,6 +207,8 @@ class Constraints(Bundle):
     # For Newton's method:
     trials: Table[Trial]
     nodes: Table[Node]
+    linkages: Table[Index]
+    """The roots of the sets of members that joints tie together. The ground is a member."""
     order: Table[Index]
     neighbours: Table[Index]
     entries: Table[Entry]

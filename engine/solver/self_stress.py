@@ -9,6 +9,7 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.solver.rows import BOUNDED, JOINT, Constraints, Row, Trial
 from carom.engine.solver.tolerances import IDLE_FRICTION, MOST_PENALTY, PENALTY
+from carom.engine.solver.union_find import root_of, unite
 
 
 @helper
@@ -16,12 +17,12 @@ def has_loop(island: Constraints) -> bool:
     """Find the linkages, and tell whether a joint or a loaded contact ties one of them to itself."""
     found, joint = False, NONE
     for i in range(island.extent.size):
-        island.nodes[i].mark = i
+        island.linkages[i] = i
     for i in range(island.extent.count):
         row = island.rows[i]
         if row.role >= JOINT and row.owner != joint and _is_rigid(row):
-            a, b, joint = _linkage_of(island, row.a), _linkage_of(island, row.b), row.owner
-            island.nodes[max(a, b)].mark, found = min(a, b), found or a == b
+            found |= not unite(island.linkages, row.a, row.b)
+            joint = row.owner
     for i in range(island.extent.count if joint != NONE else 0):
         row = island.rows[i]
         if row.role < JOINT and row.impulse > 0.0 and _is_rigid(row):
@@ -65,12 +66,4 @@ def _is_rigid(row: Row) -> bool:
 @inlined
 def _is_inner(island: Constraints, row: Row) -> bool:
     """Whether a row is between two members of one linkage."""
-    return _linkage_of(island, row.a) == _linkage_of(island, row.b)
-
-
-@inlined
-def _linkage_of(island: Constraints, member: int) -> int:
-    """The first of the members that joints tie to one. The ground is a member."""
-    while island.nodes[member].mark != member:
-        member = island.nodes[member].mark
-    return member
+    return root_of(island.linkages, row.a) == root_of(island.linkages, row.b)

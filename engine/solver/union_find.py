@@ -1,18 +1,26 @@
-"""Finds the sets of bodies that contacts join. A set's root is its lowest body."""
+"""Finds the sets of bodies that contacts or joints tie together. A set's root is its lowest body."""
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH
+from carom.engine.core.records import Index, Table
 from carom.engine.solver.contacts import FIRST_FIXED_SHELF, ContactSolver
 
 
 @inlined
-def root_of(solver: ContactSolver, body: int) -> int:
+def root_of(roots: Table[Index], body: int) -> int:
     """It halves the path on the way."""
-    roots = solver.roots
     while roots[body] != body:
         roots[body] = roots[roots[body]]
         body = roots[body]
     return body
+
+
+@inlined
+def unite(roots: Table[Index], body: int, other: int) -> bool:
+    """Join the sets of two bodies, and tell whether they were apart."""
+    a, b = root_of(roots, body), root_of(roots, other)
+    roots[max(a, b)] = min(a, b)
+    return a != b
 
 
 @helper
@@ -23,5 +31,4 @@ def unite_contacts(solver: ContactSolver) -> None:
         if solver.links[solver.order[i]].shelf >= FIRST_FIXED_SHELF:
             break
         for lane in range(WIDTH):
-            a, b = root_of(solver, block.a[lane]), root_of(solver, block.b[lane])
-            solver.roots[max(a, b)] = min(a, b)
+            unite(solver.roots, block.a[lane], block.b[lane])

@@ -166,6 +166,7 @@ def _grown_island(old: Island, members: int, pairs: int, joints: int, wanted: in
         rows=grown(old.rows, max(2 * rows if pairs < _MANY_PAIRS else rows, wanted), used=0),
         trials=grown(old.trials, min(max(2 * rows, wanted), MOST_ROWS), used=0),
         nodes=grown(old.nodes, members, used=0),
+        linkages=grown(old.linkages, members, used=0),
         order=grown(old.order, members, used=0),
         neighbours=grown(old.neighbours, 8 * (entries + members), used=0),
         entries=grown(old.entries, 2 * entries + 1, used=0),

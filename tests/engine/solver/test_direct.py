@@ -42,6 +42,7 @@ def random_island(seed, friction, decades=1):
         leaders = {"leader": first, "last_leader": len(island.rows) - 1}
         if friction:
             add_row(island, a, b, angle + np.pi / 2, random.normal(size=2), friction=friction, **leaders)
+    island.linkages = [0] * (BODIES + 1)
     island.trials = [blank(Trial.dtype) for _ in island.rows]
     island.entries = [blank(Entry.dtype) for _ in range(BODIES * BODIES)]
     island.extent.size, island.extent.count = BODIES + 1, len(island.rows)
