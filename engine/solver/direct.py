@@ -73,12 +73,12 @@ def solve(island: Constraints) -> bool:
             bound_friction(rows, rows[i], 0)
     island.extent.scale = scale
     _prepare_newton(island)
-    violation = _solve_by_newton(island)
+    violation, is_settled = _solve_by_newton(island)
     if violation == math.inf:
         restore_velocities(island)
         _warm_start(island)
         _make_do(island)
-    elif violation <= MISMATCH * scale and has_loop(island):
+    elif is_settled and violation <= MISMATCH * scale and has_loop(island):
         unload_linkages(island, MISMATCH * scale)
         _solve_by_newton(island)
     elif violation > CONTRADICTION * scale:
@@ -175,25 +175,30 @@ def _prepare_newton(island: Constraints) -> None:
 
 
 @helper
-def _solve_by_newton(island: Constraints) -> float:
-    """Return how far the rigid rows are out: infinity, and no change of an impulse, if nothing is found."""
+def _solve_by_newton(island: Constraints) -> tuple[float, bool]:
+    """Return how far the rigid rows are out: infinity, and no change of an impulse, if nothing is found.
+
+    And tell whether the active set has settled. Only then do the rows' speeds and bounds fit the result.
+    """
     extent = island.extent
     if not settle(island, False):
         extent.has_searched = True
         if not search(island):
-            return math.inf
+            return math.inf, False
         _keep_velocities(island)
         if not settle(island, False):  # Many rows may be at a bound and need none. The search is near enough.
             for i in range(extent.count):
                 island.trials[i].guess = island.trials[i].impulse
-            return _update_multipliers(island)
+            return _update_multipliers(island), False
     violation = math.inf
-    for _ in range(MOST_UPDATES):
+    for updates_left in range(MOST_UPDATES - 1, -1, -1):
         _keep_velocities(island)
         last, violation = violation, _update_multipliers(island)
-        if not (CONVERGED * extent.scale < violation <= STALLED * last and settle(island, True)):
+        if not (updates_left and CONVERGED * extent.scale < violation <= STALLED * last):
             break
-    return violation
+        if not settle(island, True):
+            return violation, False
+    return violation, True
 
 
 @helper

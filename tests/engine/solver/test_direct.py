@@ -10,7 +10,7 @@ from scipy.optimize import nnls
 from carom.engine.solver import direct
 from carom.engine.solver.elimination import lay_out
 from carom.engine.solver.factorisation import factorise, substitute
-from carom.engine.solver.rows import Entry, Extent, Node, Row, SolverBody, Trial, coupling
+from carom.engine.solver.rows import BILATERAL, JOINT, Entry, Extent, Node, Row, SolverBody, Trial, coupling
 
 pytestmark = pytest.mark.usefixtures("lanes_in_python")
 
@@ -71,6 +71,15 @@ def matrices(island):
     return jacobian[:, 1:].reshape(len(island.rows), -1), inverse, column(bodies, "vx", "vy", "spin")
 
 
+def nearest_allowed(island):
+    """The velocities without friction, by least distance programming as Lawson and Hanson reduce it."""
+    jacobian, inverse, start = matrices(island)
+    matrix = np.vstack([(jacobian * np.sqrt(inverse)).T, column(island.rows, "target") - jacobian @ start])
+    unit = np.eye(len(matrix))[-1]
+    residual = matrix @ nnls(matrix, unit)[0] - unit
+    return start - np.sqrt(inverse) * residual[:-1] / residual[-1]
+
+
 @pytest.fixture(params=["as it comes", "by the search alone"])
 def accuracy(request, monkeypatch):
     """A search is not refined by updates, so its dampers give by a millionth, and more under leverage."""
@@ -105,14 +114,29 @@ def test_the_factor_solves_the_matrix(seed, slips):
 @pytest.mark.parametrize("seed", range(6))
 def test_without_friction_the_velocities_are_the_nearest_that_are_allowed(seed, decades, accuracy):
     island = random_island(seed, 0.0, decades)
-    jacobian, inverse, start = matrices(island)
-    # Least distance programming, as Lawson and Hanson reduce it.
-    matrix = np.vstack([(jacobian * np.sqrt(inverse)).T, column(island.rows, "target") - jacobian @ start])
-    unit = np.eye(len(matrix))[-1]
-    residual = matrix @ nnls(matrix, unit)[0] - unit
+    right = nearest_allowed(island)
     direct.solve(island)
-    right = start - np.sqrt(inverse) * residual[:-1] / residual[-1]
     assert matrices(island)[2] == pytest.approx(right, abs=accuracy)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_guess_that_fails_leaves_no_trace_in_a_loop_of_joints(seed, monkeypatch):
+    island = random_island(seed, 0.0)
+    for owner, (angle, arms) in enumerate([(0, np.ones(2)), (np.pi, -np.ones(2))]):  # Each undoes the other.
+        add_row(
+            island, 2, 1, angle, arms, kind=BILATERAL, role=JOINT, owner=owner, least=-np.inf, most=np.inf
+        )
+        island.trials.append(blank(Trial.dtype))
+    island.extent.count, right = len(island.rows), nearest_allowed(island)
+
+    def fail(island, _):
+        for row in island.rows:
+            row.speed += 1
+        return False
+
+    monkeypatch.setattr(direct, "settle", fail)
+    direct.solve(island)
+    assert matrices(island)[2] == pytest.approx(right, abs=1e-4)
 
 
 @pytest.mark.parametrize("friction", [0.3, 1.0])
