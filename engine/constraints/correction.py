@@ -4,7 +4,7 @@ import math
 
 from carom.engine.character.footing import stands_here, up_for
 from carom.engine.constraints.jerks import solve_through_jerks
-from carom.engine.constraints.tables import FIRST_POINT, Simulation
+from carom.engine.constraints.tables import DAMPER, FIRST_POINT, Simulation
 from carom.engine.constraints.tolerances import CORE, CORRECTION_SPEED, CORRECTION_TURN, LEEWAY, SETTLING
 from carom.engine.core.elementary import cos_sin
 from carom.engine.core.kernel import helper, inlined
@@ -43,7 +43,7 @@ def correct_positions(sim: Simulation) -> None:
         row.most = math.inf if holds else 0.0
         row.least = -math.inf if holds and row.kind == BILATERAL else 0.0
         row.impulse = 0.0
-        if row.role >= JOINT:
+        if row.role >= DAMPER:
             island.arcs[i].bend = 0.0
         elif row.correction > 0.0:
             _limit_speed(sim, row)

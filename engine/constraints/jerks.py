@@ -3,13 +3,21 @@
 A pull F on an arm r turns a body back with the geometric stiffness k = F r, and one on a rope of length l
 swings it back with F / l. Rows are straight for a tick, so k acts as an explicit spring, which grows without
 end once h^2 k is a few times the inertia. So each is damped just enough (Andrews, Teichmann and Kry, 2017).
+A pull that turns along with its body is no such spring, so the damping leaves the turn that all share.
 """
 
 from carom.engine.constraints.assembly import solve_island
 from carom.engine.constraints.tables import DAMPER, Simulation
-from carom.engine.constraints.tolerances import JERK, LONG_ARM, MOST_CHORD_WORK, MOST_JERKS, STABLE_SWING
+from carom.engine.constraints.tolerances import (
+    JERK,
+    JOINT_TURN,
+    LONG_ARM,
+    MOST_CHORD_WORK,
+    MOST_JERKS,
+    STABLE_SWING,
+)
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.solver.rows import GROUND, JOINT, Row, restore_velocities
+from carom.engine.solver.rows import GROUND, JOINT, Row, restore_velocities, speed_along
 
 
 @inlined
@@ -49,11 +57,11 @@ def solve_through_jerks(sim: Simulation) -> None:
         if not (_measure_excess(sim) > JERK or _is_flung(sim)):
             return
         restore_velocities(island)
-        _damp(sim)
         for i in range(island.extent.count):
-            if island.rows[i].role >= JOINT:
+            if island.rows[i].role >= DAMPER:
                 island.rows[i].target -= island.arcs[i].bend
                 island.arcs[i].bend = 0.0
+        _damp(sim)
         island.extent.factorised = False
         solve_island(sim)
 
@@ -81,7 +89,7 @@ def _is_flung(sim: Simulation) -> bool:
     """Whether aiming for the chords has done more work than the solved island's energy could need."""
     island, work = sim.island, 0.0
     for i in range(island.extent.count):
-        if island.rows[i].role >= JOINT:
+        if island.rows[i].role >= DAMPER:
             work += island.rows[i].impulse * island.arcs[i].bend
     for i in range(island.extent.size - 1, 0, -1):
         if work <= 0.0:
@@ -100,12 +108,22 @@ def _excess_of(sim: Simulation, member: int) -> float:
 
 
 @inlined
+def _pull_at(sim: Simulation, damper: int) -> float:
+    rows, pull = sim.island.rows, 0.0
+    for i in range(rows[damper].leader, rows[damper].last_leader + 1):
+        pull += abs(rows[i].impulse)
+    return pull
+
+
+@inlined
 def _inertia_for_swing(sim: Simulation, damper: int) -> float:
     """The mass across a rope at which its pull would be stable."""
-    island, pull = sim.island, 0.0
-    for i in range(island.rows[damper].leader, island.rows[damper].last_leader + 1):
-        pull += abs(island.rows[i].impulse)
-    return pull * island.arcs[damper].curvature * (island.task.h / STABLE_SWING)
+    return _pull_at(sim, damper) * sim.island.arcs[damper].curvature * (sim.island.task.h / STABLE_SWING)
+
+
+@inlined
+def _speed_across(sim: Simulation, damper: Row) -> float:
+    return speed_along(damper, sim.island.members[damper.a], sim.island.members[damper.b]) - damper.target
 
 
 @inlined
@@ -114,16 +132,47 @@ def _added_inertia(damper: Row) -> float:
 
 
 @helper
+def _common_spin(sim: Simulation) -> float:
+    """The mean of the bodies' spins and the ropes' swings, each by its stiffness.
+
+    For a taut chain that is the rate at which the line between its ends turns, and so its pull.
+    """
+    island, total, weights = sim.island, 0.0, 0.0
+    for i in range(1, island.extent.size):
+        weight = abs(island.loads[i].stiffness)
+        total, weights = total + weight * island.members[i].spin, weights + weight
+    for i in range(island.extent.count):
+        if island.rows[i].role == DAMPER:
+            pull = _pull_at(sim, i)
+            total += pull * _speed_across(sim, island.rows[i])
+            weights += pull / island.arcs[i].curvature
+    fastest = JOINT_TURN / island.task.h
+    return min(max(total / weights, -fastest), fastest) if weights > 0.0 else 0.0
+
+
+@inlined
+def _shared(own: float, common: float) -> float:
+    """The part of a rate that it has in common with another. So damping never makes it greater."""
+    return min(max(common, min(own, 0.0)), max(own, 0.0))
+
+
+@helper
 def _damp(sim: Simulation) -> None:
     """After `_measure_excess`, and before the rows have changed the velocities."""
     island = sim.island
+    common_spin = 0.0 if island.task.struck else _common_spin(sim)
     for i in range(1, island.extent.size):
         member, excess = island.members[i], _excess_of(sim, i)
         if excess > 1.0:
-            member.spin, member.inverse_moment = member.spin / excess, member.inverse_moment / excess
+            kept = _shared(member.spin, common_spin)
+            member.spin = kept + (member.spin - kept) / excess
+            member.inverse_moment /= excess
     for i in range(island.extent.count):
         row = island.rows[i]
         lacking = _inertia_for_swing(sim, i) - row.mass if row.role == DAMPER else 0.0
         if lacking > 0.0 and lacking > _added_inertia(row):
             most = sim.joints[row.owner].spec.strength * island.task.h
             row.softness, row.least, row.most = 1.0 / (STABLE_SWING * lacking), -most, most
+        if row.role == DAMPER and row.most > 0.0:
+            island.arcs[i].bend = _shared(_speed_across(sim, row), common_spin / island.arcs[i].curvature)
+            row.target += island.arcs[i].bend

@@ -170,4 +170,5 @@ def add_damper(
     is_pulled = first < end and curvature < math.inf
     if is_pulled and _add_between_ends(sim, index, of_a, of_b):
         bound_row(row, BOUNDED, index, DAMPER, 0.0, 0.0)
-        row.leader, row.last_leader, last_arc(sim).curvature = first, end - 1, curvature
+        row.leader, row.last_leader = first, end - 1
+        last_arc(sim).curvature, last_arc(sim).bend = curvature, 0.0

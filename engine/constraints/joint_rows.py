@@ -134,7 +134,7 @@ def _add_pulley(sim: Simulation, index: int) -> None:
         aim_row(sim, row, spec.high - span - ratio * other_span, -bend - ratio * other_bend, ends.play)
         add_damper(sim, index, (-y, x, out_a), (0.0, 0.0, 0.0), first, first + 1, 1.0 / span)
         add_damper(
-            sim, index, (0.0, 0.0, 0.0), (-other_y, other_x, out_b), first, first + 1, ratio / other_span
+            sim, index, (0.0, 0.0, 0.0), (other_y, -other_x, -out_b), first, first + 1, ratio / other_span
         )
 
 

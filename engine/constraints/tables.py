@@ -128,7 +128,7 @@ class Arc(Record):
     out_b: float
     """From each body's centre to its point, along the row."""
     bend: float
-    """The part of the target that aims along the chord."""
+    """The part of the target that aims along the chord, or for a DAMPER the swing that it leaves."""
     curvature: float
     """For a DAMPER: the stiffness across its rope, for each unit of the force along its leaders."""
 

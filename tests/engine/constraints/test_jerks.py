@@ -3,7 +3,19 @@
 import numpy as np
 import pytest
 
-from carom import Box, DistanceJoint, Friction, HingeJoint, Layers, Mass, Position, Spin, Velocity, World
+from carom import (
+    Box,
+    DistanceJoint,
+    Friction,
+    HingeJoint,
+    Layers,
+    Mass,
+    Position,
+    Rotation,
+    Spin,
+    Velocity,
+    World,
+)
 from support import G, ball_at, crate_at, each_rigid_system, each_system, on_floor
 from support.chains import LINK, ROUGH, chain, planar, widest_gap
 
@@ -100,3 +112,43 @@ def test_a_small_bob_that_whirls_on_a_hinge_keeps_its_speed(system):
     world.spawn(HingeJoint(bob, None, (0, 0)))
     world.step(5)
     assert bob[Velocity].length == pytest.approx(1500, rel=1e-3)
+
+
+@each_system
+@pytest.mark.parametrize("joints", ["hinges", "rods", "ropes"])
+@pytest.mark.parametrize(("count", "mass"), [(3, 100), (10, 30), (30, 1000)])
+def test_a_load_that_is_whirled_on_a_light_chain_keeps_its_speed(system, joints, count, mass):
+    world, rate, last = World(system(), gravity=(0, 0)), 10, None
+    for n in range(count + 1):
+        x, weight = LINK * (n + 0.5), Mass(mass if n == count else 1)
+        body = world.spawn(
+            Position(x, 0), Velocity(0, rate * x), Spin(rate), Box(LINK, 2), weight, Layers(2, 1)
+        )
+        if joints == "hinges":
+            world.spawn(HingeJoint(body, last, (LINK * n, 0)))
+        else:
+            world.spawn(DistanceJoint(body, last, at_b=None if last else (0, 0), rope=joints == "ropes"))
+        last = body
+    world.step(5)
+    assert abs(planar([last], Velocity)) == pytest.approx(rate * x, rel=0.01)
+
+
+@each_rigid_system
+@pytest.mark.parametrize("spokes", [6, 8, 12])
+def test_jerks_do_not_stop_a_wheel_of_hinged_bars(system, spokes):
+    """Its hub can just turn against the rim, which jerks the spokes. Each jerk costs some speed."""
+    world, rate = World(system(), gravity=(0, 0)), 20
+
+    def bar(start, end):
+        centre, angle = (start + end) / 2, Rotation(np.angle(end - start))
+        motion = Position(centre.real, centre.imag), Velocity(-rate * centre.imag, rate * centre.real)
+        return world.spawn(*motion, angle, Spin(rate), Box(abs(end - start), 4), Layers(2, 1))
+
+    hub, corners = bar(-10 + 0j, 10 + 0j), 100 * np.exp(2j * np.pi * np.arange(spokes) / spokes)
+    rim = [bar(start, end) for start, end in zip(corners, np.roll(corners, -1), strict=True)]
+    for n, corner in enumerate(corners):
+        spoke = bar(0.1 * corner, corner)
+        for a, b, at in ((rim[n], rim[n - 1], corner), (spoke, rim[n], corner), (spoke, hub, 0.1 * corner)):
+            world.spawn(HingeJoint(a, b, (at.real, at.imag)))
+    world.step(3)
+    assert rate / 2 < rim[0][Spin].rate < 1.01 * rate
