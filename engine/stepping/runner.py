@@ -190,12 +190,20 @@ class Runner(Workspace):
         self.take_up(slots, combinations)
         if has_place:
             follow_places(self.sim)
-        if not (self.is_new or all(each & HAS_VELOCITY for each in combinations)):
-            store.note_placed(slots[has & HAS_VELOCITY == 0], state.time)
+        if not all(each & HAS_VELOCITY for each in combinations):
+            self._date_scenery(slots[has & HAS_VELOCITY == 0])
         if store.joints.holds and len(joints := slots[has & HAS_JOINT != 0]):
             if (needed := self.count("joints") + len(joints) + 1) > len(self.sim.joints):
                 self.sim = fitted(self.sim, state, joints=2 * needed)
             add_joints(self.sim, specs_of(store, joints))
+
+    def _date_scenery(self, slots: NDArray[np.int32]) -> None:
+        """A new runner keeps the old dates, since a restore may take it back to before its start."""
+        store = self.state.store
+        if self.is_new:
+            self.sim.states["path"]["t0"][slots] = store.since[slots]
+        else:
+            store.note_placed(slots, self.state.time)
 
     def read_places(self) -> None:
         self.sim = replace(self.sim, environment=environment_of(self.state.store))

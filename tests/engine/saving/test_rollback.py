@@ -18,6 +18,7 @@ from carom import (
     Friction,
     Kinematic,
     Position,
+    PymunkSystem,
     Restitution,
     Sensor,
     Spin,
@@ -177,6 +178,25 @@ def test_what_changes_unseen_in_the_scenery_is_rolled_back():
         world.restore(twin)
         assert (chest[Note].value, sign[Note].value, Coin in sign) == (["key"], "shut", True)
         assert world.checksum() == before
+
+
+@each_system
+@pytest.mark.parametrize("head_start", [None, 0.02])
+@pytest.mark.parametrize("detour", [ExactSystem, EulerSystem, PymunkSystem])
+def test_walls_stand_after_a_restore_to_before_a_change_of_system(system, detour, head_start):
+    world = World(system(), gravity=(0, 0))
+    world.spawn(Position(110, 0), Box(20, 200), Restitution(1))
+    ball = world.spawn(Position(0, 0), Velocity(900, 0), Circle(10), Restitution(1))
+    if head_start:
+        world.step(head_start)
+    twin = world.copy()
+    for each in (detour, system):
+        world.step(0.5)
+        world.system = each()
+    world.step(0.5)
+    world.restore(twin)
+    world.step(0.2 - world.time)
+    assert ball[Velocity].x == pytest.approx(-900, rel=1e-3)
 
 
 def test_a_new_entity_gets_the_lowest_free_slot_in_a_world_and_in_its_twins():
