@@ -92,11 +92,21 @@ def refine_around(sim: Simulation, pair: Pair) -> None:
     is_outgrown = b.mode > KINEMATIC and 0 < max(a.level, b.level) < LEVELS - 1 and not are_even(a, b)
     if max(a.strain, b.strain) >= STRAIN_TICKS or is_outgrown:
         count = _list_heap(sim, pair.a, LEVELS)
-        _set_level(sim, count, _level_for(sim, count))
-        for i in range(count if a.level == 0 else 0):
+        stays_direct = max(a.level, b.level) == 0 and _is_small_and_jointed(sim, count)
+        _set_level(sim, count, 0 if stays_direct else _level_for(sim, count))
+        for i in range(count if a.level == 0 and not stays_direct else 0):
             sim.states[sim.found[i]].stays_soft = True
     elif b.mode > KINEMATIC:
         _even_out(sim, pair.a, pair.b)
+
+
+@helper
+def _is_small_and_jointed(sim: Simulation, count: int) -> bool:
+    """Whether the listed heap is so. Its joints' rounds in each substep would cost more than the searches."""
+    has_joint = False
+    for i in range(count if count <= SMALL_HEAP else 0):
+        has_joint |= sim.states[sim.found[i]].first_joint != 0
+    return has_joint
 
 
 @helper
@@ -126,7 +136,7 @@ def review_levels(sim: Simulation) -> None:
         slot = sim.stepped[i]
         if sim.states[slot].level and is_solved(sim.states[slot]) and sim.states[slot].stamp <= since:
             count = _list_heap(sim, slot, LEVELS)
-            has_settled = _has_settled(sim, count)
+            has_settled = _has_settled(sim, count) or _is_small_and_jointed(sim, count)
             _set_level(sim, count, 0 if has_settled else _level_for(sim, count))
             for j in range(count):
                 if has_settled or cargo_of(sim, sim.found[j]) > 0.0:
