@@ -65,7 +65,7 @@ def add_member(sim: Simulation, slot: int, is_resident: bool) -> SolverBody:
     store(own.pose, pose)
     store(own.velocity, velocity)
     store(member, velocity)
-    own.is_pushed, own.swung_moment = False, 0.0
+    own.is_pushed, own.swung_moment, own.added_moment, own.added_momentum = False, 0.0, 0.0, 0.0
     if state.first_joint:
         turn, angle = sim.island.turns[slot], lane_at(pose, 2)
         own.cos, own.sin = (turn.cos, turn.sin) if turn.cos and turn.angle == angle else cos_sin(angle)

@@ -17,7 +17,7 @@ from carom.engine.constraints.tolerances import (
     STABLE_SWING,
 )
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.solver.rows import GROUND, JOINT, Row, restore_velocities, speed_along
+from carom.engine.solver.rows import GROUND, JOINT, Row, restore_velocities, speed_along, speed_between
 
 
 @inlined
@@ -122,29 +122,25 @@ def _inertia_for_swing(sim: Simulation, damper: int) -> float:
 
 
 @inlined
-def _speed_across(sim: Simulation, damper: Row) -> float:
-    return speed_along(damper, sim.island.members[damper.a], sim.island.members[damper.b]) - damper.target
-
-
-@inlined
 def _added_inertia(damper: Row) -> float:
     return 1.0 / (STABLE_SWING * damper.softness) if damper.most > 0.0 else 0.0
 
 
 @helper
 def _common_spin(sim: Simulation) -> float:
-    """The mean of the bodies' spins and the ropes' swings, each by its stiffness.
+    """The mean of the bodies' last spins and the ropes' swings, each by its stiffness.
 
     For a taut chain that is the rate at which the line between its ends turns, and so its pull.
     """
     island, total, weights = sim.island, 0.0, 0.0
     for i in range(1, island.extent.size):
         weight = abs(island.loads[i].stiffness)
-        total, weights = total + weight * island.members[i].spin, weights + weight
+        total, weights = total + weight * island.loads[i].velocity.angle, weights + weight
     for i in range(island.extent.count):
         if island.rows[i].role == DAMPER:
-            pull = _pull_at(sim, i)
-            total += pull * _speed_across(sim, island.rows[i])
+            row, pull = island.rows[i], _pull_at(sim, i)
+            speed = speed_between(row, island.loads[row.a].velocity, island.loads[row.b].velocity)
+            total += pull * (speed - row.target)
             weights += pull / island.arcs[i].curvature
     fastest = JOINT_TURN / island.task.h
     return min(max(total / weights, -fastest), fastest) if weights > 0.0 else 0.0
@@ -164,7 +160,9 @@ def _damp(sim: Simulation) -> None:
     for i in range(1, island.extent.size):
         member, excess = island.members[i], _excess_of(sim, i)
         if excess > 1.0:
-            kept = _shared(member.spin, common_spin)
+            own, added = island.loads[i], (excess - 1.0) / member.inverse_moment
+            kept = _shared(member.spin, _shared(own.velocity.angle, common_spin))
+            own.added_moment, own.added_momentum = own.added_moment + added, own.added_momentum + added * kept
             member.spin = kept + (member.spin - kept) / excess
             member.inverse_moment /= excess
     for i in range(island.extent.count):
@@ -174,5 +172,6 @@ def _damp(sim: Simulation) -> None:
             most = sim.joints[row.owner].spec.strength * island.task.h
             row.softness, row.least, row.most = 1.0 / (STABLE_SWING * lacking), -most, most
         if row.role == DAMPER and row.most > 0.0:
-            island.arcs[i].bend = _shared(_speed_across(sim, row), common_spin / island.arcs[i].curvature)
+            speed = speed_along(row, island.members[row.a], island.members[row.b]) - row.target
+            island.arcs[i].bend = _shared(speed, common_spin / island.arcs[i].curvature)
             row.target += island.arcs[i].bend

@@ -6,17 +6,19 @@ where they answer whatever the contacts change.
 
 import math
 
+from carom.engine.constraints.assembly import add_bent_row, bound_row
 from carom.engine.constraints.bodies import is_substepped, masses_under_drag
-from carom.engine.constraints.tables import ROWS_PER_PAIR, Simulation
+from carom.engine.constraints.joint_ends import next_row
+from carom.engine.constraints.tables import DAMPER, ROWS_PER_PAIR, Simulation
 from carom.engine.constraints.tolerances import LEAST_ROW_SLIP, ROW_SLIP, SLIP_SHARE
 from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.lanes import first_lane, quad_of, store
-from carom.engine.core.records import Table
+from carom.engine.core.records import NONE, Table
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT
 from carom.engine.solver.blocks import impulse_on
 from carom.engine.solver.colouring import contact_of
 from carom.engine.solver.contacts import STILL, substeps_at
-from carom.engine.solver.rows import GROUND, Row, speed_along
+from carom.engine.solver.rows import BOUNDED, GROUND, Row, speed_along
 from carom.engine.solver.soft_rows import divide_row
 
 
@@ -63,7 +65,7 @@ def spread_velocities(sim: Simulation) -> None:
 
 @inlined
 def most_rows(pairs: int, joints: int, characters: int) -> int:
-    return ROWS_PER_PAIR * pairs + (ROWS_PER_JOINT + 1) * joints + 2 * characters
+    return ROWS_PER_PAIR * pairs + (ROWS_PER_JOINT + 2) * joints + 2 * characters
 
 
 @inlined
@@ -82,6 +84,10 @@ def kept_rows(sim: Simulation) -> Table[Row]:
 @helper
 def keep_rows(sim: Simulation) -> None:
     """Copy the solved rows to the end of their table, before those of earlier islands."""
+    solved = sim.island.extent.count
+    for i in range(1, sim.island.extent.size):
+        if sim.island.loads[i].added_moment > 0.0:
+            _add_spin_damper(sim, i)
     sim.progress.kept_rows += sim.island.extent.count
     rows, kept = kept_rows(sim), sim.solver.islands[sim.solver.tally.islands]
     sim.solver.tally.islands += 1
@@ -94,6 +100,18 @@ def keep_rows(sim: Simulation) -> None:
         row.a, row.b = _body(sim, row.a), _body(sim, row.b)
         row.leader, row.last_leader = row.leader - i, row.last_leader - i
         divide_row(sim.solver, row, kept.level)
+    sim.island.extent.count = solved
+
+
+@helper
+def _add_spin_damper(sim: Simulation, member: int) -> None:
+    """A row answers the soft contacts. A mere kick would go on opposing those that have let go."""
+    row, own = next_row(sim), sim.island.loads[member]
+    target = own.added_momentum / own.added_moment
+    if add_bent_row(sim, member, GROUND, (0.0, 0.0, 1.0), (0.0, 0.0, 0.0), target):
+        given = own.added_momentum - own.added_moment * sim.island.members[member].spin
+        bound_row(row, BOUNDED, NONE, DAMPER, given, math.inf)
+        row.softness = 1.0 / own.added_moment
 
 
 @inlined

@@ -112,6 +112,9 @@ class Load(Record):
     """Of its joints' pull against its turning, times the tick."""
     swung_moment: float
     """What it has beyond its own, since it cannot turn on a long arm without swinging."""
+    added_moment: float
+    added_momentum: float
+    """Of the flywheel that stands for the damping of its spin."""
     cos: float
     sin: float
     centre_x: float

@@ -145,24 +145,30 @@ def test_a_few_bodies_of_very_different_masses_come_to_rest_after_a_crash(system
     assert world.at_rest
 
 
-@each_system
-@pytest.mark.parametrize("seed", range(4))
-def test_a_few_jointed_bodies_of_very_different_masses_crash_without_gaining_energy(system, seed):
-    world, random = World(system(), gravity=(0, -G)), np.random.default_rng(seed)
-    room(world, 200, 900, Friction(2))
-    links = []
-    for n in range(18):
-        x, y = 50 + 50 * (n % 3), 40 + 60 * (n // 3)
-        motion = Velocity(*random.normal(0, 80, 2)), Spin(random.normal(0, 2))
-        links.append(
-            world.spawn(Position(x, y), *motion, Box(40, 14), Mass(1e4 ** random.random()), Friction(2))
-        )
+def gain_in_crash(system, seed, count, abreast, rough):
+    """The most that the energy of hinged triples of very different masses rises, as a share of itself."""
+    world, random, links = World(system(), gravity=(0, -G)), np.random.default_rng(seed), []
+    room(world, 50 + 50 * abreast, 900, rough)
+    for n in range(count):
+        x, y = 50 + 50 * (n % abreast), 40 + 60 * (n // abreast)
+        motion = Position(x, y), Velocity(*random.normal(0, 80, 2)), Spin(random.normal(0, 2))
+        links.append(world.spawn(*motion, Box(40, 14), Mass(1e4 ** random.random()), rough))
         if n % 3:
             world.spawn(HingeJoint(links[-1], links[-2], (x - 25, y)))
     bodies, heads = world.query(Velocity), []
     for _ in range(120):
         world.step(1 / 60)
-        turning = (40**2 + 14**2) / 12 * bodies[Spin].rate ** 2
-        own = bodies[Position][:, 1] + ((bodies[Velocity] ** 2).sum(axis=1) + turning) / (2 * G)
-        heads.append(np.average(own, weights=bodies.mass))
-    assert (heads - np.minimum.accumulate(heads)).max() < 0.01 * heads[0]
+        squares = (bodies[Velocity] ** 2).sum(axis=1) + (40**2 + 14**2) / 12 * bodies[Spin].rate ** 2
+        heads.append(np.average(bodies[Position][:, 1] + squares / (2 * G), weights=bodies.mass))
+    return (heads - np.minimum.accumulate(heads)).max() / heads[0]
+
+
+@each_system
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_heap_with_joints_crashes_without_gaining_energy(system, seed):
+    assert gain_in_crash(system, seed, 18, 3, Friction(2)) < 0.01
+
+
+def test_so_do_three_in_four_large_ones():
+    gains = [gain_in_crash(ExactSystem, seed, 60, 6, Friction(0.7)) for seed in range(16)]
+    assert np.percentile(gains, 75) < 0.01
