@@ -59,7 +59,8 @@ def renew_collider_bounds(scene: Scene, slot: int) -> bool:
     margin += GAP_ROUNDING * (abs(x) + abs(y) + speed * scene.world.time)
     home.left, home.right = x + min(vx * ahead, 0.0) - margin, x + max(vx * ahead, 0.0) + margin
     home.bottom, home.top = y + min(vy * ahead, 0.0) - margin, y + max(vy * ahead, 0.0) + margin
-    turn = margin / state.extent + abs(spin) * ahead if state.inverse_moment > 0.0 else 0.0
+    may_turn = state.inverse_moment > 0.0 or spin != 0.0  # A segment keeps its spin until the tick ends.
+    turn = margin / state.extent + abs(spin) * ahead if may_turn else 0.0
     compound.bounds_angle, compound.bounds_turn, state.has_bounds = (
         angle,
         turn if turn < 1.0 else math.inf,

@@ -22,7 +22,7 @@ from carom import (
     Velocity,
     World,
 )
-from support import each_system, on_floor, play
+from support import crate_at, each_system, on_floor, play
 
 PLANKS = [
     Box(60, 10),
@@ -125,3 +125,16 @@ def test_planks_that_are_driven_into_a_wedge_in_every_frame_do_not_sink_through_
         world.step(1 / 144)
         x, y = crowd[Position].T
         assert (abs(y) < x / 2).all()
+
+
+@each_system
+@pytest.mark.parametrize("seconds", [0.0501, 0.1001, 0.2021])
+def test_a_crate_that_loses_its_spin_as_it_topples_stops_turning(system, seconds):
+    world, _ = on_floor(system())
+    crate = crate_at(world, (0, 16 * (math.cos(0.7) + math.sin(0.7))), angle=0.7)
+    world.step(seconds)
+    angle, rate = crate[Rotation].angle, crate[Spin].rate
+    crate.remove(Spin)
+    world.step(0.5)
+    assert rate < 0
+    assert crate[Rotation].angle == pytest.approx(angle, abs=-rate / 240)
