@@ -69,10 +69,10 @@ def _entry(context: Any, module: Any, function: Any, given: str, returned: str) 
         "i": lambda: read(WORD),
         "?": lambda: builder.trunc(read(WORD), ir.IntType(1)),
     }
-    status, result = emit_call(context, builder, function, [readers[letter]() for letter in given])
+    fault, result = emit_call(context, builder, function, [readers[letter]() for letter in given])
     if CHECKED:
-        with cgutils.if_unlikely(builder, status.is_error):
-            builder.ret(builder.bitcast(status.excinfoptr, ADDRESS))
+        with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, fault)):
+            builder.ret(fault)
     for place, letter in enumerate(returned):
         value = builder.extract_value(result, place) if len(returned) > 1 else result
         word = builder.zext(value, WORD) if letter == "?" else builder.bitcast(value, WORD)

@@ -204,19 +204,19 @@ def span_of(builder: Any, start: Any, length: Any) -> Any:
 
 def item_address(context: Any, builder: Any, span: Span, value: Any, index: Any) -> Any:
     if CHECKED:
+        message = f"index out of the bounds of {span}"
         with cgutils.if_unlikely(
             builder, builder.icmp_unsigned(">=", index, builder.extract_value(value, 1))
         ):
-            _fail(context, builder, f"index out of the bounds of {span}")
+            fail(context, builder, context.insert_const_string(builder.module, message))
     size = WORD(element_of(span.element).itemsize)
     return _offset(builder, builder.extract_value(value, 0), builder.mul(index, size))
 
 
-def _fail(context: Any, builder: Any, message: str) -> None:
+def fail(context: Any, builder: Any, message: Any) -> None:
     """Return from every function up to the kernel, with the message where Numba puts an exception."""
     slot = context.call_conv._get_excinfo_argument(builder.function)
-    text = context.insert_const_string(builder.module, message)
-    builder.store(text, builder.bitcast(slot, ADDRESS.as_pointer()))
+    builder.store(message, builder.bitcast(slot, ADDRESS.as_pointer()))
     context.call_conv._return_errcode_raw(builder, ir.IntType(32)(1))
 
 

@@ -10,6 +10,7 @@ from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
+from llvmlite import ir
 from numba.core import cgutils, compiler, typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
@@ -25,7 +26,7 @@ from carom.engine.core.records import tag_of
 from compiler import lanes
 from compiler.functions import callees_of, hints_of, inlining_of, overrides_of, reachable
 from compiler.intrinsics import STAND_INS, intrinsic
-from compiler.pointers import load_tag, numba_type
+from compiler.pointers import ADDRESS, fail, load_tag, numba_type
 
 # Translating makes millions of objects. At Python's usual pace a tenth of the time goes to collecting them.
 gc.set_threshold(200_000)
@@ -93,13 +94,32 @@ def signature_of(function: Any) -> Any:
     return signature(result, *parameters)
 
 
+def _declare(context: Any, module: Any, function: Any) -> Any:
+    """It returns a fault's message, or null, and its result. LLVM drops what no caller reads."""
+    declared = signature_of(function)
+    returned = ir.LiteralStructType([ADDRESS, context.get_value_type(declared.return_type)])
+    kind = ir.FunctionType(returned, [context.get_value_type(each) for each in declared.args])
+    return cgutils.get_or_insert_function(module, kind, symbol_of(function))
+
+
 def emit_call(context: Any, builder: Any, function: Any, args: Any) -> tuple[Any, Any]:
-    """Call a function by its symbol. Return Numba's status and the result."""
-    declared, convention = signature_of(function), context.call_conv
+    """Call a function by its symbol. Return the fault and the result."""
+    returned = builder.call(_declare(context, builder.module, function), args)
+    return builder.extract_value(returned, 0), builder.extract_value(returned, 1)
+
+
+def _wrap(context: Any, function: Any, name: str) -> Any:
+    """A module that defines a function by Numba's of this name, which returns all through memory."""
+    declared, convention, module = signature_of(function), context.call_conv, context.create_module(name)
     kind = convention.get_function_type(declared.return_type, declared.args)
-    callee = cgutils.get_or_insert_function(builder.module, kind, symbol_of(function))
-    status, result = convention.call_function(builder, callee, declared.return_type, declared.args, args)
-    return status, result
+    inner, outer = ir.Function(module, kind, name), _declare(context, module, function)
+    if inlining := inlining_of(function):
+        outer.attributes.add(inlining)
+    builder = ir.IRBuilder(outer.append_basic_block())
+    status, result = convention.call_function(builder, inner, declared.return_type, declared.args, outer.args)
+    fault = builder.select(status.is_error, builder.bitcast(status.excinfoptr, ADDRESS), ADDRESS(None))
+    builder.ret(cgutils.make_anonymous_struct(builder, [fault, result]))
+    return llvm.parse_assembly(str(module))
 
 
 def _stand_in(function: Any) -> Any:
@@ -125,10 +145,10 @@ def _stand_in(function: Any) -> Any:
 
 
 def _checked_call(context: Any, builder: Any, function: Any, args: Any) -> Any:
-    status, result = emit_call(context, builder, function, args)
+    fault, result = emit_call(context, builder, function, args)
     if CHECKED:  # Nothing else fails.
-        with cgutils.if_unlikely(builder, status.is_error):
-            context.call_conv.return_status_propagate(builder, status)
+        with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, fault)):
+            fail(context, builder, fault)
     return result
 
 
@@ -167,11 +187,9 @@ def translate(function: Any) -> Any:
     for used in dict.fromkeys(library._linking_libraries):  # Numba's own code, as for `abs`.
         if used.name != "nrt":
             module.link_in(used._get_module_for_linking(), preserve=True)
-    defined = module.get_function(translated.fndesc.mangled_name)
-    defined.name = symbol_of(function)
-    if inlining := inlining_of(function):
-        defined.add_function_attribute(inlining)
+    module.get_function(translated.fndesc.mangled_name).add_function_attribute("alwaysinline")
+    module.link_in(_wrap(context, function, translated.fndesc.mangled_name))
     for each in (*module.functions, *module.global_variables):
-        if not each.is_declaration and each.name != defined.name:
+        if not each.is_declaration and each.name != symbol_of(function):
             each.linkage = "internal"
     return module
