@@ -154,7 +154,7 @@ def _join(sim: Simulation, slot: int) -> None:
 
 @helper
 def _keep_forces(sim: Simulation) -> None:
-    island, rate = sim.island, 1.0 / sim.island.task.h
+    island, rate = sim.island, sim.island.task.rate
     for i in range(island.extent.count):
         row = island.rows[i]
         if row.role >= JOINT:

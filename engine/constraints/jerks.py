@@ -142,7 +142,7 @@ def _common_spin(sim: Simulation) -> float:
             speed = speed_between(row, island.loads[row.a].velocity, island.loads[row.b].velocity)
             total += pull * (speed - row.target)
             weights += pull / island.arcs[i].curvature
-    fastest = JOINT_TURN / island.task.h
+    fastest = JOINT_TURN * island.task.rate
     return min(max(total / weights, -fastest), fastest) if weights > 0.0 else 0.0
 
 

@@ -137,7 +137,7 @@ def hold(
     """
     ends, row, (x, y, twist, swing) = sim.island.task.ends, next_row(sim), axis
     if add_axis_row(sim, index, role, kind, axis, most):
-        fastest = JOINT_TURN / sim.island.task.h
+        fastest = JOINT_TURN * sim.island.task.rate
         swing = min(max(swing, -fastest), fastest)
         bend = min(abs(ends.b_spin), fastest) ** 2 * (x * ends.b_x + y * ends.b_y)
         bend -= min(abs(ends.a_spin), fastest) ** 2 * (x * ends.a_x + y * ends.a_y)
@@ -154,10 +154,10 @@ def aim_row(sim: Simulation, row: Row, gap: float, bend: float, play: float) -> 
         last_arc(sim).bend = -0.5 * task.h * bend
         row.target += last_arc(sim).bend
     if row.kind == UNILATERAL and gap >= 0.0:
-        row.target -= gap / task.h
+        row.target -= gap * task.rate
     else:
         whole = min(max(gap, -WHOLE_PLAYS * play), WHOLE_PLAYS * play)
-        row.correction = -(whole + (gap - whole) * CORRECTION_SHARE) / task.h
+        row.correction = -(whole + (gap - whole) * CORRECTION_SHARE) * task.rate
         task.displaced = task.displaced or abs(gap) > play
 
 

@@ -40,7 +40,7 @@ def add_limits(sim: Simulation, index: int, axis: Axis, value: float) -> None:
         wound = wind(sim, joint, value) if spec.winds else 0.0
         if joint.low != spec.low or joint.high != spec.high:
             low_step, high_step = _approach_spec(joint, value, task.h)
-    most, rate = spec.max_force if spec.winds else math.inf, 1.0 / task.h
+    most, rate = spec.max_force if spec.winds else math.inf, task.rate
     if joint.low > -math.inf:
         kind = BILATERAL if joint.low == joint.high and low_step == high_step else UNILATERAL
         hold(sim, index, LOW, kind, axis, value - joint.low, (wound + low_step) * rate, most)

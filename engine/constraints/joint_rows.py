@@ -64,7 +64,7 @@ def _lock(sim: Simulation, index: int, role: int, axis: Axis, gap: float) -> Non
 @inlined
 def _add_pin(sim: Simulation, index: int) -> None:
     """As `_lock` along x and along y. Most joints are hinges, and these axes spare most of the work."""
-    ends, fastest = sim.island.task.ends, JOINT_TURN / sim.island.task.h
+    ends, fastest = sim.island.task.ends, JOINT_TURN * sim.island.task.rate
     turn_a, turn_b = min(abs(ends.a_spin), fastest) ** 2, min(abs(ends.b_spin), fastest) ** 2
     row, of_a, of_b = next_row(sim), (1.0, 0.0, -ends.a_y), (1.0, 0.0, -(ends.b_y + ends.y))
     if add_joint_row(sim, index, FIRST, BILATERAL, of_a, of_b, math.inf):
@@ -124,7 +124,7 @@ def _add_pulley(sim: Simulation, index: int) -> None:
     out_a, out_b, fastest = (
         x * ends.a_x + y * ends.a_y,
         other_x * ends.b_x + other_y * ends.b_y,
-        JOINT_TURN / sim.island.task.h,
+        JOINT_TURN * sim.island.task.rate,
     )
     bend -= min(abs(ends.a_spin), fastest) ** 2 * out_a
     other_bend -= min(abs(ends.b_spin), fastest) ** 2 * out_b
@@ -144,5 +144,5 @@ def _strand(sim: Simulation, x: float, y: float, vx: float, vy: float) -> tuple[
     span = length(x, y)
     if span == 0.0:
         return 0.0, -1.0, 0.0, 0.0
-    swing = min(abs(x * vy - y * vx) / (span * span), JOINT_TURN / sim.island.task.h)
+    swing = min(abs(x * vy - y * vx) / (span * span), JOINT_TURN * sim.island.task.rate)
     return x / span, y / span, span, swing * swing * span

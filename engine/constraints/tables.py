@@ -62,7 +62,8 @@ class Task(Record):
     """What the island at hand is solved for."""
 
     h: float
-    """The seconds for which its impulses act."""
+    rate: float
+    """The seconds for which its impulses act, and the inverse of that."""
     has_contacts: bool
     jointed: bool
     breakable: bool

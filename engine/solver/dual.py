@@ -8,9 +8,11 @@ entries before its diagonal, which are all that a chain has, and which are taken
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import store
+from carom.engine.core.records import Table
 from carom.engine.solver.rows import (
     GROUND,
     Constraints,
+    Equation,
     Row,
     apply,
     bound_of,
@@ -37,6 +39,8 @@ def solve_dual(island: Constraints) -> bool:
         row = island.rows[i]
         if row.friction > 0.0:
             return False
+        if row.least < row.impulse < row.most and row.bound == 0:
+            continue
         bound = bound_of(row, row.impulse) if is_first or row.bound or row.least == row.most else 0
         extent.factorised &= bound == row.bound
         row.bound, is_bounded = bound, is_bounded | (bound != 0)
@@ -75,7 +79,8 @@ def _factorise(island: Constraints) -> bool:
 
     The forward substitution goes along, in the time that the processor waits for each pivot.
     """
-    members, equations, count, used = island.members, island.equations, NEAR, NEAR
+    members, equations, factor = island.members, island.equations, island.factor
+    count = used = NEAR
     for i in range(NEAR):
         equations[i].first, equations[i].value, equations[i].impulse = i, 0.0, 0.0
     for i in range(island.extent.size):
@@ -90,23 +95,26 @@ def _factorise(island: Constraints) -> bool:
         a, b, equation = members[row.a], members[row.b], equations[count]
         first = min(a.first, b.first, count - NEAR)
         a.first, b.first, members[GROUND].first = min(a.first, count), min(b.first, count), len(equations)
-        if count - first > WIDEST_BAND or used + count - first > len(island.factor):
+        used += count - first
+        if used > len(factor):
             return False
-        equation.row, equation.first, equation.start = index, first, used - first
+        equation.row, equation.first, equation.start = index, first, used - count
         # An entry of the matrix is the speed that a unit impulse along this row gives to another.
-        respond(row, a, b)
-        diagonal = speed_between(row, a.response, b.response) + row.softness
+        diagonal, lack = respond(row, a, b) + row.softness, row.target - speed_along(row, a, b)
         if first == count - NEAR:
-            pivot = _eliminate_near(island, count, diagonal, p, q, r)
+            pivot = _eliminate_near(island, count, used, diagonal, p, q, r)
+        elif count - first <= WIDEST_BAND:
+            pivot, lack = _eliminate(island, count, diagonal), _substitute_far(island, equation, count, lack)
         else:
-            pivot = _eliminate(island, count, diagonal)
-        if not pivot > LEAST_PIVOT * diagonal or count + 1 == len(equations):
+            return False
+        (p, q, r), (x, y, z) = (q, r, row), (y, z, _substitute_near(factor, used, lack, x, y, z))
+        count += 1
+        if not pivot > LEAST_PIVOT * diagonal or count == len(equations):
             return False
         store(a.response, 0.0)
         store(b.response, 0.0)
-        equation.inverse_pivot = 1.0 / pivot
-        (p, q, r), (x, y, z) = (q, r, row), (y, z, _substitute(island, count, row, x, y, z))
-        count, used = count + 1, used + count - first
+        inverse = 1.0 / pivot
+        equation.inverse_pivot, equation.value, equation.impulse = inverse, z, z * inverse
     island.extent.equations = count
     island.extent.work += count
     return True
@@ -132,40 +140,42 @@ def _eliminate(island: Constraints, i: int, pivot: float) -> float:
 
 
 @inlined
-def _eliminate_near(island: Constraints, i: int, pivot: float, of_p: Row, of_q: Row, of_r: Row) -> float:
-    """Likewise with three entries, given the rows of the three equations before it."""
+def _eliminate_near(
+    island: Constraints, i: int, end: int, pivot: float, of_p: Row, of_q: Row, of_r: Row
+) -> float:
+    """Likewise with three entries, given where they end and the rows of the three equations before it."""
     p, q, r, factor = island.equations[i - 3], island.equations[i - 2], island.equations[i - 1], island.factor
     first = _speed_of(island, of_p)
     second = _speed_of(island, of_q) - first * factor[q.start + i - 3]
-    third = _speed_of(island, of_r) - first * factor[r.start + i - 3] - second * factor[r.start + i - 2]
-    x, y, z, at = (
-        first * p.inverse_pivot,
-        second * q.inverse_pivot,
-        third * r.inverse_pivot,
-        island.equations[i].start + i,
-    )
-    factor[at - 3], factor[at - 2], factor[at - 1] = x, y, z
+    third = _speed_of(island, of_r) - first * factor[end - 5] - second * factor[end - 4]
+    x, y, z = first * p.inverse_pivot, second * q.inverse_pivot, third * r.inverse_pivot
+    factor[end - 3], factor[end - 2], factor[end - 1] = x, y, z
     return pivot - first * x - second * y - third * z
 
 
 @inlined
-def _substitute(island: Constraints, i: int, row: Row, x: float, y: float, z: float) -> float:
-    """Find an equation's value, given those of the three before it."""
-    equations, factor = island.equations, island.factor
-    equation, at = equations[i], equations[i].start + i
-    value = row.target - speed_along(row, island.members[row.a], island.members[row.b])
+def _substitute_far(island: Constraints, equation: Equation, i: int, value: float) -> float:
+    """Take from an equation's value the share of all but the three before it."""
     for j in range(equation.first, i - NEAR):
-        value -= factor[equation.start + j] * equations[j].value
-    value = value - factor[at - 3] * x - factor[at - 2] * y - factor[at - 1] * z
-    equation.value, equation.impulse = value, value * equation.inverse_pivot
+        value -= island.factor[equation.start + j] * island.equations[j].value
     return value
+
+
+@inlined
+def _substitute_near(factor: Table[float], end: int, value: float, x: float, y: float, z: float) -> float:
+    """And that of those three, given their values."""
+    return value - factor[end - 3] * x - factor[end - 2] * y - factor[end - 1] * z
 
 
 @inlined
 def _substitute_forwards(island: Constraints) -> None:
     x = y = z = 0.0
     for i in range(NEAR, island.extent.equations):
-        x, y, z = y, z, _substitute(island, i, island.rows[island.equations[i].row], x, y, z)
+        equation, row = island.equations[i], island.rows[island.equations[i].row]
+        lack = row.target - speed_along(row, island.members[row.a], island.members[row.b])
+        lack = _substitute_far(island, equation, i, lack)
+        x, y, z = y, z, _substitute_near(island.factor, equation.start + i, lack, x, y, z)
+        equation.value, equation.impulse = z, z * equation.inverse_pivot
 
 
 @inlined

@@ -255,10 +255,13 @@ def apply(row: Row, a: SolverBody, b: SolverBody, impulse: float) -> None:
 
 
 @inlined
-def respond(row: Row, a: SolverBody, b: SolverBody) -> None:
-    """As `apply` with a unit impulse, to the `response` of two members at rest."""
-    store(a.response, _inverse_masses(a) * load(row.of_a))
-    store(b.response, -_inverse_masses(b) * load(row.of_b))
+def respond(row: Row, a: SolverBody, b: SolverBody) -> float:
+    """As `apply` with a unit impulse, to the `response` of two members at rest. Returns the row's speed."""
+    of_a, of_b = _inverse_masses(a) * load(row.of_a), -_inverse_masses(b) * load(row.of_b)
+    speed = _speed_at(row, of_a, of_b)
+    store(a.response, of_a)
+    store(b.response, of_b)
+    return speed
 
 
 @inlined
