@@ -41,7 +41,7 @@ def note_long_arm(sim: Simulation, of_a: float, of_b: float) -> None:
 @helper
 def damp_for_last_pulls(sim: Simulation) -> None:
     """Go by the impulses that the rows start from."""
-    if _measure_excess(sim) > 1.0:
+    if _measure_pulls(sim)[0] > 1.0:
         _damp(sim)
 
 
@@ -54,7 +54,8 @@ def solve_through_jerks(sim: Simulation) -> None:
     island = sim.island
     solve_island(sim)
     for _ in range(MOST_JERKS if island.task.jointed else 0):
-        if not (_measure_excess(sim) > JERK or _is_flung(sim)):
+        excess, work = _measure_pulls(sim)
+        if not (excess > JERK or _is_flung(sim, work)):
             return
         restore_velocities(island)
         for i in range(island.extent.count):
@@ -67,30 +68,33 @@ def solve_through_jerks(sim: Simulation) -> None:
 
 
 @helper
-def _measure_excess(sim: Simulation) -> float:
-    """Note the members' stiffness, and return how many times the greatest is as much as is stable."""
-    island, most = sim.island, 0.0
+def _measure_pulls(sim: Simulation) -> tuple[float, float]:
+    """Note the members' stiffness.
+
+    Return how many times the greatest is as much as is stable, and the work of aiming for the chords.
+    """
+    island, loads, rows, arcs = sim.island, sim.island.loads, sim.island.rows, sim.island.arcs
+    most = work = 0.0
     for i in range(island.extent.size):
-        island.loads[i].stiffness = 0.0
+        loads[i].stiffness = 0.0
     for i in range(island.extent.count):
-        row, arc = island.rows[i], island.arcs[i]
+        row, arc = rows[i], arcs[i]
         if row.role >= JOINT:
-            island.loads[row.a].stiffness -= row.impulse * arc.out_a
-            island.loads[row.b].stiffness += row.impulse * arc.out_b
+            loads[row.a].stiffness -= row.impulse * arc.out_a
+            loads[row.b].stiffness += row.impulse * arc.out_b
+            work += row.impulse * arc.bend
         elif row.role == DAMPER:
             most = max(most, _inertia_for_swing(sim, i) / (row.mass + _added_inertia(row)))
+            work += row.impulse * arc.bend
     for i in range(1, island.extent.size):
         most = max(most, _excess_of(sim, i))
-    return most
+    return most, work
 
 
 @inlined
-def _is_flung(sim: Simulation) -> bool:
+def _is_flung(sim: Simulation, work: float) -> bool:
     """Whether aiming for the chords has done more work than the solved island's energy could need."""
-    island, work = sim.island, 0.0
-    for i in range(island.extent.count):
-        if island.rows[i].role >= DAMPER:
-            work += island.rows[i].impulse * island.arcs[i].bend
+    island = sim.island
     for i in range(island.extent.size - 1, 0, -1):
         if work <= 0.0:
             break
@@ -154,7 +158,7 @@ def _shared(own: float, common: float) -> float:
 
 @helper
 def _damp(sim: Simulation) -> None:
-    """After `_measure_excess`, and before the rows have changed the velocities."""
+    """After `_measure_pulls`, and before the rows have changed the velocities."""
     island = sim.island
     common_spin = 0.0 if island.task.struck else _common_spin(sim)
     for i in range(1, island.extent.size):
