@@ -137,7 +137,7 @@ def _gather(sim: Simulation, root: int) -> None:
         damp_for_last_pulls(sim)
 
 
-@helper
+@inlined
 def _join(sim: Simulation, slot: int) -> None:
     if is_outside(sim, slot):
         is_resident, state, h = sim.residence[slot] & JOINTED != 0, sim.states[slot], sim.island.task.h

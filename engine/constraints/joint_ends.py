@@ -24,7 +24,8 @@ TURN = 0.0, 0.0, 1.0, 0.0
 
 
 @inlined
-def find_ends(sim: Simulation, joint: Joint) -> None:
+def find_ends(sim: Simulation, joint: Joint, is_pinned: bool) -> None:
+    """The points of a pinned joint move as one, so no row needs their velocities."""
     spec, ends = joint.spec, sim.island.task.ends
     ends.a, ends.b, ends.play, ends.is_driven = (
         member_of(sim, spec.a),
@@ -38,8 +39,11 @@ def find_ends(sim: Simulation, joint: Joint) -> None:
     bx, by, bvx, bvy, ends.b_x, ends.b_y, ends.b_angle, ends.b_spin = _end_of(
         sim, spec.b, ends.b, spec.b_x, spec.b_y
     )
-    ends.x, ends.y, ends.vx, ends.vy, joint.x, joint.y = x - bx, y - by, vx - bvx, vy - bvy, x, y
-    ends.b_vx, ends.b_vy = bvx, bvy
+    ends.x, ends.y, joint.x, joint.y = x - bx, y - by, x, y
+    if is_pinned:
+        ends.vx = ends.vy = 0.0
+    else:
+        ends.vx, ends.vy, ends.b_vx, ends.b_vy = vx - bvx, vy - bvy, bvx, bvy
 
 
 @inlined

@@ -23,22 +23,38 @@ from carom.engine.scene.joint_tables import DISTANCE, DRAG, FIRST, GEAR, HIGH, H
 from carom.engine.solver.rows import BILATERAL, UNILATERAL
 
 
-@helper
+@inlined
 def add_joint_rows(sim: Simulation, index: int) -> None:
     """Add the rows of a joint whose dynamic bodies are members."""
-    joint, task = sim.joints[index], sim.island.task
-    spec, ends, first = joint.spec, task.ends, sim.island.extent.count
+    spec, task = sim.joints[index].spec, sim.island.task
     task.jointed = True
     task.breakable |= min(spec.strength, spec.torque_strength) < math.inf
-    find_ends(sim, joint)
-    turn = ends.a_angle - ends.b_angle - spec.angle
     if spec.kind == HINGE:
-        _add_pin(sim, index)
-        note_long_arm(sim, ends.a_x**2 + ends.a_y**2, ends.b_x**2 + ends.b_y**2)
-        if spec.max_force + spec.frequency > 0.0 or min(spec.high, joint.high) < math.inf:
-            low, high = (joint.low, joint.high) if joint.high < math.inf else (spec.low, spec.high)
-            _add_drives(sim, index, TURN, TURN, nearest_turn(turn, low, high), first)
-    elif spec.kind == DISTANCE:
+        _add_hinge(sim, index)
+    else:
+        _add_unpinned(sim, index)
+
+
+@helper
+def _add_hinge(sim: Simulation, index: int) -> None:
+    joint, ends, first = sim.joints[index], sim.island.task.ends, sim.island.extent.count
+    spec = joint.spec
+    find_ends(sim, joint, True)
+    _add_pin(sim, index)
+    note_long_arm(sim, ends.a_x**2 + ends.a_y**2, ends.b_x**2 + ends.b_y**2)
+    if spec.max_force + spec.frequency > 0.0 or min(spec.high, joint.high) < math.inf:
+        low, high = (joint.low, joint.high) if joint.high < math.inf else (spec.low, spec.high)
+        turn = ends.a_angle - ends.b_angle - spec.angle
+        _add_drives(sim, index, TURN, TURN, nearest_turn(turn, low, high), first)
+
+
+@helper
+def _add_unpinned(sim: Simulation, index: int) -> None:
+    joint, ends, first = sim.joints[index], sim.island.task.ends, sim.island.extent.count
+    spec = joint.spec
+    find_ends(sim, joint, False)
+    turn = ends.a_angle - ends.b_angle - spec.angle
+    if spec.kind == DISTANCE:
         _add_distance(sim, index)
     elif spec.kind == DRAG:
         add_drag(sim, index)
