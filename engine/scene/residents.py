@@ -73,6 +73,13 @@ def lies_in_heap(scene: Scene, slot: int) -> bool:
 
 
 @inlined
+def is_jointed(scene: Scene, slot: int) -> bool:
+    """A resident's state need not be loaded for this."""
+    residence = scene.residence[slot]
+    return residence & JOINTED != 0 if residence else scene.states[slot].first_joint != 0
+
+
+@inlined
 def clear_solver_rows(scene: Scene, slot: int) -> None:
     """For a slot whose body has gone: no disc, no residence and no load."""
     scene.discs[slot].radius, scene.residence[slot], scene.solver.loads[slot + 1] = 0.0, 0, 0.0

@@ -10,7 +10,7 @@ from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import inlined, virtual
 from carom.engine.scene.modes import bring_to_end, enter_flight
 from carom.engine.scene.pair_tables import Pair
-from carom.engine.scene.residents import lies_in_heap
+from carom.engine.scene.residents import is_jointed, lies_in_heap
 from carom.engine.scene.tolerances import TICK
 from carom.engine.solver.contacts import MOVABLE_COLOURS
 from carom.engine.stepping.tolerances import LINGERING_TICKS
@@ -91,6 +91,8 @@ def stays_with_heap(sim: Simulation, slot: int) -> bool:
     if sim.solver.colours[slot + 1] & MOVABLE_COLOURS:
         return True
     if not lies_in_heap(sim, slot):
+        if is_jointed(sim, slot):  # It could not leave anyway.
+            return True
         state.plain_ticks += state.plain_ticks < 0
         return state.plain_ticks < 0
     drag = state.forces.k + state.forces.quadratic + state.forces.dry + state.forces.spin_k
