@@ -53,7 +53,6 @@ def _add_unpinned(sim: Simulation, index: int) -> None:
     joint, ends, first = sim.joints[index], sim.island.task.ends, sim.island.extent.count
     spec = joint.spec
     find_ends(sim, joint, False)
-    turn = ends.a_angle - ends.b_angle - spec.angle
     if spec.kind == DISTANCE:
         _add_distance(sim, index)
     elif spec.kind == DRAG:
@@ -68,7 +67,7 @@ def _add_unpinned(sim: Simulation, index: int) -> None:
         _lock(sim, index, FIRST, (-y, x, 0.0, ends.b_spin), x * ends.y - y * ends.x)
         note_long_arm(sim, (x * ends.a_x + y * ends.a_y) ** 2, (x * ends.b_x + y * ends.b_y) ** 2)
         if spec.kind == SLIDER:
-            _lock(sim, index, SECOND, TURN, nearest_turn(turn, 0.0, 0.0))
+            _lock(sim, index, SECOND, TURN, nearest_turn(ends.a_angle - ends.b_angle - spec.angle, 0.0, 0.0))
         _add_drives(sim, index, line, line if spec.kind == SLIDER else TURN, x * ends.x + y * ends.y, first)
 
 

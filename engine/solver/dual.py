@@ -39,7 +39,7 @@ def solve_dual(island: Constraints) -> bool:
         row = island.rows[i]
         if row.friction > 0.0:
             return False
-        if row.least < row.impulse < row.most and row.bound == 0:
+        if row.least < row.impulse < row.most and row.bound == 0:  # For speed: nothing would change.
             continue
         bound = bound_of(row, row.impulse) if is_first or row.bound or row.least == row.most else 0
         extent.factorised &= bound == row.bound
@@ -143,7 +143,10 @@ def _eliminate(island: Constraints, i: int, pivot: float) -> float:
 def _eliminate_near(
     island: Constraints, i: int, end: int, pivot: float, of_p: Row, of_q: Row, of_r: Row
 ) -> float:
-    """Likewise with three entries, given where they end and the rows of the three equations before it."""
+    """Likewise with three entries, given where they end and the rows of the three equations before it.
+
+    The entries of the equation before it end where its own begin.
+    """
     p, q, r, factor = island.equations[i - 3], island.equations[i - 2], island.equations[i - 1], island.factor
     first = _speed_of(island, of_p)
     second = _speed_of(island, of_q) - first * factor[q.start + i - 3]

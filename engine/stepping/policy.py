@@ -86,12 +86,13 @@ def stays_with_heap(sim: Simulation, slot: int) -> bool:
     """For `reclaim_bodies`: count a tick for a body, and tell whether it is in a heap, or lingers after one.
 
     Its segments end on the parabola that it would fly. Under drag they would not, so then it does not stay.
+    A jointed body cannot leave the solver, so it always stays, and its count waits until it is loose.
     """
     state = sim.states[slot]
     if sim.solver.colours[slot + 1] & MOVABLE_COLOURS:
         return True
     if not lies_in_heap(sim, slot):
-        if is_jointed(sim, slot):  # It could not leave anyway.
+        if is_jointed(sim, slot):
             return True
         state.plain_ticks += state.plain_ticks < 0
         return state.plain_ticks < 0
