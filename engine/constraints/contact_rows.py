@@ -129,7 +129,7 @@ def _shed_sag(sim: Simulation, pair: Pair, row: Row, gap: float, stiffness: floa
     sag = -gap - pair.force / stiffness - LEEWAY * size
     if sag <= 0.0:
         return gap
-    row.correction, task.displaced = sag * CORRECTION_SHARE / task.h, task.displaced or sag > LEEWAY * size
+    row.correction, task.displaced = sag * CORRECTION_SHARE * task.rate, task.displaced or sag > LEEWAY * size
     return gap + sag
 
 

@@ -21,16 +21,9 @@ def add_elastic(sim: Simulation, index: int, axis: Axis, distance: float) -> Non
     wound = wind(sim, joint, distance) if spec.winds and not task.struck else 0.0
     stretch, most = distance - spec.high, spec.max_force if spec.winds else math.inf
     if (stretch > 0.0 or not spec.only_pulls) and add_axis_row(sim, index, SPRING, BOUNDED, axis, most):
-        row.target += wound / task.h
-        soften(
-            row,
-            spec.stiffness,
-            spec.damping,
-            row.mass,
-            stretch,
-            speed_on(task.ends, axis) - wound / task.h,
-            task.h,
-        )
+        row.target += wound * task.rate
+        speed = speed_on(task.ends, axis) - wound * task.rate
+        soften(row, spec.stiffness, spec.damping, row.mass, stretch, speed, task.h)
         _keep_from_pushing(row, spec.only_pulls)
     lengthen(joint, wound)
 

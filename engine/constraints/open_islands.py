@@ -122,7 +122,7 @@ def _allowed_slip(sim: Simulation) -> float:
         member, first = island.members[i], island.members[1]
         size = min(size, sim.states[member.owner].size)
         spread = max(spread, abs(member.vx - first.vx) + abs(member.vy - first.vy))
-    pace = size / island.task.h
+    pace = size * island.task.rate
     return min(max(SLIP_SHARE * spread, LEAST_ROW_SLIP * pace), ROW_SLIP * pace)
 
 

@@ -236,7 +236,7 @@ def _leave_out_if_parting(sim: Simulation, pair: Pair, row: Row, slow: float) ->
 def _aim_rebound(sim: Simulation, pair: Pair, row: Row, late: float) -> None:
     """A point that has yet to touch has an impact of its own later. To stop it now would take energy."""
     gap = point_of(pair, row.role - FIRST_POINT)[1]
-    row.target += late + (max(gap, 0.0) / sim.island.task.h if pair.stands == 0 else 0.0)
+    row.target += late + (max(gap, 0.0) * sim.island.task.rate if pair.stands == 0 else 0.0)
     if gap > max(pair.gap, 0.0) + BITE * smaller_size(sim.states[pair.a], sim.states[pair.b]):
         row.most = 0.0
 

@@ -41,8 +41,9 @@ LEAST_BLOW = 1e-3
 USUAL_ACCELERATION = 100.0
 PROPELLED = 4.0
 
-# Seconds between the solver's ticks, unless a system chooses them.
-TICK = 1 / 240
+# Seconds between the solver's ticks, unless a system chooses them. The excess is more than a clock gains by
+# rounding in a day of frames. So the tick at a frame's end always comes after the game's writes.
+TICK = (1 + 2.0**-32) / 240
 
 # A joint whose length or limits are written once takes this many seconds to get there. Writes that follow
 # each other sooner are one steady motion.

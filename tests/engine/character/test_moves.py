@@ -180,7 +180,8 @@ def test_a_thin_wall_stops_a_dash(system, rate):
     wall = stage.spawn(Segment((110, 0), (110, 900)))
     stage.hero.dash((1e5, 0), 1)
     assert len(stage.run(0.2)) == 1
-    assert (stage.x, stage.velocity, stage.hero.wall) == (near(100, 0.1), near((0, -200), G * TICK), wall)
+    fall = near((0, -G * (0.2 - 100 / 1e5)), G * TICK)
+    assert (stage.x, stage.velocity, stage.hero.wall) == (near(100, 0.1), fall, wall)
 
 
 def with_ladder(system, rate, *more):

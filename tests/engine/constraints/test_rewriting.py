@@ -138,3 +138,19 @@ def test_a_crate_that_loses_its_spin_as_it_topples_stops_turning(system, seconds
     world.step(0.5)
     assert rate < 0
     assert crate[Rotation].angle == pytest.approx(angle, abs=-rate / 240)
+
+
+@each_system
+@pytest.mark.parametrize("rate", [30, 60, 120])
+def test_a_crate_keeps_its_place_on_a_platform_that_is_steered_in_every_frame(system, rate):
+    """The sum of the frames is now above and now below the time of a tick."""
+    world = World(system(), gravity=(0, -1000))
+    platform = world.spawn(Position(0, -10), Box(400, 20), Kinematic(), Friction(1))
+    crate = crate_at(world, (0, 16), (0, 0), Friction(1))
+    play(world, 0.5, dt=1 / rate)
+    offsets = []
+    for frame in range(25 * rate):
+        platform.set(Velocity(50 * math.sin(frame / rate), 0))
+        world.step(1 / rate)
+        offsets.append(crate[Position].x - platform[Position].x)
+    assert np.ptp(offsets) < 0.02  # A lag of one tick would be 0.2 px.
