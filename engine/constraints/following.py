@@ -6,7 +6,6 @@ That is most of a flowing heap's narrow phase. Whatever may change more than its
 import math
 
 from carom.engine.constraints.contact_rows import along_chord
-from carom.engine.constraints.proximity import speculative_share
 from carom.engine.constraints.soft_contacts import note_touch, set_points
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import FOLLOWED_DEPTH, LEAST_IMPACT, LEEWAY, SETTLING
@@ -25,6 +24,7 @@ from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import has_soft_contacts, tick_length
 from carom.engine.scene.polygon_contact import lies_flat, smaller_size
 from carom.engine.scene.residents import lies_in_heap
+from carom.engine.scene.speculation import speculative_distance
 from carom.engine.scene.tolerances import SLOP, SPECULATIVE
 from carom.engine.solver.colouring import contact_at
 from carom.engine.solver.contacts import Block, Twist
@@ -96,7 +96,7 @@ def _follow_colliders(sim: Simulation, pair: Pair, contact: Lane[Block], size: f
         holds = b.mode <= KINEMATIC and _follow_ball_on_face(sim, pair, dx, dy, q.angle)
     else:
         holds = _follow_polygons(sim, pair, p, q, size)
-    if not (holds and -FOLLOWED_DEPTH * size < pair.gap < speculative_share(b) * size):
+    if not (holds and -FOLLOWED_DEPTH * size < pair.gap < speculative_distance(a, b)):
         return False
     contact.dx, contact.dy, contact.angle_a, contact.angle_b = dx, dy, p.angle, q.angle
     arms = arms_at(pair, a, b, dx, dy)

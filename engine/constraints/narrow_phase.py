@@ -8,7 +8,7 @@ from carom.engine.constraints.bodies import prepare_bodies
 from carom.engine.constraints.following import follow_contact
 from carom.engine.constraints.gradation import are_even, forget_runs, is_in_steep_run
 from carom.engine.constraints.hubs import joins_hub
-from carom.engine.constraints.proximity import find_stale_nearby, note_distance, speculative_share
+from carom.engine.constraints.proximity import find_stale_nearby, note_distance
 from carom.engine.constraints.refinement import refine_around
 from carom.engine.constraints.soft_contacts import note_touch, prepare_contact
 from carom.engine.constraints.tables import Simulation
@@ -48,6 +48,7 @@ from carom.engine.scene.pairs import clear_forces, follow_link, release_pair
 from carom.engine.scene.policy import give_of, tick_length, yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import evict, prefetch_state
+from carom.engine.scene.speculation import speculative_distance
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import OVERLAP, SLOP
 from carom.engine.scene.touches import begin_touch, end_touch, least_blow, report_hit
@@ -150,8 +151,8 @@ def _update_pair(sim: Simulation, pair: Pair) -> bool:
         read_forces_into(sim, pair.index, pair)
     approach, size = update_manifold(sim, pair), smaller_size(a, b)
     speculates = _speculates(a, b)
-    reach = speculative_share(b) if speculates or _is_rammed(pair, a, b) else SLOP
-    in_range = pair.gap < reach * size and is_solid(sim, pair)
+    reach = speculative_distance(a, b) if speculates or _is_rammed(pair, a, b) else SLOP * size
+    in_range = pair.gap < reach and is_solid(sim, pair)
     is_near = point_count(pair) > 0 and (pair.stands != 0 or in_range)
     if is_near and (pair.stands or pair.gap < SLOP * size):
         pair.touching = pair.touching or (place != 0 and pair.force > 0.0)

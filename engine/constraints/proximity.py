@@ -5,7 +5,7 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.motion.path import is_straight, most_pull, pose_at, state_at
-from carom.engine.scene.body_tables import KINEMATIC, STATIC, BodyState
+from carom.engine.scene.body_tables import STATIC
 from carom.engine.scene.contact import update_manifold
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import is_solved, least_gap, solver_body
@@ -18,7 +18,8 @@ from carom.engine.scene.neighbours import (
 from carom.engine.scene.pair_tables import Nearby, Pair
 from carom.engine.scene.pairs import add_pair, may_meet
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tolerances import FIXED_SPECULATIVE, SLOP, SPECULATIVE
+from carom.engine.scene.speculation import speculative_distance
+from carom.engine.scene.tolerances import SLOP
 from carom.engine.solver.contacts import STILL
 
 
@@ -45,7 +46,7 @@ def note_distance(sim: Simulation, pair: Pair) -> None:
     theirs = sim.colliders[pair.collider]
     entry.swing_a, entry.swing_b = sim.colliders[pair.own].swing, theirs.swing if theirs.moves else 0.0
     entry.distance = pair.distance - (pair.nx * (x - other_x) + pair.ny * (y - other_y))
-    entry.reach = (speculative_share(b) + SLOP) * smaller_size(a, b)
+    entry.reach = speculative_distance(a, b) + SLOP * smaller_size(a, b)
 
 
 @inlined
@@ -130,8 +131,3 @@ def guard_nearby(sim: Simulation) -> None:
         if _may_come_within(sim, entry, DIRECTION_ROUNDING * entry.reach, sim.clock.tick_end):
             pair = sim.pairs[entry.pair]
             ask_for_event(sim, pair.a if is_solved(sim.states[pair.a]) else pair.b)
-
-
-@inlined
-def speculative_share(b: BodyState) -> float:
-    return SPECULATIVE if b.mode > KINEMATIC else FIXED_SPECULATIVE

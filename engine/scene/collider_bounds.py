@@ -11,6 +11,7 @@ from carom.engine.motion.path import elapsed, state_at, turn_at
 from carom.engine.scene.ball_bounds import renew_pairs, time_in_bounds
 from carom.engine.scene.borrowing import borrow_near
 from carom.engine.scene.neighbours import forget_neighbours
+from carom.engine.scene.speculation import berth_of
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import (
     BOUNDS_MARGIN,
@@ -68,7 +69,7 @@ def renew_collider_bounds(scene: Scene, slot: int) -> bool:
     )
     # A character feels for steps, up and down, and round corners.
     body = scene.bodies[slot]
-    reach = CLEARANCE * state.size + (2.0 * body.step + body.corner + state.size if state.walks else 0.0)
+    reach = CLEARANCE * berth_of(state) + (2.0 * body.step + body.corner + state.size if state.walks else 0.0)
     forget_neighbours(scene, slot)
     # If its colliders find nothing, the next bounds reach further.
     state.reach = min(max(LONE_REACH * state.extent, 2.0 * speed * ahead), MOST_LONE_REACH * state.extent)

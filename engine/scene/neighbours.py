@@ -8,6 +8,7 @@ from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.lanes import WIDTH, bits_of, gather
 from carom.engine.scene.body_tables import BodyState, Disc
 from carom.engine.scene.nearby import is_solved
+from carom.engine.scene.speculation import berth_of
 from carom.engine.scene.tables import Scene
 from carom.engine.scene.tolerances import CLEARANCE, DISC_MARGIN, NEIGHBOUR_GROWTH
 
@@ -27,7 +28,7 @@ def place_disc(disc: Disc, x: float, y: float, dx: float, dy: float, reach: floa
 
 @inlined
 def disc_reach(state: BodyState) -> float:
-    return reach_of_body(state) + (CLEARANCE + DISC_MARGIN) * state.size
+    return reach_of_body(state) + CLEARANCE * berth_of(state) + DISC_MARGIN * state.size
 
 
 @inlined

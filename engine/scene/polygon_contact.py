@@ -12,8 +12,9 @@ from carom.engine.scene.body_tables import KINEMATIC, BodyState
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import give_of
 from carom.engine.scene.seams import is_exposed
+from carom.engine.scene.speculation import speculative_distance
 from carom.engine.scene.tables import Scene
-from carom.engine.scene.tolerances import BURIED, OVERLAP, SLOP, SPECULATIVE, WELD
+from carom.engine.scene.tolerances import BURIED, OVERLAP, SLOP, WELD
 
 
 @helper
@@ -42,7 +43,7 @@ def update_polygon_manifold(scene: Scene, pair: Pair) -> float:
     pair.gap = pair.distance = axes.gap[axis]
     touch.points = 0
     # A character looks further, for ground to step down to.
-    sight = SPECULATIVE * size + max(_sight_of(scene, pair.a), _sight_of(scene, pair.b))
+    sight = speculative_distance(a, b) + max(_sight_of(scene, pair.a), _sight_of(scene, pair.b))
     if pair.gap < sight and not (pair.sensor or pair.inside):
         widest, axis = axis, _find_contact(scene, pair, axis, x, y)
         # While it gets shallower along another axis than the widest, it may still cut a corner.
