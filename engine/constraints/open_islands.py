@@ -10,7 +10,7 @@ from carom.engine.constraints.assembly import add_bent_row, bound_row
 from carom.engine.constraints.bodies import is_substepped, masses_under_drag
 from carom.engine.constraints.joint_ends import next_row
 from carom.engine.constraints.tables import DAMPER, ROWS_PER_PAIR, Simulation
-from carom.engine.constraints.tolerances import LEAST_ROW_SLIP, ROW_SLIP, SLIP_SHARE
+from carom.engine.constraints.tolerances import JOINT_TURN, LEAST_ROW_SLIP, ROW_SLIP, SLIP_SHARE
 from carom.engine.core.kernel import helper, inlined, tail
 from carom.engine.core.lanes import first_lane, quad_of, store
 from carom.engine.core.records import NONE, Table
@@ -18,7 +18,7 @@ from carom.engine.scene.joint_tables import ROWS_PER_JOINT
 from carom.engine.solver.blocks import impulse_on
 from carom.engine.solver.colouring import contact_of
 from carom.engine.solver.contacts import STILL, substeps_at
-from carom.engine.solver.rows import BOUNDED, GROUND, Row, speed_along
+from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, speed_along
 from carom.engine.solver.soft_rows import divide_row
 
 
@@ -84,23 +84,35 @@ def kept_rows(sim: Simulation) -> Table[Row]:
 @helper
 def keep_rows(sim: Simulation) -> None:
     """Copy the solved rows to the end of their table, before those of earlier islands."""
-    solved = sim.island.extent.count
-    for i in range(1, sim.island.extent.size):
-        if sim.island.loads[i].added_moment > 0.0:
+    island, solved, kept = sim.island, sim.island.extent.count, sim.solver.islands[sim.solver.tally.islands]
+    for i in range(1, island.extent.size):
+        if island.loads[i].added_moment > 0.0:
             _add_spin_damper(sim, i)
-    sim.progress.kept_rows += sim.island.extent.count
-    rows, kept = kept_rows(sim), sim.solver.islands[sim.solver.tally.islands]
+    kept.rows, kept.allowed_slip, kept.level = (
+        0,
+        _allowed_slip(sim),
+        sim.states[island.members[1].owner].level,
+    )
+    for i in range(island.extent.count - 1, -1, -1):
+        source = island.rows[i]
+        speed = speed_along(source, island.members[source.a], island.members[source.b])
+        if not _is_idle(source, speed, island.task.rate):
+            kept.rows, sim.progress.kept_rows = kept.rows + 1, sim.progress.kept_rows + 1
+            kept_rows(sim)[0] = source
+            row = kept_rows(sim)[0]
+            row.a, row.b, row.speed = _body(sim, row.a), _body(sim, row.b), speed
+            row.leader, row.last_leader = row.leader - i, row.last_leader - i
+            divide_row(sim.solver, row, kept.level)
+    island.extent.count = solved
     sim.solver.tally.islands += 1
-    kept.rows, kept.allowed_slip = sim.island.extent.count, _allowed_slip(sim)
-    kept.level = sim.states[sim.island.members[1].owner].level
-    for i in range(sim.island.extent.count):
-        rows[i] = sim.island.rows[i]
-        row = rows[i]
-        row.speed = speed_along(row, sim.island.members[row.a], sim.island.members[row.b])
-        row.a, row.b = _body(sim, row.a), _body(sim, row.b)
-        row.leader, row.last_leader = row.leader - i, row.last_leader - i
-        divide_row(sim.solver, row, kept.level)
-    sim.island.extent.count = solved
+
+
+@inlined
+def _is_idle(row: Row, speed: float, rate: float) -> bool:
+    """Whether a row is a damper that is not needed, or an angle's limit that is out of reach in this tick."""
+    is_turn = row.of_a.x == 0.0 and row.of_a.y == 0.0
+    is_far = row.kind == UNILATERAL and is_turn and speed - row.target > JOINT_TURN * rate
+    return row.role >= DAMPER and (is_far or row.most == row.least == 0.0)
 
 
 @helper
