@@ -1,10 +1,10 @@
-"""Finds small heaps whose hulls press each other harder than the soft step bears well.
+"""Finds simple heaps whose hulls press each other harder than the soft step bears well.
 
 Loads add up, and grow with gravity or in a lift, whatever the ratios of the masses. On springs that are
 much compressed, hulls rock, creep and buckle. The direct solve would cost a large heap too much.
 """
 
-from carom.engine.constraints.refinement import is_small_and_calm
+from carom.engine.constraints.refinement import is_simple_and_calm
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import OVERLOAD, POLYGON_MANIFOLD_MARGIN, RELIEF, SMALL_HEAP
 from carom.engine.core.kernel import helper, inlined
@@ -15,21 +15,30 @@ from carom.engine.scene.policy import yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.sleep import collect_island
 from carom.engine.solver.colouring import level_of_block, list_blocks, list_owners
-from carom.engine.solver.contacts import FIRST_FIXED_SHELF, LEVELS
+from carom.engine.solver.contacts import FIRST_FIXED_SHELF, LEVELS, MOVABLE_COLOURS
 from carom.engine.solver.union_find import root_of, unite_contacts
 
 
 @helper
 def review_loads(sim: Simulation, h: float) -> None:
-    """Give the direct solve the overloaded contacts of small heaps."""
-    count = _list_overloaded(sim, h)
-    for i in range(_keep_those_of_small_sets(sim, count) if count else 0):
+    """Give the direct solve the overloaded contacts of simple heaps."""
+    count, taken = _list_overloaded(sim, h), sim.clock.stamp + 1
+    sim.clock.stamp = taken
+    for i in range(_keep_those_of_simple_sets(sim, count) if count else 0):
         pair = sim.pairs[sim.stale[i]]
-        stays_soft = sim.states[pair.a].stays_soft or yields(sim, pair)
-        sim.clock.stamp += 1
-        if not stays_soft and is_small_and_calm(sim, collect_island(sim, pair.a, LEVELS, SMALL_HEAP)):
+        if sim.states[pair.a].stamp < taken:
+            _mark_if_calm(sim, pair.a, taken)
+        if sim.slot_marks[pair.a] == taken and not (sim.states[pair.a].stays_soft or yields(sim, pair)):
             review_pair(sim, pair)
             pair.burdened = True
+
+
+@inlined
+def _mark_if_calm(sim: Simulation, slot: int, mark: int) -> None:
+    """Stamp all of a body's heap, so that it is looked at once."""
+    count = collect_island(sim, slot, LEVELS, len(sim.states))
+    for i in range(count if is_simple_and_calm(sim, count) else 0):
+        sim.slot_marks[sim.found[i]] = mark
 
 
 @inlined
@@ -56,15 +65,17 @@ def _list_overloaded(sim: Simulation, h: float) -> int:
 
 
 @inlined
-def _keep_those_of_small_sets(sim: Simulation, count: int) -> int:
-    """For speed: the soft contacts alone tell of most heaps that they are large."""
-    solver, sizes, kept = sim.solver, sim.found, 0
+def _keep_those_of_simple_sets(sim: Simulation, count: int) -> int:
+    """For speed: the soft contacts alone tell of most heaps that they are not."""
+    solver, junctions, kept = sim.solver, sim.found, 0
     for i in range(sim.counts.stepped):
-        solver.roots[sim.stepped[i] + 1], sizes[sim.stepped[i] + 1] = sim.stepped[i] + 1, 0
+        solver.roots[sim.stepped[i] + 1], junctions[sim.stepped[i] + 1] = sim.stepped[i] + 1, 0
     unite_contacts(solver)
     for i in range(sim.counts.stepped):
-        sizes[root_of(solver.roots, sim.stepped[i] + 1)] += 1
+        colours = solver.colours[sim.stepped[i] + 1] & MOVABLE_COLOURS
+        colours &= colours - 1
+        junctions[root_of(solver.roots, sim.stepped[i] + 1)] += colours & colours - 1 != 0
     for i in range(count):
         sim.stale[kept] = sim.stale[i]
-        kept += sizes[root_of(solver.roots, sim.pairs[sim.stale[i]].a + 1)] <= SMALL_HEAP
+        kept += junctions[root_of(solver.roots, sim.pairs[sim.stale[i]].a + 1)] <= SMALL_HEAP
     return kept

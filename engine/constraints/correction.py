@@ -5,7 +5,14 @@ import math
 from carom.engine.character.footing import stands_here, up_for
 from carom.engine.constraints.jerks import solve_through_jerks
 from carom.engine.constraints.tables import DAMPER, FIRST_POINT, Simulation
-from carom.engine.constraints.tolerances import CORE, CORRECTION_SPEED, CORRECTION_TURN, LEEWAY, SETTLING
+from carom.engine.constraints.tolerances import (
+    CORE,
+    CORRECTION_SPEED,
+    CORRECTION_TURN,
+    FASTEST_CORRECTION,
+    LEEWAY,
+    SETTLING,
+)
 from carom.engine.core.elementary import cos_sin
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import load, store
@@ -54,14 +61,13 @@ def correct_positions(sim: Simulation) -> None:
             if island.rows[i].role == FIRST_POINT:
                 step_down(sim, island.rows[i].owner)
     solve_through_jerks(sim)
-    # One share for all, since a joint's ends must move together, and with them what they carry.
+    # One share for all: a joint's ends must move together, and a load must not be lifted off what bears it.
     most = 1.0
     for i in range(1, island.extent.size):
         most = min(most, CORRECTION_TURN / (abs(members[i].spin) * island.task.h))
-        if island.task.jointed:
-            most = min(most, _allowed_share(sim, members[i]))
+        most = min(most, _allowed_share(sim, members[i]))
     for i in range(1, island.extent.size):
-        store(members[i], min(most, _allowed_share(sim, members[i])) * load(members[i]))
+        store(members[i], most * load(members[i]))
 
 
 @inlined
@@ -96,7 +102,7 @@ def _allowed_share(sim: Simulation, member: SolverBody) -> float:
     """Of a member's correction. Only joints and characters are moved at any speed."""
     state = sim.states[member.owner]
     speed = length(member.vx, member.vy) + abs(member.spin) * state.extent
-    return 1.0 if is_bound(state) else 2.0 * CORRECTION_SPEED * state.size / speed
+    return 1.0 if is_bound(state) else FASTEST_CORRECTION * state.size / speed
 
 
 @helper

@@ -10,6 +10,7 @@ import math
 
 from carom.engine.constraints.gradation import are_even, stiffening
 from carom.engine.constraints.hubs import cargo_of
+from carom.engine.constraints.junctions import is_simple
 from carom.engine.constraints.open_islands import kept_rows
 from carom.engine.constraints.soft_contacts import load_platform
 from carom.engine.constraints.tables import Simulation
@@ -71,9 +72,9 @@ def _is_flow(state: BodyState, vx: float, vy: float, h: float) -> bool:
 
 
 @helper
-def is_small_and_calm(sim: Simulation, count: int) -> bool:
+def is_simple_and_calm(sim: Simulation, count: int) -> bool:
     """Whether the direct solve would bear the heap in `found` cheaply."""
-    if count > SMALL_HEAP:
+    if not is_simple(sim, count):
         return False
     low = high = load(sim.solver.velocities[sim.found[0] + 1])
     for i in range(count):
@@ -129,7 +130,7 @@ def _even_out(sim: Simulation, slot: int, other: int) -> None:
 def review_levels(sim: Simulation) -> None:
     """Put each refined heap on the level that its masses need now, and let the others turn rigid again.
 
-    A small one that has settled goes back to the direct solve, since on any level it might tremble and creep.
+    A simple one that has settled goes back to the direct solve: on any level it might tremble and creep.
     """
     since = sim.clock.stamp
     for i in range(sim.counts.stepped):
@@ -150,7 +151,7 @@ def review_levels(sim: Simulation) -> None:
 @inlined
 def _has_settled(sim: Simulation, count: int) -> bool:
     """Count this review for the listed heap, and tell whether it has been calm at enough."""
-    is_calm, least = count <= SMALL_HEAP and not _has_flowed(sim, count), CALM_REVIEWS
+    is_calm, least = is_simple(sim, count) and not _has_flowed(sim, count), CALM_REVIEWS
     for i in range(count):
         state = sim.states[sim.found[i]]
         state.calm_reviews = min(state.calm_reviews + 1, CALM_REVIEWS) if is_calm else 0

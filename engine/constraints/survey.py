@@ -8,6 +8,7 @@ spread its burden: a tower down to its foot, but of a large heap only the part r
 from carom.engine.constraints.choices import choose, is_burdened, lay_burden_on, place_of
 from carom.engine.constraints.compression import stays_overloaded
 from carom.engine.constraints.gradation import bearable_ratio, forget_runs
+from carom.engine.constraints.junctions import is_junction
 from carom.engine.constraints.sources import find_source
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import (
@@ -71,17 +72,18 @@ def _may_rock(sim: Simulation) -> bool:
 
 @helper
 def _take_in_rest(sim: Simulation) -> None:
-    """Burden the whole heap if it is small. Soft storeys may rock for ever."""
+    """Burden the whole heap if it is simple. Soft storeys may rock for ever."""
     island, survey, done = sim.island, sim.island.survey, 0
-    before = survey.chosen
-    while done < survey.chosen and survey.chosen <= SMALL_HEAP:
+    before, junctions = survey.chosen, 0
+    while done < survey.chosen and junctions <= SMALL_HEAP:
         slot, done = island.chosen[done].slot, done + 1
+        junctions += is_junction(sim, slot)
         _choose_partners(sim, slot)
         colours = sim.solver.colours[slot + 1] & MOVABLE_COLOURS
         while colours:
             choose(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1)
             colours &= colours - 1
-    if survey.chosen > SMALL_HEAP:
+    if junctions > SMALL_HEAP:
         survey.chosen = before
     else:
         for i in range(survey.chosen):

@@ -24,6 +24,8 @@ OPPOSED = 0.9
 # Overlap is removed by this share a tick, but no faster than this many sizes a second.
 CORRECTION_SHARE = 0.2
 CORRECTION_SPEED = 10.0
+# Along a row of overlaps those speeds add up, to at most this. That is an eighth of a size in a tick.
+FASTEST_CORRECTION = 30.0
 
 # --- What the direct solve takes ---
 
@@ -50,7 +52,7 @@ FORCED_LAYER = 8.0
 # It stops short once the squares of the layers' widths add up to this for each such body, since the cost
 # grows with those. That is a tower of 1,500, a pyramid of 16 rows, or about 100 bodies of a heap.
 MOST_BREADTH = 1500
-# A heap of so many bodies is cheap even as one layer.
+# A heap of so many bodies is cheap even as one layer, and a calm one with so many junctions.
 SMALL_HEAP = 38
 # A contact of two hulls is overloaded if its force would part them by so many sizes a second squared, which
 # compresses it by 1.3% of a size. It stays so down to a share of that, and is looked for every so many ticks.
@@ -63,7 +65,7 @@ STRAIN_TICKS = 3
 FLOW = 2e-3
 # Whether it still needs them, or is still overloaded, is looked at every so many ticks.
 REVIEW_TICKS = 128
-# A small one goes back to the direct solve once it is calm at so many reviews. Most are asleep before that.
+# A simple one goes back to the direct solve once it is calm at so many reviews. Most are asleep before that.
 CALM_REVIEWS = 3
 # A thrust takes a heap up to this level. A strong motor would jam rigid crates, and ask for any stiffness.
 THRUST_LEVEL = 2

@@ -104,7 +104,7 @@ class BodyState(Record, whole_lines=True):
     stays_soft: bool
     """Its heap flows or is deep, so until the next review it is no hub, and is not overloaded."""
     calm_reviews: Small
-    """At how many reviews in a row its refined heap has been small and calm."""
+    """At how many reviews in a row its refined heap has been simple and calm."""
     first_link: Index
     """The first of its pairs; see Edge."""
     first_joint: Index

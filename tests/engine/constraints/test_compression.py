@@ -1,4 +1,4 @@
-"""Small heaps under loads that no ratio of two masses tells of, against statics."""
+"""Simple heaps under loads that no ratio of two masses tells of, against statics."""
 
 from math import cos, pi, sin
 
@@ -119,3 +119,42 @@ def test_a_tower_turns_rigid_alike_at_any_frame_rate_and_in_its_twins():
         step_beside_twins(worlds[0], 1 / 16)
     worlds[1].step(1)
     assert [crate[Position] for crate in towers[0]] == [crate[Position] for crate in towers[1]]
+
+
+def plates(world, count, thickness, spacing):
+    offsets = np.random.default_rng(0).uniform(-5, 5, count)
+    size = 100, thickness
+    return [
+        crate_at(world, (x, spacing * (n + 0.5)), (0, 0), ROUGH, size=size) for n, x in enumerate(offsets)
+    ]
+
+
+@each_system
+@pytest.mark.parametrize(("count", "thickness"), [(60, 2), (60, 5), (120, 5)])
+@pytest.mark.parametrize("mass", [20, 300])
+def test_a_stack_of_any_number_of_plates_neither_sags_nor_buckles(system, count, thickness, mass):
+    world, _ = on_floor(system(), ROUGH)
+    stack = plates(world, count, thickness, thickness)
+    start = [plate[Position].x for plate in stack]
+    load = crate_at(world, (0, count * thickness + 25), (0, 0), ROUGH, Mass(mass), size=(40, 40))
+    play(world, 5)
+    assert world.at_rest
+    assert load[Position].y == near(count * thickness + 20, 0.5)
+    assert [plate[Position].x for plate in stack] == near(start, 1)
+
+
+@each_system
+@pytest.mark.parametrize("seed", range(6))
+def test_unequal_slabs_that_are_stacked_into_each_other_rise_as_one_and_gain_no_speed(system, seed):
+    world, _ = on_floor(system(), ROUGH)
+    random = np.random.default_rng(seed)
+    heights = random.choice([2, 4, 10, 30], 16)
+    overlaps = random.uniform(0, 0.3, 16) * np.minimum(heights, np.roll(heights, 1))
+    for y, height in zip(np.cumsum(heights - overlaps) - heights / 2, heights, strict=True):
+        mass = Mass(random.choice([1, 1, 10, 300]))
+        crate_at(world, (random.uniform(-2, 2), y), (0, 0), ROUGH, mass, size=(100, height))
+    slabs = world.query(Velocity)
+    for _ in range(150):
+        world.step(1 / 60)
+        assert np.abs(slabs[Velocity]).max() < 1
+    assert slabs[Position][:, 1] == near(np.cumsum(heights) - heights / 2, 0.2)
