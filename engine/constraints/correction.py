@@ -10,6 +10,7 @@ from carom.engine.constraints.tolerances import (
     CORRECTION_SPEED,
     CORRECTION_TURN,
     FASTEST_CORRECTION,
+    INTERLOCKED,
     LEEWAY,
     SETTLING,
 )
@@ -79,6 +80,8 @@ def _limit_speed(sim: Simulation, row: Row) -> None:
     pair = sim.pairs[row.owner]
     row.target = min(row.target, CORRECTION_SPEED * smaller_size(sim.states[pair.a], sim.states[pair.b]))
     row.priority = row.correction / row.target
+    if sim.island.task.jointed and pair.displaced and row.b != GROUND:
+        row.priority *= INTERLOCKED
 
 
 @helper

@@ -1,11 +1,13 @@
-"""A long linkage that lies on itself is a heap like any other."""
+"""Linkages that lie on themselves or in each other."""
 
 import itertools
 
 import numpy as np
+import pytest
 
-from carom import DistanceJoint, Friction, Position, World
-from support import G, ball_at, each_system, near, play, room
+from carom import DistanceJoint, Friction, HingeJoint, Position, World
+from support import G, ball_at, each_system, near, on_floor, play, room
+from support.chains import LINK, ROUGH, chain, widest_gap
 
 
 @each_system
@@ -20,3 +22,17 @@ def test_a_string_of_beads_that_falls_into_a_jar_keeps_its_length_and_is_not_cru
     points = np.array([tuple(bead[Position]) for bead in beads])
     assert np.hypot(*np.diff(points, axis=0).T) == near(10, 0.1)
     assert max(contact.depth for contact in world.contacts()) < 1
+
+
+@each_system
+@pytest.mark.parametrize("seed", range(4))
+def test_rings_that_are_put_through_each_other_keep_their_hinges_closed(system, seed):
+    world, _ = on_floor(system(), ROUGH)
+    random, rings = np.random.default_rng(seed), []
+    for _ in range(2):
+        centre = complex(*random.uniform(-12, 12, 2)) + 40j
+        points = centre + LINK * np.exp(1j * (random.uniform(0, 1) + np.arange(7) * np.pi / 3))
+        rings.append(chain(world, points))
+        world.spawn(HingeJoint(rings[-1][0], rings[-1][-1], (points[0].real, points[0].imag)))
+    play(world, 2)
+    assert max(widest_gap([*ring, ring[0]]) for ring in rings) < 0.2
