@@ -78,9 +78,10 @@ def _limit_speed(sim: Simulation, row: Row) -> None:
     So bodies that do not fit share their overlap evenly. Otherwise a few would take it all, and never rest.
     """
     pair = sim.pairs[row.owner]
-    row.target = min(row.target, CORRECTION_SPEED * smaller_size(sim.states[pair.a], sim.states[pair.b]))
+    a, b = sim.states[pair.a], sim.states[pair.b]
+    row.target = min(row.target, CORRECTION_SPEED * smaller_size(a, b))
     row.priority = row.correction / row.target
-    if sim.island.task.jointed and pair.displaced and row.b != GROUND:
+    if row.b != GROUND and (a.first_joint or b.first_joint):
         row.priority *= INTERLOCKED
 
 

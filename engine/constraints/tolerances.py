@@ -26,8 +26,8 @@ CORRECTION_SHARE = 0.2
 CORRECTION_SPEED = 10.0
 # Along a row of overlaps those speeds add up, to at most this. That is an eighth of a size in a tick.
 FASTEST_CORRECTION = 30.0
-# Against a joint, the overlap of two that were put into each other counts for this share. So linkages that
-# cannot be parted stay whole.
+# That of a jointed body with another dynamic one counts for this share, where it contradicts a joint. So
+# linkages that cannot be parted stay whole.
 INTERLOCKED = 1e-3
 
 # --- What the direct solve takes ---

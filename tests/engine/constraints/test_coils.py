@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from carom import DistanceJoint, Friction, HingeJoint, Position, World
-from support import G, ball_at, each_system, near, on_floor, play, room
+from support import G, ball_at, crate_at, each_system, near, on_floor, play, room
 from support.chains import LINK, ROUGH, chain, widest_gap
 
 
@@ -36,3 +36,14 @@ def test_rings_that_are_put_through_each_other_keep_their_hinges_closed(system, 
         world.spawn(HingeJoint(rings[-1][0], rings[-1][-1], (points[0].real, points[0].imag)))
     play(world, 2)
     assert max(widest_gap([*ring, ring[0]]) for ring in rings) < 0.2
+
+
+@each_system
+@pytest.mark.parametrize("is_hung", [False, True])
+def test_links_that_overlap_at_their_hinges_and_collide_land_with_those_closed(system, is_hung):
+    world, _ = on_floor(system(), ROUGH)
+    links = [crate_at(world, (LINK * n, 30), (0, 0), ROUGH, size=(LINK + 3, 6)) for n in range(6)]
+    for n in range(not is_hung, 6):
+        world.spawn(HingeJoint(links[n], links[n - 1] if n else None, (LINK * (n - 0.5), 30), collide=True))
+    play(world, 3)
+    assert widest_gap(links) < 0.2
