@@ -36,7 +36,7 @@ def search(island: Constraints) -> bool:
         products = _linearise(island, is_coupled)
         if products <= sides * (COMPLEMENTARY * island.extent.scale) ** 2:
             _read_bounds(island)
-            return True
+            return _work_of_rows(island) <= island.extent.scale**2
         factorise(island)
         # A first step aims for products of 0. The shorter it is, the more the second one evens them out.
         share = min(_aim(island, 0.0, 0.0, is_coupled), 1.0)
@@ -172,6 +172,20 @@ def _advance(island: Constraints, share: float) -> None:
         for side in (trial.lower, trial.upper):
             side.slack += share * side.slack_step
             side.price += share * side.price_step
+
+
+@inlined
+def _work_of_rows(island: Constraints) -> float:
+    """That which they do beyond their targets. In a solution it is at most 0: no contact pushes as it parts.
+
+    The products tell the same only while each slack fits its impulse, which a path that strays may lose.
+    """
+    work = 0.0
+    for i in range(island.extent.count):
+        row, impulse = island.rows[i], island.trials[i].impulse
+        excess = row.speed + row.softness * impulse - row.target
+        work += (impulse - min(max(0.0, row.least), row.most)) * excess * (not island.trials[i].is_fixed)
+    return work
 
 
 @inlined

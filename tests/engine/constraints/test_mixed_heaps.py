@@ -1,5 +1,7 @@
 """Heaps with joints or heavy bodies in them, which the soft step and the direct solve share."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -11,8 +13,10 @@ from carom import (
     HingeJoint,
     Kinematic,
     Mass,
+    Motor,
     Position,
     Restitution,
+    SliderJoint,
     Spin,
     Velocity,
     World,
@@ -180,3 +184,19 @@ def test_a_row_that_a_piston_has_crushed_is_not_fired_off(system, shape, count):
     for _ in range(32 * count + 90):
         world.step(1 / 60)
         assert abs(planar(row, Velocity)).max() < 5 * 60 and planar(row).real.max() < 32 * count
+
+
+def test_a_pyramid_of_unequal_crates_stays_on_a_driven_platform():
+    """The direct solve searches in every tick here, and in one its path strays far."""
+    tilt = 0.015170371949672657
+    world = World(ExactSystem(), gravity=(G * math.sin(tilt), -G * math.cos(tilt)))
+    platform = crate_at(world, (0, -10), (0, 0), Friction(1), size=(900, 20))
+    world.spawn(SliderJoint(platform, None, (1, 0)), Motor(-16.638506590306456, max_force=1e9))
+    for row, kinds in enumerate(
+        ["001011000", "00020102", "0210020", "011002", "02220", "1001", "002", "02", "1"]
+    ):
+        for n, kind in enumerate(kinds):
+            place = -73.92366410672065 + 25 * (n - (len(kinds) - 1) / 2), 12 * (row + 0.5)
+            crate_at(world, place, (0, 0), Friction(0.6), Mass((1, 10, 300)[int(kind)]), size=(24, 12))
+    play(world, 7)
+    assert np.ptp(world.query(Velocity)[Velocity], axis=0) == near(0, 1e-3)
