@@ -20,6 +20,7 @@ from carom.engine.core.lanes import load, store
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.modes import is_bound
+from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import give_of
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.tolerances import SATURATED
@@ -78,11 +79,18 @@ def _limit_speed(sim: Simulation, row: Row) -> None:
     So bodies that do not fit share their overlap evenly. Otherwise a few would take it all, and never rest.
     """
     pair = sim.pairs[row.owner]
-    a, b = sim.states[pair.a], sim.states[pair.b]
-    row.target = min(row.target, CORRECTION_SPEED * smaller_size(a, b))
+    row.target = min(row.target, CORRECTION_SPEED * smaller_size(sim.states[pair.a], sim.states[pair.b]))
     row.priority = row.correction / row.target
-    if row.b != GROUND and (a.first_joint or b.first_joint):
+    if row.b != GROUND and sim.island.task.jointed and _may_be_interlocked(sim, pair):
         row.priority *= INTERLOCKED
+
+
+@inlined
+def _may_be_interlocked(sim: Simulation, pair: Pair) -> bool:
+    """Whether joints may be all that keeps two in each other. Anchored ones may be under a strain instead."""
+    a, b = sim.states[pair.a], sim.states[pair.b]
+    is_loose = (a.first_joint != 0 or b.first_joint != 0) and not (a.is_anchored or b.is_anchored)
+    return pair.displaced or is_loose
 
 
 @helper

@@ -26,7 +26,7 @@ CORRECTION_SHARE = 0.2
 CORRECTION_SPEED = 10.0
 # Along a row of overlaps those speeds add up, to at most this. That is an eighth of a size in a tick.
 FASTEST_CORRECTION = 30.0
-# That of a jointed body with another dynamic one counts for this share, where it contradicts a joint. So
+# Where it contradicts a joint, the overlap of two bodies that are interlocked counts for this share. So
 # linkages that cannot be parted stay whole.
 INTERLOCKED = 1e-3
 

@@ -13,12 +13,12 @@ SENSOR_SKIN = 2e-5
 SLOP = 0.01
 # Two bodies of the solver that are nearer than this have a speculative contact.
 SPECULATIVE = 0.1
-# Slender ones count as up to so many times their size. With more, a contact would reach across a third.
-WIDEST_BERTH = 8.0
 # So has a body in a heap with something static or kinematic, at this distance.
 FIXED_SPECULATIVE = 0.5 * SPECULATIVE
 # So each body's fat bounds keep this far from it.
 CLEARANCE = 0.5 * SPECULATIVE + SLOP
+# For these a slender body counts as up to so many times its size. More would reach across a third body.
+WIDEST_BERTH = 8.0
 # A closed-form path that starts deeper than this in another body goes to a solver to be parted.
 OVERLAP = 2 * SLOP
 # A one-way shape is solid where the cosine between its normal and its direction is above these: on a

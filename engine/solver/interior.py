@@ -176,15 +176,16 @@ def _advance(island: Constraints, share: float) -> None:
 
 @inlined
 def _work_of_rows(island: Constraints) -> float:
-    """That which they do beyond their targets. In a solution it is at most 0: no contact pushes as it parts.
+    """The work that they do beyond their dampers'. A solution has none: no contact pushes as it parts.
 
-    The products tell the same only while each slack fits its impulse, which a path that strays may lose.
+    Small products imply that only while each slack fits its impulse. A path that strays may lose that.
     """
     work = 0.0
     for i in range(island.extent.count):
-        row, impulse = island.rows[i], island.trials[i].impulse
-        excess = row.speed + row.softness * impulse - row.target
-        work += (impulse - min(max(0.0, row.least), row.most)) * excess * (not island.trials[i].is_fixed)
+        row, trial = island.rows[i], island.trials[i]
+        if not trial.is_fixed:
+            excess = (trial.impulse - unbounded(row, trial)) / trial.stiffness
+            work += (trial.impulse - min(max(0.0, row.least), row.most)) * excess
     return work
 
 
