@@ -26,16 +26,18 @@ def review_loads(sim: Simulation, h: float) -> None:
     sim.clock.stamp = taken
     for i in range(_keep_those_of_simple_sets(sim, count) if count else 0):
         pair = sim.pairs[sim.stale[i]]
+        if sim.states[pair.a].stays_soft or yields(sim, pair):
+            continue
         if sim.states[pair.a].stamp < taken:
             _mark_if_calm(sim, pair.a, taken)
-        if sim.slot_marks[pair.a] == taken and not (sim.states[pair.a].stays_soft or yields(sim, pair)):
+        if sim.slot_marks[pair.a] == taken:
             review_pair(sim, pair)
             pair.burdened = True
 
 
 @inlined
 def _mark_if_calm(sim: Simulation, slot: int, mark: int) -> None:
-    """Stamp all of a body's heap, so that it is looked at once."""
+    """Stamp all of a body's heap, so that it is looked at once, and mark it if it is simple and calm."""
     count = collect_island(sim, slot, LEVELS, len(sim.states))
     for i in range(count if is_simple_and_calm(sim, count) else 0):
         sim.slot_marks[sim.found[i]] = mark
@@ -73,7 +75,7 @@ def _keep_those_of_simple_sets(sim: Simulation, count: int) -> int:
     unite_contacts(solver)
     for i in range(sim.counts.stepped):
         colours = solver.colours[sim.stepped[i] + 1] & MOVABLE_COLOURS
-        colours &= colours - 1
+        colours &= colours - 1  # A junction has one left when two are taken away.
         junctions[root_of(solver.roots, sim.stepped[i] + 1)] += colours & colours - 1 != 0
     for i in range(count):
         sim.stale[kept] = sim.stale[i]

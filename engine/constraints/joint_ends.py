@@ -15,7 +15,7 @@ from carom.engine.core.vectors import turned, turned_by
 from carom.engine.motion.path import elapsed, state_at
 from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.joint_tables import Joint
-from carom.engine.solver.rows import BOUNDED, GROUND, JOINT, UNILATERAL, Row, Triple
+from carom.engine.solver.rows import BOUNDED, GROUND, JOINT, UNILATERAL, Row, Triple, only_turns
 
 Axis = tuple[float, float, float, float]
 """What a row measures, a way along (x, y) plus `twist` times the turn; and how fast (x, y) swings."""
@@ -120,9 +120,7 @@ def add_joint_row(
     if not _add_between_ends(sim, index, of_a, of_b):
         return False
     # A joint that breaks gives no more than it can.
-    most = min(
-        most, joint.spec.torque_strength if row.of_a.x == 0.0 and row.of_a.y == 0.0 else joint.spec.strength
-    )
+    most = min(most, joint.spec.torque_strength if only_turns(row) else joint.spec.strength)
     bound_row(row, kind, index, JOINT + role, joint.loads[role] * h, most * h)
     ends, arc = sim.island.task.ends, last_arc(sim)
     arc.out_a, arc.out_b = of_a[0] * ends.a_x + of_a[1] * ends.a_y, of_b[0] * ends.b_x + of_b[1] * ends.b_y

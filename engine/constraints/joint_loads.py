@@ -8,7 +8,7 @@ from carom.engine.core.vectors import length
 from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
 from carom.engine.scene.joints import drop_joint
 from carom.engine.scene.tolerances import SATURATED
-from carom.engine.solver.rows import JOINT, Row
+from carom.engine.solver.rows import JOINT, Row, only_turns
 
 
 @helper
@@ -23,7 +23,7 @@ def keep_load(joint: Joint, row: Row, force: float) -> None:
     """Add the force along one of a joint's rows to its load."""
     joint.loads[row.role - JOINT] = force
     joint.force_x, joint.force_y = joint.force_x + force * row.of_a.x, joint.force_y + force * row.of_a.y
-    if row.of_a.x == 0.0 and row.of_a.y == 0.0:
+    if only_turns(row):
         joint.torque += force * row.of_a.angle
 
 

@@ -18,7 +18,7 @@ from carom.engine.scene.joint_tables import ROWS_PER_JOINT
 from carom.engine.solver.blocks import impulse_on
 from carom.engine.solver.colouring import contact_of
 from carom.engine.solver.contacts import STILL, substeps_at
-from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, speed_along
+from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, only_turns, speed_along
 from carom.engine.solver.soft_rows import divide_row
 
 
@@ -88,30 +88,26 @@ def keep_rows(sim: Simulation) -> None:
     for i in range(1, island.extent.size):
         if island.loads[i].added_moment > 0.0:
             _add_spin_damper(sim, i)
-    kept.rows, kept.allowed_slip, kept.level = (
-        0,
-        _allowed_slip(sim),
-        sim.states[island.members[1].owner].level,
-    )
+    kept.allowed_slip, kept.level = _allowed_slip(sim), sim.states[island.members[1].owner].level
+    earlier = sim.progress.kept_rows
     for i in range(island.extent.count - 1, -1, -1):
         source = island.rows[i]
         speed = speed_along(source, island.members[source.a], island.members[source.b])
         if not _is_idle(source, speed, island.task.rate):
-            kept.rows, sim.progress.kept_rows = kept.rows + 1, sim.progress.kept_rows + 1
+            sim.progress.kept_rows += 1
             kept_rows(sim)[0] = source
             row = kept_rows(sim)[0]
             row.a, row.b, row.speed = _body(sim, row.a), _body(sim, row.b), speed
             row.leader, row.last_leader = row.leader - i, row.last_leader - i
             divide_row(sim.solver, row, kept.level)
-    island.extent.count = solved
+    kept.rows, island.extent.count = sim.progress.kept_rows - earlier, solved
     sim.solver.tally.islands += 1
 
 
 @inlined
 def _is_idle(row: Row, speed: float, rate: float) -> bool:
     """Whether a row is a damper that is not needed, or an angle's limit that is out of reach in this tick."""
-    is_turn = row.of_a.x == 0.0 and row.of_a.y == 0.0
-    is_far = row.kind == UNILATERAL and is_turn and speed - row.target > JOINT_TURN * rate
+    is_far = row.kind == UNILATERAL and only_turns(row) and speed - row.target > JOINT_TURN * rate
     return row.role >= DAMPER and (is_far or row.most == row.least == 0.0)
 
 

@@ -239,6 +239,12 @@ def speed_between(row: Row, a: Twist, b: Twist) -> float:
 
 
 @inlined
+def only_turns(row: Row) -> bool:
+    """Whether a row's impulse is a pure torque."""
+    return row.of_a.x == 0.0 and row.of_a.y == 0.0
+
+
+@inlined
 def bound_friction(rows: Table[Row], row: Row, origin: int) -> None:
     """Bound a row of friction by the impulses of its leaders, which count from the row `origin`."""
     if row.friction > 0.0:

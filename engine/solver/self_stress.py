@@ -7,7 +7,7 @@ give the same velocities are those of equally stiff joints that were put togethe
 
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
-from carom.engine.solver.rows import BOUNDED, JOINT, Constraints, Row, Trial
+from carom.engine.solver.rows import BOUNDED, JOINT, Constraints, Row, Trial, only_turns
 from carom.engine.solver.tolerances import IDLE_FRICTION, MOST_PENALTY, PENALTY
 from carom.engine.solver.union_find import root_of, unite
 
@@ -54,7 +54,7 @@ def _unload(row: Row, trial: Trial, mass: float, mismatch: float) -> None:
     is_near = row.mass * (row.target - row.speed) ** 2 <= mismatch**2
     if row.bound == 0 or (is_near and row.impulse != 0.0 and row.friction == 0.0):
         row.target, row.impulse = row.speed, 0.0
-    if row.of_a.x != 0.0 or row.of_a.y != 0.0:
+    if not only_turns(row):
         trial.stiffness = min(PENALTY * mass, MOST_PENALTY * row.mass)
 
 

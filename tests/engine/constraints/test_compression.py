@@ -121,11 +121,11 @@ def test_a_tower_turns_rigid_alike_at_any_frame_rate_and_in_its_twins():
     assert [crate[Position] for crate in towers[0]] == [crate[Position] for crate in towers[1]]
 
 
-def plates(world, count, thickness, spacing):
+def plates(world, count, thickness):
     offsets = np.random.default_rng(0).uniform(-5, 5, count)
     size = 100, thickness
     return [
-        crate_at(world, (x, spacing * (n + 0.5)), (0, 0), ROUGH, size=size) for n, x in enumerate(offsets)
+        crate_at(world, (x, thickness * (n + 0.5)), (0, 0), ROUGH, size=size) for n, x in enumerate(offsets)
     ]
 
 
@@ -134,7 +134,7 @@ def plates(world, count, thickness, spacing):
 @pytest.mark.parametrize("mass", [20, 300])
 def test_a_stack_of_any_number_of_plates_neither_sags_nor_buckles(system, count, thickness, mass):
     world, _ = on_floor(system(), ROUGH)
-    stack = plates(world, count, thickness, thickness)
+    stack = plates(world, count, thickness)
     start = [plate[Position].x for plate in stack]
     load = crate_at(world, (0, count * thickness + 25), (0, 0), ROUGH, Mass(mass), size=(40, 40))
     play(world, 5)
