@@ -5,10 +5,10 @@ from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import WIDTH
 from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.motion.path import is_straight, most_pull, pose_at, state_at
-from carom.engine.scene.body_tables import STATIC
+from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.contact import update_manifold
 from carom.engine.scene.modes import ask_for_event
-from carom.engine.scene.nearby import is_solved, least_gap, solver_body
+from carom.engine.scene.nearby import is_solved, least_gap, least_gap_along_normal, solver_body
 from carom.engine.scene.neighbours import (
     drop_lapsed,
     has_lapsed,
@@ -45,7 +45,9 @@ def note_distance(sim: Simulation, pair: Pair) -> None:
     entry.foreign = not (is_solved(a) and (is_solved(b) or b.mode == STATIC))
     theirs = sim.colliders[pair.collider]
     entry.swing_a, entry.swing_b = sim.colliders[pair.own].swing, theirs.swing if theirs.moves else 0.0
-    entry.distance = pair.distance - (pair.nx * (x - other_x) + pair.ny * (y - other_y))
+    entry.dx, entry.dy, turns = x - other_x, y - other_y, b.mode == KINEMATIC and b.path.spin != 0.0
+    entry.radius = max(abs(entry.dx) + abs(entry.dy), theirs.extent) if turns else 0.0
+    entry.distance = pair.distance - (pair.nx * entry.dx + pair.ny * entry.dy)
     entry.reach = speculative_distance(a, b) + SLOP * smaller_size(a, b)
 
 
@@ -55,7 +57,7 @@ def _may_come_within(sim: Simulation, entry: Nearby, reach: float, time: float) 
     if entry.foreign:
         return _foreign_may_come_within(sim, entry, reach, time)
     a, b = sim.solver.poses[entry.a], sim.solver.poses[entry.b]
-    return least_gap(entry, a.x - b.x, a.y - b.y, a.angle, b.angle) <= reach
+    return least_gap_along_normal(entry, a.x - b.x, a.y - b.y, a.angle, b.angle) <= reach
 
 
 @helper

@@ -73,7 +73,19 @@ def force_of(scene: Scene, pair: Pair) -> float:
 
 @inlined
 def least_gap(entry: Nearby, dx: float, dy: float, angle_a: float, angle_b: float) -> float:
-    """A lower bound on a nearby pair's gap, with a at (dx, dy) from b."""
+    """A lower bound on a nearby pair's gap, with a at (dx, dy) from b. It is concave in those four."""
+    if entry.radius == 0.0:
+        return least_gap_along_normal(entry, dx, dy, angle_a, angle_b)
+    # The ends of a drum's wall swing far across a fixed normal, but not at all across its own.
+    turn, moved = angle_b - entry.angle_b, (dx - entry.dx) ** 2 + (dy - entry.dy) ** 2
+    along = entry.nx * (dx + turn * entry.dy) + entry.ny * (dy - turn * entry.dx)
+    remainder = entry.radius * turn * turn + 0.5 * moved / entry.radius
+    return entry.distance + along - remainder - entry.swing_a * abs(angle_a - entry.angle_a - turn)
+
+
+@inlined
+def least_gap_along_normal(entry: Nearby, dx: float, dy: float, angle_a: float, angle_b: float) -> float:
+    """The same, for a normal that does not turn."""
     turned = entry.swing_a * abs(angle_a - entry.angle_a) + entry.swing_b * abs(angle_b - entry.angle_b)
     return entry.distance + (entry.nx * dx + entry.ny * dy) - turned
 

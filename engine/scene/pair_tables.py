@@ -121,6 +121,11 @@ class Nearby(Record):
     angle_b: float
     swing_a: float
     swing_b: float
+    radius: float
+    """If b is kinematic and turns, so does the normal, and this is at least the way from b to a. Else 0."""
+    dx: float
+    dy: float
+    """That way."""
 
 
 class Neighbours(Bundle):
