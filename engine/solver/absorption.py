@@ -12,7 +12,7 @@ from carom.engine.core.lanes import bits_of, gather, larger, scatter, smaller, w
 from carom.engine.core.records import Table
 from carom.engine.solver.blocks import measure_block
 from carom.engine.solver.contacts import STILL, Block, ContactSolver
-from carom.engine.solver.reflection import approach_of, is_stirred, meeting, stir, strike
+from carom.engine.solver.reflection import approach_of, meeting, stir, strike
 from carom.engine.solver.rows import Row
 from carom.engine.solver.soft_rows import give_impulse, try_row
 from carom.engine.solver.tolerances import MOST_ABSORPTIONS, SHOCK_FLOOR, SHOCK_RESIDUE, SHOCK_THRESHOLDS
@@ -20,7 +20,6 @@ from carom.engine.solver.tolerances import MOST_ABSORPTIONS, SHOCK_FLOOR, SHOCK_
 
 @helper
 def clear_shocks(solver: ContactSolver) -> None:
-    solver.tally.reflections += 2
     solver.shocks[STILL].residue, solver.shocks[STILL].is_struck = math.inf, 0.0
     for i in range(solver.tally.bodies):
         solver.shocks[solver.active[i]] = solver.shocks[STILL]
@@ -41,11 +40,11 @@ def absorb_shocks(solver: ContactSolver, rows: Table[Row]) -> None:
         rows[i].speed = rows[i].impulse
     for _ in range(MOST_ABSORPTIONS):
         goes_on = False
-        solver.tally.reflections += 1
         for i in range(solver.tally.blocks):
-            index = solver.order[i]
-            if is_stirred(solver, index):
-                goes_on |= _absorb(solver, solver.blocks[index], solver.links[index].shelf & 1 != 0)
+            link = solver.links[solver.order[i]]
+            if link.is_stirred:
+                link.is_stirred = False
+                goes_on |= _absorb(solver, solver.blocks[solver.order[i]], link.shelf & 1 != 0)
         for i in range(len(rows)):
             goes_on |= _absorb_in_row(solver, rows, i)
         if not goes_on:

@@ -174,8 +174,8 @@ class Link(Record):
     shelf: Index
     previous: Index
     """The block before it on its shelf, or the next free one; 0 for none."""
-    stirred: int
-    """The last round of reflections that has changed the motion of one of its bodies."""
+    is_stirred: bool
+    """Whether one of its bodies has been struck since it was last searched for impacts."""
 
 
 class OpenIsland(Record):
@@ -200,8 +200,6 @@ class Tally(Record):
     bodies: int
     """How many are listed in `active`."""
     islands: int
-    reflections: int
-    """How many rounds of them there have been."""
     substeps: int
     substep: float
     """The seconds for which the impulses are."""

@@ -22,12 +22,12 @@ def reflect_impacts(solver: ContactSolver, struck: Table[Index]) -> int:
     count = 0
     for turn in range(MOST_REFLECTIONS):
         rebounds = False
-        solver.tally.reflections += 1
         for i in range(solver.tally.blocks):
             if turn == 0:
                 prefetch_block(solver, solver.order, i, solver.tally.blocks, IMPACT_LINES)
-            elif not is_stirred(solver, solver.order[i]):
+            elif not solver.links[solver.order[i]].is_stirred:
                 continue
+            solver.links[solver.order[i]].is_stirred = False
             block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1 != 0
             is_open = block.parting >= math.inf
             if not bits_of(is_open | (block.restitution > 0.0)):
@@ -45,17 +45,11 @@ def reflect_impacts(solver: ContactSolver, struck: Table[Index]) -> int:
 
 
 @inlined
-def is_stirred(solver: ContactSolver, block: int) -> bool:
-    """Whether any of a block's bodies may have been struck since the last round looked at it."""
-    return solver.links[block].stirred >= solver.tally.reflections - 1
-
-
-@inlined
 def stir(solver: ContactSolver, body: int) -> None:
     colours = solver.colours[body]
     while colours:
         place = solver.places[owner_of(solver, body, first_lane(colours))]
-        solver.links[place // WIDTH].stirred, colours = solver.tally.reflections, colours & colours - 1
+        solver.links[place // WIDTH].is_stirred, colours = True, colours & colours - 1
 
 
 @inlined
