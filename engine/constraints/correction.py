@@ -8,9 +8,9 @@ from carom.engine.constraints.tables import DAMPER, FIRST_POINT, Simulation
 from carom.engine.constraints.tolerances import (
     CORE,
     CORRECTION_SPEED,
-    CORRECTION_TURN,
     FASTEST_CORRECTION,
     INTERLOCKED,
+    JOINT_TURN,
     LEEWAY,
     SETTLING,
 )
@@ -66,7 +66,7 @@ def correct_positions(sim: Simulation) -> None:
     # One share for all: a joint's ends must move together, and a load must not be lifted off what bears it.
     most = 1.0
     for i in range(1, island.extent.size):
-        most = min(most, CORRECTION_TURN / (abs(members[i].spin) * island.task.h))
+        most = min(most, JOINT_TURN / (abs(members[i].spin) * island.task.h))
         most = min(most, _allowed_share(sim, members[i]))
     for i in range(1, island.extent.size):
         store(members[i], most * load(members[i]))

@@ -10,7 +10,8 @@ from carom.engine.constraints.choices import is_burdened
 from carom.engine.constraints.contact_rows import add_contact_rows
 from carom.engine.constraints.correction import correct_poses, correct_positions, note_sinking
 from carom.engine.constraints.crushing import give_way_to_walls, note_crushed
-from carom.engine.constraints.jerks import damp_for_last_pulls, solve_through_jerks
+from carom.engine.constraints.damping import damp_for_last_pulls
+from carom.engine.constraints.jerks import solve_through_jerks
 from carom.engine.constraints.joint_loads import (
     clear_loads,
     keep_load,

@@ -8,7 +8,7 @@ import math
 
 from carom.engine.constraints.assembly import add_bent_row, bound_row, driven_speed, member_of
 from carom.engine.constraints.tables import DAMPER, Arc, Ends, Simulation
-from carom.engine.constraints.tolerances import CORRECTION_SHARE, JOINT_PLAY, JOINT_TURN, WHOLE_PLAYS
+from carom.engine.constraints.tolerances import JOINT_PLAY, JOINT_TURN
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.vectors import turned, turned_by
@@ -158,8 +158,7 @@ def aim_row(sim: Simulation, row: Row, gap: float, bend: float, play: float) -> 
     if row.kind == UNILATERAL and gap >= 0.0:
         row.target -= gap * task.rate
     else:
-        whole = min(max(gap, -WHOLE_PLAYS * play), WHOLE_PLAYS * play)
-        row.correction = -(whole + (gap - whole) * CORRECTION_SHARE) * task.rate
+        row.correction = -gap * task.rate
         task.displaced = task.displaced or abs(gap) > play
 
 

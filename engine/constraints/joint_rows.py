@@ -2,7 +2,7 @@
 
 import math
 
-from carom.engine.constraints.jerks import note_long_arm
+from carom.engine.constraints.damping import note_long_arm
 from carom.engine.constraints.joint_ends import (
     TURN,
     Axis,

@@ -21,6 +21,7 @@ from carom.engine.character.walking import climb, slip_round_corner
 from carom.engine.constraints.assembly import add_member, is_outside, solve_island, start_island
 from carom.engine.constraints.coasting import carry_on, coast, outrun_turning_walls
 from carom.engine.constraints.contact_rows import add_contact_rows
+from carom.engine.constraints.damping import damp_for_last_pulls
 from carom.engine.constraints.impact import (
     count_towards_collapse,
     lateness,
@@ -28,8 +29,8 @@ from carom.engine.constraints.impact import (
     note_impact,
     set_velocity,
 )
-from carom.engine.constraints.jerks import damp_for_last_pulls
 from carom.engine.constraints.joint_rows import add_joint_rows
+from carom.engine.constraints.overstretch import yield_if_overstretched
 from carom.engine.constraints.tables import FIRST_POINT, SECOND_POINT, Simulation
 from carom.engine.constraints.ties import is_tied
 from carom.engine.constraints.tolerances import LEAST_RISE, LEVERED, WEDGED
@@ -265,6 +266,8 @@ def _solve(sim: Simulation) -> None:
     for i in range(1, island.extent.size):
         store(island.loads[i].velocity, load(members[i]))
     solve_island(sim)
+    if island.task.jointed and yield_if_overstretched(sim):
+        solve_island(sim)
     rebounds = False
     for i in range(island.task.strikes):
         strike = island.strikes[i]

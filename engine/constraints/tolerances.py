@@ -88,11 +88,8 @@ TAUT = 10.0
 
 # A joint may be out by this share of its body's reach, or this angle, before that is corrected.
 JOINT_PLAY = 1e-4
-# So many times that is removed whole. With a share alone, the next tick would need a correction too.
-WHOLE_PLAYS = 2.0
-# A correction turns a body by at most this angle a tick, for which its levers stay nearly true.
-CORRECTION_TURN = 0.1
 # The arc of a joint's point is followed for turns up to this angle a tick. Faster ones lose energy.
+# A correction turns a body by no more, so that its levers stay nearly true.
 JOINT_TURN = 0.25
 # A pull may swing a light link at up to (its frequency times a tick) squared of this, undamped. With twice as
 # much, a loaded bridge flutters for ever.
@@ -105,6 +102,10 @@ JERK = 3.0
 MOST_JERKS = 6
 # It is too if aiming for the chords does work of this share of its energy. A steady turn needs half as much.
 MOST_CHORD_WORK = 2.0 * JOINT_TURN * JOINT_TURN
+# Joints are overstretched if they pull with this many times its cause, as a chain does that is within a
+# degree of straight. They are then damped for so many times that pull, and so straighten without overshoot.
+MOST_LEVERAGE = 100.0
+OVERDAMPING = 8.0
 # A spring that swings through more radians a tick than this is made implicit, and so damped.
 SPRING_TURN = 0.25
 # It keeps this share of an implicit step even if it is slower, so that its softness is finite.
