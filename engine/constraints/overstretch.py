@@ -8,11 +8,19 @@ links' turning is damped for the pull that is left. The chain then lies straight
 import math
 
 from carom.engine.constraints.damping import damp, measure_pulls
-from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.tables import SECOND_POINT, Simulation
 from carom.engine.constraints.tolerances import MOST_LEVERAGE, OVERDAMPING
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.scene.tolerances import SATURATED
-from carom.engine.solver.rows import BOUNDED, JOINT, Row, only_turns, restore_velocities, speed_between
+from carom.engine.solver.rows import (
+    BOUNDED,
+    GROUND,
+    JOINT,
+    Row,
+    only_turns,
+    restore_velocities,
+    speed_between,
+)
 
 
 @helper
@@ -27,7 +35,7 @@ def yield_if_overstretched(sim: Simulation) -> bool:
         row = island.rows[i]
         if _holds_length(row):
             row.impulse *= OVERDAMPING * most / pull
-        if _holds_length(row) or row.priority < 1.0:  # What gave way to the joints still must.
+        if _holds_length(row) or (row.role <= SECOND_POINT and row.b != GROUND):
             row.softness = max(row.softness, lack / (most * row.priority))
     measure_pulls(sim)
     damp(sim)
