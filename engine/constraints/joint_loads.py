@@ -5,7 +5,7 @@ import math
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.core.vectors import length
-from carom.engine.scene.joint_tables import ROWS_PER_JOINT, Joint
+from carom.engine.scene.joint_tables import LOW, PULLEY, ROWS_PER_JOINT, Joint
 from carom.engine.scene.joints import drop_joint
 from carom.engine.scene.tolerances import SATURATED
 from carom.engine.solver.rows import JOINT, Row, only_turns
@@ -22,6 +22,8 @@ def clear_loads(joint: Joint) -> None:
 def keep_load(joint: Joint, row: Row, force: float) -> None:
     """Add the force along one of a joint's rows to its load."""
     joint.loads[row.role - JOINT] = force
+    if row.role == JOINT + LOW and joint.spec.kind == PULLEY:  # Its stop is no part of its rope.
+        return
     joint.force_x, joint.force_y = joint.force_x + force * row.of_a.x, joint.force_y + force * row.of_a.y
     if only_turns(row):
         joint.torque += force * row.of_a.angle

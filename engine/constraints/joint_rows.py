@@ -15,12 +15,13 @@ from carom.engine.constraints.joint_ends import (
 )
 from carom.engine.constraints.joint_ranges import add_limits, add_motor, nearest_turn
 from carom.engine.constraints.joint_springs import add_drag, add_elastic, add_servo
+from carom.engine.constraints.pulleys import add_pulley
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import JOINT_PLAY, JOINT_TURN
+from carom.engine.constraints.tolerances import JOINT_PLAY, JOINT_TURN, STABLE_SWING
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.vectors import length, turned_by
-from carom.engine.scene.joint_tables import DISTANCE, DRAG, FIRST, GEAR, HIGH, HINGE, PULLEY, SECOND, SLIDER
-from carom.engine.solver.rows import BILATERAL, UNILATERAL
+from carom.engine.scene.joint_tables import DISTANCE, DRAG, FIRST, GEAR, HINGE, PULLEY, SECOND, SLIDER
+from carom.engine.solver.rows import BILATERAL
 
 
 @inlined
@@ -60,7 +61,7 @@ def _add_unpinned(sim: Simulation, index: int) -> None:
     elif spec.kind == GEAR:
         _add_gear(sim, index)
     elif spec.kind == PULLEY:
-        _add_pulley(sim, index)
+        add_pulley(sim, index)
     else:
         x, y = turned_by(spec.axis_x, spec.axis_y, ends.b_angle)
         line = x, y, 0.0, ends.b_spin
@@ -106,11 +107,14 @@ def _add_distance(sim: Simulation, index: int) -> None:
     distance = length(ends.x, ends.y)
     x, y = (ends.x / distance, ends.y / distance) if distance > 0.0 else (1.0, 0.0)
     line = x, y, 0.0, (x * ends.vy - y * ends.vx) / distance if distance > 0.0 else 0.0
+    first = sim.island.extent.count
     if joint.spec.stiffness > 0.0:
         add_elastic(sim, index, line, distance)
-        return
-    first = sim.island.extent.count
-    _add_drives(sim, index, line, line, distance, first)
+        # Across itself a spring is less stiff than along, so a soft one needs no damper.
+        if joint.spec.stiffness * sim.island.task.h**2 < STABLE_SWING * sim.island.rows[first].mass:
+            return
+    else:
+        _add_drives(sim, index, line, line, distance, first)
     across_a, across_b = ends.a_x * x + ends.a_y * y, ends.b_x * x + ends.b_y * y
     add_damper(
         sim, index, (-y, x, across_a), (-y, x, across_b), first, sim.island.extent.count, 1.0 / distance
@@ -123,41 +127,3 @@ def _add_gear(sim: Simulation, index: int) -> None:
     if add_joint_row(sim, index, FIRST, BILATERAL, (0.0, 0.0, 1.0), (0.0, 0.0, spec.ratio), math.inf):
         slip = ends.a_angle - spec.ratio * ends.b_angle - spec.angle
         aim_row(sim, row, nearest_turn(slip, 0.0, 0.0), 0.0, JOINT_PLAY)
-
-
-@helper
-def _add_pulley(sim: Simulation, index: int) -> None:
-    joint, ends, row = sim.joints[index], sim.island.task.ends, next_row(sim)
-    spec, ratio, first = joint.spec, joint.spec.ratio, sim.island.extent.count
-    joint.high = spec.high
-    x, y, span, bend = _strand(
-        sim, joint.x - spec.over_a_x, joint.y - spec.over_a_y, ends.vx + ends.b_vx, ends.vy + ends.b_vy
-    )
-    other_x, other_y, other_span, other_bend = _strand(
-        sim, joint.x - ends.x - spec.over_b_x, joint.y - ends.y - spec.over_b_y, ends.b_vx, ends.b_vy
-    )
-    out_a, out_b, fastest = (
-        x * ends.a_x + y * ends.a_y,
-        other_x * ends.b_x + other_y * ends.b_y,
-        JOINT_TURN * sim.island.task.rate,
-    )
-    bend -= min(abs(ends.a_spin), fastest) ** 2 * out_a
-    other_bend -= min(abs(ends.b_spin), fastest) ** 2 * out_b
-    of_a = -x, -y, ends.a_y * x - ends.a_x * y
-    of_b = ratio * other_x, ratio * other_y, ratio * (ends.b_x * other_y - ends.b_y * other_x)
-    if add_joint_row(sim, index, HIGH, UNILATERAL, of_a, of_b, math.inf):
-        aim_row(sim, row, spec.high - span - ratio * other_span, -bend - ratio * other_bend, ends.play)
-        add_damper(sim, index, (-y, x, out_a), (0.0, 0.0, 0.0), first, first + 1, 1.0 / span)
-        add_damper(
-            sim, index, (0.0, 0.0, 0.0), (other_y, -other_x, -out_b), first, first + 1, ratio / other_span
-        )
-
-
-@helper
-def _strand(sim: Simulation, x: float, y: float, vx: float, vy: float) -> tuple[float, float, float, float]:
-    """For a rope from a fixed point to (x, y): its direction, its length, and what swinging adds to that."""
-    span = length(x, y)
-    if span == 0.0:
-        return 0.0, -1.0, 0.0, 0.0
-    swing = min(abs(x * vy - y * vx) / (span * span), JOINT_TURN * sim.island.task.rate)
-    return x / span, y / span, span, swing * swing * span

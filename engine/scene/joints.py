@@ -10,7 +10,7 @@ from carom.engine.scene.modes import ask_for_event, hand_to_solver, lose_support
 from carom.engine.scene.pairs import drop_pair, follow_joint, follow_link, is_dynamic, review_pairs
 from carom.engine.scene.residents import evict
 from carom.engine.scene.tables import Scene
-from carom.engine.scene.tolerances import EASING, SHORTEST_WINCH
+from carom.engine.scene.tolerances import EASING, SHORTEST_ROPE
 from carom.engine.scene.touches import end_touch
 
 
@@ -61,8 +61,8 @@ def distance_between(bound: float, other: float) -> float:
 
 @helper
 def shortest_length(scene: Scene, spec: JointSpec) -> float:
-    """That to which a winch winds in."""
-    return SHORTEST_WINCH * (
+    """That to which a winch winds in, or a pulley hauls up."""
+    return SHORTEST_ROPE * (
         scene.states[spec.a].size or (1.0 if spec.b == NONE else scene.states[spec.b].size)
     )
 

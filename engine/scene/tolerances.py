@@ -50,8 +50,8 @@ TICK = (1 + 2.0**-32) / 240
 # A joint whose length or limits are written once takes this many seconds to get there. Writes that follow
 # each other sooner are one steady motion.
 EASING = 0.2
-# A winch stops at this share of its body's size, short of where its rope would have no direction.
-SHORTEST_WINCH = 0.1
+# A winch or a pulley stops at this share of its body's size, short of where its rope would have no direction.
+SHORTEST_ROPE = 0.1
 # A force within this share of the most that a joint's row may give has reached it.
 SATURATED = 1e-9
 

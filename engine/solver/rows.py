@@ -241,7 +241,7 @@ def speed_between(row: Row, a: Twist, b: Twist) -> float:
 @inlined
 def only_turns(row: Row) -> bool:
     """Whether a row's impulse is a pure torque."""
-    return row.of_a.x == 0.0 and row.of_a.y == 0.0
+    return row.of_a.x == 0.0 and row.of_a.y == 0.0 and row.of_b.x == 0.0 and row.of_b.y == 0.0
 
 
 @inlined

@@ -20,7 +20,7 @@ from carom.components import (
 )
 from carom.engine.constraints.joint_ranges import nearest_turn
 from carom.engine.ecs.joints import Hold, range_of
-from carom.engine.scene.tolerances import SHORTEST_WINCH
+from carom.engine.scene.tolerances import SHORTEST_ROPE
 from carom.systems.pymunk.bodies import Twin
 from carom.systems.pymunk.internals import Impulse
 from carom.systems.pymunk.measures import size_of
@@ -156,7 +156,7 @@ class Distance(Link):
         super().__init__(joint, hold, a, b)
         ends, length = (self._on_b, self._on_a), range_of(joint, hold)[1]
         self.length, self.winch = length, None if has_servo else motor
-        self._shortest = min(SHORTEST_WINCH * (a.half_thickness or b.half_thickness or 1.0), length)
+        self._shortest = min(SHORTEST_ROPE * (a.half_thickness or b.half_thickness or 1.0), length)
         if has_servo:
             # A rod without force still keeps the two from colliding.
             self._drive_along(self._add("motor", pymunk.PinJoint, *ends), motor or Motor(0, 0))

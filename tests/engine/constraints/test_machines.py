@@ -69,6 +69,23 @@ def test_a_pulley_only_pulls_and_keeps_its_length_as_it_swings(system):
     assert rope.joint_force == (0, 0)
 
 
+@each_system
+@pytest.mark.parametrize("is_first", [False, True])
+@pytest.mark.parametrize(("heavy", "ratio", "swing"), [(3, 1, 0), (30, 2, 3), (1000, 1, 30), (1000, 0.5, 90)])
+def test_an_end_that_is_hauled_up_to_its_pulley_stops_there(system, is_first, heavy, ratio, swing):
+    world = World(system(), gravity=(0, -G))
+    light, load = ball_at(world, (-50, -300), (swing, 0)), ball_at(world, (50, -100), (0, 0), Mass(heavy))
+    if is_first:
+        rope = world.spawn(PulleyJoint(light, load, (-50, 0), (50, 0), ratio=ratio))
+    else:
+        rope = world.spawn(PulleyJoint(load, light, (50, 0), (-50, 0), ratio=1 / ratio))
+    world.step(4)
+    # The stop is at a tenth of the radius, and the rope still carries the load.
+    assert (light[Position] - (-50, 0)).length == near(1, 0.01)
+    assert tuple(load[Position]) == near((50, -100 - 299 / ratio), 0.05)
+    assert np.hypot(*rope.joint_force) == pytest.approx(heavy * G / (ratio if is_first else 1), rel=1e-3)
+
+
 def test_pymunk_names_the_pulley_that_it_lacks():
     world = World(PymunkSystem())
     world.spawn(PulleyJoint(ball_at(world, (0, 0)), ball_at(world, (50, 0)), (0, 9), (50, 9)))
