@@ -152,3 +152,29 @@ def test_jerks_do_not_stop_a_wheel_of_hinged_bars(system, spokes):
             world.spawn(HingeJoint(a, b, (at.real, at.imag)))
     world.step(3)
     assert rate / 2 < rim[0][Spin].rate < 1.01 * rate
+
+
+@each_rigid_system
+@pytest.mark.parametrize("is_rope", [False, True])
+@pytest.mark.parametrize("stiffness", [6e5, 4e6, 2e7])
+def test_a_heavy_bob_swings_on_a_string_of_stiff_springs(system, is_rope, stiffness):
+    world, beads = World(system(), gravity=(0, -G)), []
+    for n in range(1, 21):
+        beads.append(ball_at(world, (5 * n, 0), (0, 0), Mass(1000 if n == 20 else 1), radius=2))
+        last, at = (beads[-2], None) if n > 1 else (None, (0, 0))
+        world.spawn(DistanceJoint(beads[-1], last, at_b=at, stiffness=stiffness, rope=is_rope))
+    for _ in range(100):
+        world.step(1 / 20)
+        assert head(beads) < 1
+
+
+@each_rigid_system
+@pytest.mark.parametrize("stiffness", [1e7, 1e8, 5e8])
+def test_so_does_a_crate_on_a_light_link_between_two_springs(system, stiffness):
+    world = World(system(), gravity=(0, -G))
+    link, crate = crate_at(world, (30, 0), size=(20, 6)), crate_at(world, (70, 0), (0, 0), Mass(1000))
+    world.spawn(DistanceJoint(link, None, at_a=(20, 0), at_b=(0, 0), stiffness=stiffness))
+    world.spawn(DistanceJoint(link, crate, at_a=(40, 0), at_b=(60, 5), stiffness=stiffness, collide=False))
+    for _ in range(100):
+        world.step(1 / 20)
+        assert head([link, crate]) < 1
