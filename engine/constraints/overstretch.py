@@ -70,4 +70,4 @@ def _weigh_pull(sim: Simulation) -> tuple[float, float, float]:
 
 @inlined
 def _holds_length(row: Row) -> bool:
-    return row.role >= JOINT and row.kind != BOUNDED and not only_turns(row)
+    return row.role >= JOINT and row.kind != BOUNDED and not (only_turns(row) or row.is_static)

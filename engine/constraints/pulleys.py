@@ -49,7 +49,7 @@ def _add_stop(sim: Simulation, index: int, of_a: Triple, of_b: Triple, span: flo
     """Keep a strand from shrinking to nothing, where it would have no direction."""
     joint, row = sim.joints[index], next_row(sim)
     if add_joint_row(sim, index, LOW, UNILATERAL, of_a, of_b, math.inf):
-        row.most = math.inf
+        row.most, row.is_static = math.inf, True  # It never breaks, and wins against the rope.
         aim_row(sim, row, span - shortest_length(sim, joint.spec), bend, sim.island.task.ends.play)
 
 

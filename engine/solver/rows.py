@@ -73,7 +73,7 @@ class Row(Record):
     """Whose it is, and which of its rows."""
     kind: Small
     is_static: bool
-    """Whether it is a contact with something static, and so has the last word."""
+    """Whether it is a contact with something static or a pulley, and so has the last word."""
     # While it is being solved:
     bound: Small
     """-1 or 1 while its impulse is at the least or the most; else 0."""

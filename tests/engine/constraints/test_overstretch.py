@@ -14,6 +14,7 @@ from carom import (
     Mass,
     Motor,
     Position,
+    PulleyJoint,
     Velocity,
     World,
 )
@@ -130,3 +131,16 @@ def test_a_chain_stays_closed_while_its_anchor_is_moved_by_writes(system, mass):
         hook.set(Position(100 * np.sin(frame / 15), 30 * np.sin(frame / 9)))
         world.step(1 / 60)
         assert gaps(joints).max() < 0.05 * LINK
+
+
+@each_rigid_system
+@pytest.mark.parametrize("swing", [0, 30, 80])
+def test_a_crate_stays_at_its_pulley_while_the_other_end_is_pulled_too_far(system, swing):
+    world = World(system(), gravity=(0, -G))
+    crate, hand = crate_at(world, (-50, -100), (swing, 0)), world.spawn(Position(50, -100), Kinematic())
+    world.spawn(PulleyJoint(crate, hand, (-50, 0), (50, 0)))
+    hand.move_to((250, 200), seconds=1)
+    play(world, 1.5)
+    for _ in range(30):
+        world.step(1 / 240)
+        assert (crate[Position] - (-50, 0)).length < 2
