@@ -3,6 +3,7 @@
 import math
 
 from carom.engine.character.footing import stands_here, up_for
+from carom.engine.constraints.damping import pull_at
 from carom.engine.constraints.jerks import solve_through_jerks
 from carom.engine.constraints.tables import DAMPER, FIRST_POINT, Simulation
 from carom.engine.constraints.tolerances import (
@@ -68,6 +69,11 @@ def correct_positions(sim: Simulation) -> None:
     for i in range(1, island.extent.size):
         most = min(most, JOINT_TURN / (abs(members[i].spin) * island.task.h))
         most = min(most, _allowed_share(sim, members[i]))
+    for i in range(island.extent.count):
+        row = island.rows[i]
+        if row.role == DAMPER and pull_at(sim, i) > 0.0:
+            swing = abs(speed_along(row, members[row.a], members[row.b])) * island.arcs[i].curvature
+            most = min(most, JOINT_TURN / (swing * island.task.h))
     for i in range(1, island.extent.size):
         store(members[i], most * load(members[i]))
 

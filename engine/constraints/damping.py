@@ -69,7 +69,7 @@ def _excess_of(sim: Simulation, member: int) -> float:
 
 
 @inlined
-def _pull_at(sim: Simulation, damper: int) -> float:
+def pull_at(sim: Simulation, damper: int) -> float:
     rows, pull = sim.island.rows, 0.0
     for i in range(rows[damper].leader, rows[damper].last_leader + 1):
         pull += abs(rows[i].impulse)
@@ -79,7 +79,7 @@ def _pull_at(sim: Simulation, damper: int) -> float:
 @inlined
 def _inertia_for_swing(sim: Simulation, damper: int) -> float:
     """The mass across a rope at which its pull would be stable."""
-    return _pull_at(sim, damper) * sim.island.arcs[damper].curvature * (sim.island.task.h / STABLE_SWING)
+    return pull_at(sim, damper) * sim.island.arcs[damper].curvature * (sim.island.task.h / STABLE_SWING)
 
 
 @inlined
@@ -99,7 +99,7 @@ def _common_spin(sim: Simulation) -> float:
         total, weights = total + weight * island.loads[i].velocity.angle, weights + weight
     for i in range(island.extent.count):
         if island.rows[i].role == DAMPER:
-            row, pull = island.rows[i], _pull_at(sim, i)
+            row, pull = island.rows[i], pull_at(sim, i)
             speed = speed_between(row, island.loads[row.a].velocity, island.loads[row.b].velocity)
             total += pull * (speed - row.target)
             weights += pull / island.arcs[i].curvature
