@@ -21,7 +21,7 @@ from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, SolverBod
 def start_island(sim: Simulation, h: float) -> None:
     extent, task = sim.island.extent, sim.island.task
     extent.size, extent.count, extent.overlaps, task.strikes = 1, 0, 0, 0
-    task.h, task.rate = h, 1.0 / h
+    task.h, task.rate, task.overdamping = h, 1.0 / h, 0.0
     task.jointed = task.breakable = task.walks = task.displaced = task.struck = task.is_open = False
     task.has_contacts = extent.factorised = extent.is_laid_out = extent.has_searched = False
 

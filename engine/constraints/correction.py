@@ -8,6 +8,7 @@ from carom.engine.constraints.jerks import solve_through_jerks
 from carom.engine.constraints.tables import DAMPER, FIRST_POINT, Simulation
 from carom.engine.constraints.tolerances import (
     CORE,
+    CORRECTION_DAMPING,
     CORRECTION_SPEED,
     FASTEST_CORRECTION,
     INTERLOCKED,
@@ -63,6 +64,7 @@ def correct_positions(sim: Simulation) -> None:
         for i in range(island.extent.count):
             if island.rows[i].role == FIRST_POINT:
                 step_down(sim, island.rows[i].owner)
+    island.task.overdamping = CORRECTION_DAMPING
     solve_through_jerks(sim)
     # One share for all: a joint's ends must move together, and a load must not be lifted off what bears it.
     most = 1.0

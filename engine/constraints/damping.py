@@ -39,7 +39,7 @@ def damp_for_last_pulls(sim: Simulation) -> None:
 
 @helper
 def measure_pulls(sim: Simulation) -> tuple[float, float]:
-    """Note the members' stiffness.
+    """Note the stiffness to damp for, of each member and of each rope's swing.
 
     Return how many times the greatest is as much as is stable, and the work of aiming for the chords.
     """
@@ -54,11 +54,24 @@ def measure_pulls(sim: Simulation) -> tuple[float, float]:
             loads[row.b].stiffness += row.impulse * arc.out_b
             work += row.impulse * arc.bend
         elif row.role == DAMPER:
+            speed = speed_along(row, island.members[row.a], island.members[row.b]) - row.target
+            arc.stiffness = pull_at(sim, i) * arc.curvature * _caution(sim, speed * arc.curvature)
             most = max(most, _inertia_for_swing(sim, i) / (row.mass + _added_inertia(row)))
             work += row.impulse * arc.bend
     for i in range(1, island.extent.size):
+        loads[i].stiffness *= _caution(sim, island.members[i].spin)
         most = max(most, _excess_of(sim, i))
     return most, work
+
+
+@inlined
+def _caution(sim: Simulation, rate: float) -> float:
+    """How many times its stiffness counts, for a link that turns at a rate.
+
+    One that turns faster than its rows can follow would flip beyond straight, and let its load go on.
+    """
+    task = sim.island.task
+    return task.overdamping or max((rate * (task.h / JOINT_TURN)) ** 2, 1.0)
 
 
 @inlined
@@ -79,7 +92,7 @@ def pull_at(sim: Simulation, damper: int) -> float:
 @inlined
 def _inertia_for_swing(sim: Simulation, damper: int) -> float:
     """The mass across a rope at which its pull would be stable."""
-    return pull_at(sim, damper) * sim.island.arcs[damper].curvature * (sim.island.task.h / STABLE_SWING)
+    return sim.island.arcs[damper].stiffness * (sim.island.task.h / STABLE_SWING)
 
 
 @inlined

@@ -9,7 +9,7 @@ import math
 
 from carom.engine.constraints.damping import damp, measure_pulls
 from carom.engine.constraints.tables import SECOND_POINT, Simulation
-from carom.engine.constraints.tolerances import MOST_LEVERAGE, OVERDAMPING
+from carom.engine.constraints.tolerances import MOST_LEVERAGE, OVERSTRETCH_DAMPING
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.scene.tolerances import SATURATED
 from carom.engine.solver.rows import (
@@ -34,9 +34,10 @@ def yield_if_overstretched(sim: Simulation) -> bool:
     for i in range(island.extent.count):
         row = island.rows[i]
         if _holds_length(row):
-            row.impulse *= OVERDAMPING * most / pull
+            row.impulse *= most / pull
         if _holds_length(row) or (row.role <= SECOND_POINT and row.b != GROUND):
             row.softness = max(row.softness, lack / (most * row.priority))
+    island.task.overdamping = OVERSTRETCH_DAMPING
     measure_pulls(sim)
     damp(sim)
     for i in range(island.extent.count):

@@ -64,6 +64,8 @@ class Task(Record):
     h: float
     rate: float
     """The seconds for which its impulses act, and the inverse of that."""
+    overdamping: float
+    """If not 0, its links are damped for so many times their pull."""
     has_contacts: bool
     jointed: bool
     breakable: bool
@@ -134,7 +136,8 @@ class Arc(Record):
     bend: float
     """The part of the target that aims along the chord, or for a DAMPER the swing that it leaves."""
     curvature: float
-    """For a DAMPER: the stiffness across its rope, for each unit of the force along its leaders."""
+    stiffness: float
+    """For a DAMPER: that across its rope, for each unit of its leaders' impulses and for all of those."""
 
 
 class Turn(Record):

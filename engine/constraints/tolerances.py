@@ -102,10 +102,13 @@ JERK = 3.0
 MOST_JERKS = 6
 # It is too if aiming for the chords does work of this share of its energy. A steady turn needs half as much.
 MOST_CHORD_WORK = 2.0 * JOINT_TURN * JOINT_TURN
+# A correction is damped for so many times its pull, since the tick's velocities straighten the same kinks. At
+# 2 the two together keep a zigzag going.
+CORRECTION_DAMPING = 3.0
 # Joints are overstretched if they pull with this many times its cause, as a chain does that is within a
 # degree of straight. They are then damped for so many times that pull, and so straighten without overshoot.
 MOST_LEVERAGE = 100.0
-OVERDAMPING = 8.0
+OVERSTRETCH_DAMPING = 12.0
 # A spring that swings through more radians a tick than this is made implicit, and so damped.
 SPRING_TURN = 0.25
 # It keeps this share of an implicit step even if it is slower, so that its softness is finite.

@@ -1,4 +1,4 @@
-"""Chains whose anchors move: as far as the chain allows, and further."""
+"""Chains whose ends move as far apart as they allow, and further."""
 
 from itertools import pairwise
 
@@ -34,22 +34,30 @@ def gaps(joints):
     return np.hypot(*(ends[:, 0] - ends[:, 1]).T) - LINK * (DistanceJoint in joints[0])
 
 
+def string_up(world, kind, points, end):
+    """Links between points, from the origin to a body on the last one. They do not meet each other."""
+    if kind == "hinges":
+        bodies = chain(world, points)
+        world.spawn(HingeJoint(bodies[0], None, (0, 0)))
+        world.spawn(HingeJoint(bodies[-1], end, xy(points[-1])))
+    else:
+        bodies = [ball_at(world, xy(point), (0, 0), radius=4) for point in points[1:-1]]
+        world.spawn(DistanceJoint(bodies[0], None, at_b=(0, 0), rope=kind == "ropes"))
+        for a, b in pairwise([*bodies, end]):
+            world.spawn(DistanceJoint(a, b, rope=kind == "ropes"))
+    for body in bodies:
+        body.set(APART)
+    return bodies
+
+
 def vee(system, kind, count):
     """An even count of links that hangs in a V from the origin to a kinematic hand."""
     world = World(system(), gravity=(0, -G))
     points = np.append(0, np.cumsum(LINK * np.exp(0.5j * np.repeat([-1, 1], count // 2))))
     hand = world.spawn(Position(*xy(points[-1])), Kinematic())
-    if kind == "hinges":
-        bodies = chain(world, points)
-        world.spawn(HingeJoint(bodies[0], None, (0, 0)))
-        world.spawn(HingeJoint(bodies[-1], hand, xy(points[-1])))
-    else:
-        bodies = [ball_at(world, xy(point), (0, 0), radius=4) for point in points[1:-1]]
-        world.spawn(DistanceJoint(bodies[0], None, at_b=(0, 0), rope=kind == "ropes"))
-        for a, b in pairwise([*bodies, hand]):
-            world.spawn(DistanceJoint(a, b, rope=kind == "ropes"))
+    bodies = string_up(world, kind, points, hand)
     for body in bodies:
-        body.set(Drag(2), APART)
+        body.set(Drag(2))
     return world, hand, bodies, list(world.query(HingeJoint if kind == "hinges" else DistanceJoint))
 
 
@@ -144,3 +152,22 @@ def test_a_crate_stays_at_its_pulley_while_the_other_end_is_pulled_too_far(syste
     for _ in range(30):
         world.step(1 / 240)
         assert (crate[Position] - (-50, 0)).length < 2
+
+
+@each_rigid_system
+@pytest.mark.parametrize("kind", ["hinges", "rods", "ropes"])
+@pytest.mark.parametrize("speed", [100, 500, 1500])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_zigzag_that_a_heavy_load_snaps_taut_stops_it_at_its_length(system, kind, speed, seed):
+    """The load goes on for at most two ticks, and the chain does not go on fluttering."""
+    world, random = World(system(), gravity=(0, -G)), np.random.default_rng(seed)
+    sides = (-1) ** (np.arange(12) // random.integers(1, 4))
+    points = np.append(0, np.cumsum(-1j * LINK * np.exp(1j * random.uniform(0.4, 1.2) * sides)))
+    load = ball_at(world, xy(points[-1]), (0, -speed), Mass(1000), APART)
+    string_up(world, kind, points, load)
+    stretches = []
+    for _ in range(240):
+        world.step(1 / 240)
+        stretches.append(np.hypot(*load[Position]) - 12 * LINK)
+    assert max(stretches) < 2 * np.sqrt(speed**2 + 2 * G * 12 * LINK) / 240
+    assert np.count_nonzero(np.array(stretches) > 0.01 * 12 * LINK) <= 4
