@@ -66,18 +66,32 @@ def correct_positions(sim: Simulation) -> None:
                 step_down(sim, island.rows[i].owner)
     island.task.overdamping = CORRECTION_DAMPING
     solve_through_jerks(sim)
-    # One share for all: a joint's ends must move together, and a load must not be lifted off what bears it.
-    most = 1.0
+    share = _allowed_share(sim)
     for i in range(1, island.extent.size):
-        most = min(most, JOINT_TURN / (abs(members[i].spin) * island.task.h))
-        most = min(most, _allowed_share(sim, members[i]))
+        store(members[i], share * load(members[i]))
+
+
+@inlined
+def _allowed_share(sim: Simulation) -> float:
+    """One for all: a joint's ends must move together, and a load must not be lifted off what bears it."""
+    island, members, share = sim.island, sim.island.members, 1.0
+    for i in range(1, island.extent.size):
+        share = min(share, JOINT_TURN / (abs(members[i].spin) * island.task.h))
+        share = min(share, _share_for_speed(sim, members[i]))
     for i in range(island.extent.count):
         row = island.rows[i]
         if row.role == DAMPER and pull_at(sim, i) > 0.0:
             swing = abs(speed_along(row, members[row.a], members[row.b])) * island.arcs[i].curvature
-            most = min(most, JOINT_TURN / (swing * island.task.h))
-    for i in range(1, island.extent.size):
-        store(members[i], most * load(members[i]))
+            share = min(share, JOINT_TURN / (swing * island.task.h))
+    return share
+
+
+@helper
+def _share_for_speed(sim: Simulation, member: SolverBody) -> float:
+    """Only joints and characters are moved at any speed."""
+    state = sim.states[member.owner]
+    speed = length(member.vx, member.vy) + abs(member.spin) * state.extent
+    return 1.0 if is_bound(state) else FASTEST_CORRECTION * state.size / speed
 
 
 @inlined
@@ -115,14 +129,6 @@ def correct_poses(sim: Simulation) -> None:
             state.correction_x, state.correction_y, state.correction_spin = member.vx, member.vy, member.spin
         else:
             store(pose, load(pose) + island.task.h * load(member))
-
-
-@helper
-def _allowed_share(sim: Simulation, member: SolverBody) -> float:
-    """Of a member's correction. Only joints and characters are moved at any speed."""
-    state = sim.states[member.owner]
-    speed = length(member.vx, member.vy) + abs(member.spin) * state.extent
-    return 1.0 if is_bound(state) else FASTEST_CORRECTION * state.size / speed
 
 
 @helper

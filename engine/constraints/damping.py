@@ -66,7 +66,7 @@ def measure_pulls(sim: Simulation) -> tuple[float, float]:
 
 @inlined
 def _caution(sim: Simulation, rate: float) -> float:
-    """How many times its stiffness counts, for a link that turns at a rate.
+    """How many times its pull a link is damped for, if it turns at a rate.
 
     One that turns faster than its rows can follow would flip beyond straight, and let its load go on.
     """
@@ -83,6 +83,7 @@ def _excess_of(sim: Simulation, member: int) -> float:
 
 @inlined
 def pull_at(sim: Simulation, damper: int) -> float:
+    """The size of the impulse along the rod or the rope that a row lies across."""
     rows, pull = sim.island.rows, 0.0
     for i in range(rows[damper].leader, rows[damper].last_leader + 1):
         pull += abs(rows[i].impulse)

@@ -35,6 +35,7 @@ def yield_if_overstretched(sim: Simulation) -> bool:
         row = island.rows[i]
         if _holds_length(row):
             row.impulse *= most / pull
+        # Contacts between its bodies give way too, or an overlap would open the joints.
         if _holds_length(row) or (row.role <= SECOND_POINT and row.b != GROUND):
             row.softness = max(row.softness, lack / (most * row.priority))
     island.task.overdamping = OVERSTRETCH_DAMPING

@@ -112,7 +112,7 @@ class Load(Record):
     is_pushed: bool
     """By a contact."""
     stiffness: float
-    """Of its joints' pull against its turning, times the tick."""
+    """That of its joints' pull against its turning which it is damped for, times the tick."""
     swung_moment: float
     """What it has beyond its own, since it cannot turn on a long arm without swinging."""
     added_moment: float
