@@ -12,6 +12,7 @@ from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.mass import centre_offset
 from carom.engine.scene.pairs import is_dynamic
 from carom.engine.scene.residents import start_of_tick
+from carom.engine.scene.tolerances import SATURATED
 from carom.engine.solver.direct import solve, uphold_walls
 from carom.engine.solver.dual import solve_dual
 from carom.engine.solver.rows import BOUNDED, GROUND, UNILATERAL, Row, SolverBody, Triple, coupling
@@ -120,6 +121,12 @@ def bound_row(row: Row, kind: int, owner: int, role: int, last: float, most: flo
     row.kind, row.owner, row.role = kind, owner, role
     row.least, row.most = 0.0 if kind == UNILATERAL else -most, most
     row.impulse = min(max(last, row.least), most)
+
+
+@inlined
+def is_saturated(row: Row) -> bool:
+    """Whether a solved row gives the most that it may."""
+    return abs(row.impulse) >= row.most * (1.0 - SATURATED)
 
 
 @helper

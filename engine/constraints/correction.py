@@ -3,6 +3,7 @@
 import math
 
 from carom.engine.character.footing import stands_here, up_for
+from carom.engine.constraints.assembly import is_saturated
 from carom.engine.constraints.damping import pull_at
 from carom.engine.constraints.jerks import solve_through_jerks
 from carom.engine.constraints.tables import DAMPER, FIRST_POINT, Simulation
@@ -25,7 +26,6 @@ from carom.engine.scene.modes import is_bound
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import give_of
 from carom.engine.scene.polygon_contact import smaller_size
-from carom.engine.scene.tolerances import SATURATED
 from carom.engine.solver.rows import (
     BILATERAL,
     BOUNDED,
@@ -46,7 +46,7 @@ def correct_positions(sim: Simulation) -> None:
         row = island.rows[i]
         spare = row.target - speed_along(row, members[row.a], members[row.b])
         row.target = row.correction if row.correction != 0.0 or row.kind != UNILATERAL else min(spare, 0.0)
-        is_within = abs(row.impulse) < row.most * (1.0 - SATURATED)
+        is_within = not is_saturated(row)
         # A winch that slips gives way here too, or it would squeeze out what it presses.
         holds = row.kind != BOUNDED and (row.role < JOINT or is_within)
         # Friction that holds does so here too, or a heavy body would squeeze light ones out from under it.
@@ -78,7 +78,7 @@ def _allowed_share(sim: Simulation) -> float:
     for i in range(1, island.extent.size):
         share = min(share, JOINT_TURN / (abs(members[i].spin) * island.task.h))
         share = min(share, _share_for_speed(sim, members[i]))
-    for i in range(island.extent.count):
+    for i in range(island.extent.count if island.task.jointed else 0):
         row = island.rows[i]
         if row.role == DAMPER and pull_at(sim, i) > 0.0:
             swing = abs(speed_along(row, members[row.a], members[row.b])) * island.arcs[i].curvature

@@ -111,7 +111,8 @@ def _add_distance(sim: Simulation, index: int) -> None:
     if joint.spec.stiffness > 0.0:
         add_elastic(sim, index, line, distance)
         # Across itself a spring is less stiff than along, so a soft one needs no damper.
-        if joint.spec.stiffness * sim.island.task.h**2 < STABLE_SWING * sim.island.rows[first].mass:
+        is_slack, h = sim.island.extent.count == first, sim.island.task.h
+        if is_slack or joint.spec.stiffness * h**2 < STABLE_SWING * sim.island.rows[first].mass:
             return
     else:
         _add_drives(sim, index, line, line, distance, first)

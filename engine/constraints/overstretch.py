@@ -7,11 +7,11 @@ links' turning is damped for the pull that is left. The chain then lies straight
 
 import math
 
+from carom.engine.constraints.assembly import is_saturated
 from carom.engine.constraints.damping import damp, measure_pulls
 from carom.engine.constraints.tables import SECOND_POINT, Simulation
 from carom.engine.constraints.tolerances import MOST_LEVERAGE, OVERSTRETCH_DAMPING
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.scene.tolerances import SATURATED
 from carom.engine.solver.rows import (
     BOUNDED,
     GROUND,
@@ -65,7 +65,7 @@ def _weigh_pull(sim: Simulation) -> tuple[float, float, float]:
         if _holds_length(row):
             pull = max(pull, abs(row.impulse))
         is_spring = row.kind == BOUNDED and row.softness > 0.0
-        if row.role >= JOINT and (is_spring or abs(row.impulse) >= row.most * (1.0 - SATURATED)):
+        if row.role >= JOINT and (is_spring or is_saturated(row)):
             drive = max(drive, abs(row.impulse) * math.sqrt(mass / row.mass))
     return pull, max(mass * lack, drive), lack
 
