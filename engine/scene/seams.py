@@ -47,12 +47,15 @@ def _is_covered(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny: flo
     state = scene.states[pair.a]
     weld, link = WELD * state.size + GAP_ROUNDING * (abs(x) + abs(y)), state.first_link
     while link:
+        is_ours = scene.edges[link ^ 1].collider == pair.own  # Tells of most without loading their pairs.
         index, other, link = follow_link(scene, link)
+        if not is_ours:
+            continue
         near, bounds = scene.pairs[index], scene.collider_grid.entries[scene.pairs[index].collider]
         is_within = (
             bounds.left - weld <= x <= bounds.right + weld and bounds.bottom - weld <= y <= bounds.top + weld
         )
-        if not is_within or near.a != pair.a or near.own != pair.own or near.collider == pair.collider:
+        if not is_within or near.a != pair.a or near.collider == pair.collider:
             continue
         if (
             not (near.sensor or near.inside)
@@ -76,15 +79,11 @@ def _is_covered_afar(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny
     for i in range(search(scene.collider_grid, bounds, scene.adjoining, 0)):
         index = scene.adjoining[i]
         collider, owner = scene.colliders[index], scene.states[scene.colliders[index].slot]
-        is_passed = scene.pairs[find_pair(scene, pair.a, pair.own, collider.slot, index) or pair.index].inside
-        is_solid = not (is_passed or scene.bodies[collider.entity].has & HAS_SENSOR) and may_meet(
-            scene, pair.a, collider.slot
-        )
         if (
             index != pair.collider
-            and is_solid
             and _is_one_with(scene, pair, owner)
             and _covers(scene, pair, owner, collider, x, y, nx, ny, weld)
+            and _is_solid_for(scene, pair, index)
         ):
             return True
     if scene.loans.borrows:
@@ -101,6 +100,15 @@ def _is_covered_afar(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny
             ):
                 return True
     return False
+
+
+@helper
+def _is_solid_for(scene: Scene, pair: Pair, index: int) -> bool:
+    """Whether the pair's first body would meet a collider. This goes through all its pairs."""
+    collider = scene.colliders[index]
+    is_passed = scene.pairs[find_pair(scene, pair.a, pair.own, collider.slot, index) or pair.index].inside
+    is_sensor = scene.bodies[collider.entity].has & HAS_SENSOR != 0
+    return not (is_passed or is_sensor) and may_meet(scene, pair.a, collider.slot)
 
 
 @helper
