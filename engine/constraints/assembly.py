@@ -25,6 +25,7 @@ def start_island(sim: Simulation, h: float) -> None:
     task.h, task.rate, task.overdamping = h, 1.0 / h, 0.0
     task.jointed = task.breakable = task.walks = task.displaced = task.struck = task.is_open = False
     task.has_contacts = extent.factorised = extent.is_laid_out = extent.has_searched = False
+    extent.drops_impulses = False
 
 
 @helper

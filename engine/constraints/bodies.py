@@ -12,8 +12,8 @@ from carom.engine.core.vectors import length
 from carom.engine.motion.forces import euler_velocity
 from carom.engine.motion.path import elapsed, straighten
 from carom.engine.scene.ball_bounds import keeps_bounds
-from carom.engine.scene.body_tables import FREE, BodyState, Resident
-from carom.engine.scene.modes import ask_for_event, bring_to, is_bound, limit_speed
+from carom.engine.scene.body_tables import BodyState, Resident
+from carom.engine.scene.modes import ask_for_event, bring_to, clear_collapse, is_bound, limit_speed
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.neighbours import lay_disc, place_disc
 from carom.engine.scene.ordering import key_body
@@ -280,7 +280,8 @@ def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> Non
     path.vy += state.correction_y
     path.spin += state.correction_spin
     pose.x, pose.y, pose.angle = path.x + path.vx * h, path.y + path.vy * h, path.angle + path.spin * h
-    state.struck, state.jam, state.collapse = False, FREE, 0.0
+    state.struck, state.collapse = False, 0.0
+    clear_collapse(state)
     state.swept = abs(path.spin) * h * state.extent > FAST_TURN * state.size
     state.version += 1
     if not (state.walks or sim.colliders[state.first_collider].next):

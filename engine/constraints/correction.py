@@ -64,7 +64,7 @@ def correct_positions(sim: Simulation) -> None:
         for i in range(island.extent.count):
             if island.rows[i].role == FIRST_POINT:
                 step_down(sim, island.rows[i].owner)
-    island.task.overdamping = CORRECTION_DAMPING
+    island.task.overdamping, island.extent.drops_impulses = CORRECTION_DAMPING, True
     solve_through_jerks(sim)
     share = _allowed_share(sim)
     for i in range(1, island.extent.size):

@@ -35,7 +35,9 @@ def follow_contact(sim: Simulation, pair: Pair) -> bool:
     """False if the pair must be measured in full."""
     solver, a, b = sim.solver, sim.states[pair.a], sim.states[pair.b]
     is_fixed = b.mode <= KINEMATIC
-    if not solver.places[pair.index] or a.jam or b.jam or (is_fixed and not _lies_on_face(sim, pair)):
+    if not solver.places[pair.index] or a.is_crushed or b.is_crushed:
+        return False
+    if is_fixed and not _lies_on_face(sim, pair):
         return False
     if has_soft_contacts(sim) and _has_spring(sim, pair):
         return False

@@ -1,18 +1,9 @@
 """An impact between two rigid bodies, treated apart from lasting contact so that it keeps its energy."""
 
-import math
-
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import (
-    COLLAPSE_LOSS,
-    LEAST_COLLAPSE_LOSS,
-    SQUEEZE_ALLOWANCE,
-)
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.vectors import length
-from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import book
-from carom.engine.scene.body_tables import FREE, JAMMED, KINEMATIC, BodyState
+from carom.engine.scene.body_tables import KINEMATIC, BodyState
 from carom.engine.scene.contact import (
     inverse_tangent_mass,
     middle_of,
@@ -24,7 +15,7 @@ from carom.engine.scene.materials import pair_friction
 from carom.engine.scene.modes import limit_speed
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import body_velocity
-from carom.engine.scene.tolerances import GRAZE, OVERLAP, SLOP, TICK
+from carom.engine.scene.tolerances import GRAZE
 from carom.engine.scene.touches import add_blow, begin_touch, least_blow, report_hit
 
 
@@ -104,39 +95,3 @@ def set_velocity(sim: Simulation, state: BodyState, vx: float, vy: float, spin: 
     limit_speed(state, sim.world.max_speed)
     # What a cap takes back is lost like a dead impact's energy, and may bring the same impact again.
     state.collapse += (path.vx != vx) | (path.vy != vy)
-
-
-@inlined
-def loss_for(sim: Simulation, pair: Pair, slot: int, restitution: float) -> float:
-    """What the impact that has been handed out counts for one of its bodies.
-
-    A ball turns back one of M times its mass in pi sqrt(M) elastic impacts (Galperin, 2003). Those do
-    end, so each takes back most of what the wall's has added.
-    """
-    state, other = sim.states[slot], sim.states[pair.a + pair.b - slot]
-    # A polygon's impacts on what holds it are a bite apart, which is too far for them to add up.
-    if other.jam != FREE and pair.held and pair.own != POINT:
-        return 2.0 * COLLAPSE_LOSS
-    # A jammed body does not get away, whatever velocity it is given, nor does one that is buried.
-    # A hull that rattles on a wall is buried by degrees, a bite at each impact.
-    sinks = sim.agenda.delay == 0.0 or (pair.own != POINT and other.mode <= KINEMATIC)
-    if other.jam != FREE or (sinks and pair.gap < -OVERLAP * state.size):
-        return 1.0
-    if restitution < 1.0 or other.mode <= KINEMATIC or sim.agenda.delay == 0.0:
-        return max(1.0 - restitution * restitution, LEAST_COLLAPSE_LOSS)
-    share = min(SQUEEZE_ALLOWANCE * math.sqrt(other.inverse_mass / state.inverse_mass), 1.0)
-    return LEAST_COLLAPSE_LOSS * (2.0 * share - 1.0)
-
-
-@inlined
-def count_towards_collapse(state: BodyState, loss: float, now: float) -> None:
-    """Count an impact against a body, and jam it if its impacts seem endless."""
-    if state.jam != FREE:
-        return
-    moved = length(state.path.x - state.collapse_x, state.path.y - state.collapse_y)
-    if moved > SLOP * state.size or now - state.collapse_since > TICK:
-        state.collapse, state.collapse_since = 0.0, now
-    state.collapse_x, state.collapse_y = state.path.x, state.path.y
-    state.collapse = max(state.collapse + loss, 0.0)
-    if state.collapse > COLLAPSE_LOSS:
-        state.jam, state.carried_x, state.carried_y, state.collapse = JAMMED, 0.0, 0.0, COLLAPSE_LOSS

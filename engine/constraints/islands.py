@@ -35,6 +35,7 @@ from carom.engine.constraints.tables import (
     Simulation,
 )
 from carom.engine.constraints.walk_row import add_walk_row
+from carom.engine.constraints.wedges import yield_if_wedged
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import set_load
@@ -64,6 +65,7 @@ def solve_around(sim: Simulation, root: int) -> None:
         apply_soft_contacts(sim)
     if island.extent.count:
         solve_through_jerks(sim)
+        yield_if_wedged(sim)
     note_strain(sim)
     _keep_forces(sim)
     if island.task.is_open:

@@ -5,6 +5,7 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 """
 
 from carom.engine.constraints.bodies import prepare_bodies
+from carom.engine.constraints.collapse import is_dead
 from carom.engine.constraints.following import follow_contact
 from carom.engine.constraints.gradation import are_even, forget_runs, is_in_steep_run
 from carom.engine.constraints.hubs import joins_hub
@@ -26,7 +27,7 @@ from carom.engine.core.tolerances import DIRECTION_ROUNDING
 from carom.engine.core.vectors import length
 from carom.engine.geometry.convex import POINT
 from carom.engine.scene.accounts import set_load
-from carom.engine.scene.body_tables import CARRIED, FLYING, FREE, KINEMATIC, STEPPED, BodyState
+from carom.engine.scene.body_tables import FLYING, KINEMATIC, STEPPED, BodyState
 from carom.engine.scene.contact import (
     approach_at,
     hides,
@@ -224,7 +225,7 @@ def _flew(sim: Simulation, state: BodyState) -> bool:
 def _is_lasting(sim: Simulation, pair: Pair, approach: float, speculates: bool) -> bool:
     """Whether a near pair is the solver's. Otherwise it is about to collide, or merely passes by."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    if pair.stands or a.jam != FREE or b.jam != FREE or yields(sim, pair):
+    if pair.stands or is_dead(sim, pair) or yields(sim, pair):
         return True
     if pair.held and pair.touching and (not (a.struck or b.struck) or _stays_at_wall(sim, pair)):
         return True
@@ -301,7 +302,7 @@ def _is_hidden(sim: Simulation, pair: Pair) -> bool:
 def _needs_direct_solve(sim: Simulation, pair: Pair) -> bool:
     """Whether the soft step would give way too far at a measured contact, or fire its bodies off."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    return _is_forced(sim, pair) or pair.burdened or max(a.jam, b.jam) >= CARRIED or not _suit_soft_step(a, b)
+    return _is_forced(sim, pair) or pair.burdened or a.is_crushed or b.is_crushed or not _suit_soft_step(a, b)
 
 
 @inlined

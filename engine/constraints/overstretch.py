@@ -17,9 +17,9 @@ from carom.engine.solver.rows import (
     GROUND,
     JOINT,
     Row,
+    greatest_lack,
     only_turns,
     restore_velocities,
-    speed_between,
 )
 
 
@@ -54,14 +54,11 @@ def _weigh_pull(sim: Simulation) -> tuple[float, float, float]:
 
     The cause is the impulse that would give the whole island that speed, or that of a drive or a spring.
     """
-    island, mass, pull, lack, drive = sim.island, 0.0, 0.0, 0.0, 0.0
+    island, mass, pull, lack, drive = sim.island, 0.0, 0.0, greatest_lack(sim.island), 0.0
     for i in range(1, island.extent.size):
         mass += 1.0 / island.members[i].inverse_mass
     for i in range(island.extent.count):
         row = island.rows[i]
-        if row.impulse != 0.0 and row.kind != BOUNDED and not only_turns(row):
-            speed = speed_between(row, island.members[row.a].saved, island.members[row.b].saved)
-            lack = max(lack, abs(row.target - speed))
         if _holds_length(row):
             pull = max(pull, abs(row.impulse))
         is_spring = row.kind == BOUNDED and row.softness > 0.0

@@ -19,25 +19,29 @@ from carom.engine.character.footing import (
 from carom.engine.character.senses import feel_impact
 from carom.engine.character.walking import climb, slip_round_corner
 from carom.engine.constraints.assembly import add_member, is_outside, solve_island, start_island
-from carom.engine.constraints.coasting import carry_on, coast, outrun_turning_walls
+from carom.engine.constraints.coasting import carry_on, outrun_turning_walls
+from carom.engine.constraints.collapse import (
+    count_towards_collapse,
+    end_collapse,
+    is_in_zone,
+    keep_shove,
+    loss_for,
+    overflows_zone,
+    start_zone,
+)
 from carom.engine.constraints.contact_rows import add_contact_rows
 from carom.engine.constraints.damping import damp_for_last_pulls
-from carom.engine.constraints.impact import (
-    count_towards_collapse,
-    lateness,
-    loss_for,
-    note_impact,
-    set_velocity,
-)
+from carom.engine.constraints.impact import lateness, note_impact, set_velocity
 from carom.engine.constraints.joint_rows import add_joint_rows
 from carom.engine.constraints.overstretch import yield_if_overstretched
 from carom.engine.constraints.tables import FIRST_POINT, SECOND_POINT, Simulation
 from carom.engine.constraints.ties import is_tied
 from carom.engine.constraints.tolerances import LEAST_RISE, LEVERED, WEDGED
+from carom.engine.constraints.wedges import yield_if_wedged
 from carom.engine.core.kernel import helper
 from carom.engine.core.lanes import load, store
 from carom.engine.scene.accounts import book
-from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, SLIDING, STEPPED
+from carom.engine.scene.body_tables import FLYING, KINEMATIC, SLIDING, STEPPED
 from carom.engine.scene.contact import (
     approach_at,
     hidden_by,
@@ -52,7 +56,7 @@ from carom.engine.scene.contact import (
 )
 from carom.engine.scene.crossing import is_solid
 from carom.engine.scene.identity import are_of_same_entities
-from carom.engine.scene.modes import bring_to_now, enter_flight, make_rigid, wake
+from carom.engine.scene.modes import bring_to_now, enter_flight, enter_solver, make_rigid, wake
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_joint, follow_link, hold
@@ -83,6 +87,8 @@ def resolve_simultaneous_impact(sim: Simulation) -> None:
     elif touches and not (_walks_on(sim, pair, pair.a) or _walks_on(sim, pair, pair.b)):
         _gather(sim, index)
         _solve(sim)
+        if sim.island.task.is_dead:
+            end_collapse(sim)
         _report(sim)
         _pass_on(sim)
         _carry_on(sim)
@@ -117,7 +123,7 @@ def _only_leans(sim: Simulation, pair: Pair, approach: float) -> bool:
 @helper
 def _walks_on(sim: Simulation, pair: Pair, slot: int) -> bool:
     """Let a character go on to a slope, up a step or round a corner that it meets, if it can."""
-    if not (sim.states[slot].walks and sim.states[slot].jam == FREE) or yields(sim, pair):
+    if not sim.states[slot].walks or sim.states[slot].has_collapsed or yields(sim, pair):
         return False
     if not sim.compounds[slot].ground:
         return slip_round_corner(sim, pair, slot)
@@ -136,7 +142,8 @@ def _gather(sim: Simulation, index: int) -> None:
     island, clock = sim.island, sim.clock
     clock.stamp += 1
     start_island(sim, tick_length(sim))
-    island.task.struck = True
+    island.task.struck = island.extent.drops_impulses = True
+    start_zone(sim, sim.pairs[index])
     _join(sim, sim.pairs[index].a)
     _join(sim, sim.pairs[index].b)
     sim.pair_marks[index], visited = clock.stamp, 1
@@ -149,7 +156,8 @@ def _gather(sim: Simulation, index: int) -> None:
         for place in range(near):
             pair = sim.pairs[sim.found[place]]
             has_room = island.task.strikes < EVENTS_PER_IMPACT or _is_parallel(sim, pair, sim.pairs[index])
-            if pair.index != index and has_room and not hidden_by(sim, sim.found, near, place):
+            is_wanted = pair.index != index and has_room and not hidden_by(sim, sim.found, near, place)
+            if is_wanted and not overflows_zone(sim, pair):
                 _join(sim, pair.a)
                 _join(sim, pair.b)
                 _add_rows(sim, pair.index, index)
@@ -192,7 +200,8 @@ def _near_pairs(sim: Simulation, slot: int, struck: int) -> int:
 @helper
 def _is_parallel(sim: Simulation, pair: Pair, first: Pair) -> bool:
     """Whether a pair takes part if it merely touches: it is with something fixed, or of the first's two."""
-    return sim.states[pair.b].mode <= KINEMATIC or (pair.a == first.a and pair.b == first.b)
+    is_same = pair.a == first.a and pair.b == first.b
+    return sim.states[pair.b].mode <= KINEMATIC or is_same or is_in_zone(sim, pair)
 
 
 @helper
@@ -209,7 +218,7 @@ def _add_rows(sim: Simulation, index: int, struck: int) -> None:
     )
     strike.pair, strike.first, strike.last = index, first, last
     strike.speed, strike.threshold = approach + late, restitution_threshold(sim, pair)
-    restitution = restitution_between(sim, pair)
+    restitution = 0.0 if island.task.is_dead else restitution_between(sim, pair)
     is_speculative = sim.solver.places[index] != 0 and not pair.touching
     if restitution > 0.0 and (is_speculative or not pair.held):
         slow = strike.threshold + GRAZE * speeds_of(pair, sim.states[pair.a])
@@ -251,11 +260,11 @@ def _solve(sim: Simulation) -> None:
         speed = speed_along(row, members[row.a], members[row.b])
         if next_strike < island.task.strikes and i >= island.strikes[next_strike].first:
             next_strike += i == island.strikes[next_strike].last
-        # Whatever else is amiss is left for the tick, and forces have no time to act.
+        # Whatever else is amiss is left for the tick, but in a collapse. Forces have no time to act.
         elif row.kind != BOUNDED:
             is_hemmed = True
             # A joint's drift along its chord is stopped. Kept, it would do work at any leverage.
-            if row.role < JOINT or row.softness > 0.0:
+            if (row.role < JOINT and not island.task.is_dead) or row.softness > 0.0:
                 row.target = speed if row.kind == BILATERAL else min(speed, row.target)
         elif row.friction == 0.0:
             row.least = row.most = 0.0
@@ -268,6 +277,7 @@ def _solve(sim: Simulation) -> None:
     solve_island(sim)
     if island.task.jointed and yield_if_overstretched(sim):
         solve_island(sim)
+    yield_if_wedged(sim)
     rebounds = False
     for i in range(island.task.strikes):
         strike = island.strikes[i]
@@ -387,6 +397,8 @@ def _carry_on(sim: Simulation) -> None:
         member = sim.island.members[i]
         slot, state = member.owner, sim.states[member.owner]
         set_velocity(sim, state, member.vx, member.vy, member.spin)
+        if island.task.is_zone:
+            keep_shove(state, member.vx, member.vy)
         strike = island.strikes[_first_strike(sim, slot)]
         pair, restitution = sim.pairs[strike.pair], strike.restitution
         is_struck = slot == pair.a or slot == pair.b
@@ -396,7 +408,7 @@ def _carry_on(sim: Simulation) -> None:
         if is_struck:
             state.struck = True
             count_towards_collapse(state, loss_for(sim, pair, slot, restitution), sim.world.time)
-        if restitution > 0.0 and state.jam == FREE and flies:
+        if restitution > 0.0 and flies and not state.has_collapsed:
             enter_flight(sim, slot)
             continue
         if state.soft:
@@ -404,7 +416,7 @@ def _carry_on(sim: Simulation) -> None:
         if is_struck:
             carry_on(sim, pair, slot)
         else:
-            coast(sim, slot)
+            enter_solver(sim, slot)
         if state.walks:
             if restitution > 0.0 and rising_speed(sim, slot) > strike.threshold:
                 leave_ground(sim, slot, False)
@@ -445,5 +457,5 @@ def _first_strike(sim: Simulation, slot: int) -> int:
 
 @helper
 def _keep_falling(sim: Simulation, slot: int) -> None:
-    if sim.states[slot].walks and sim.states[slot].jam == FREE and not sim.compounds[slot].ground:
+    if sim.states[slot].walks and not (sim.states[slot].has_collapsed or sim.compounds[slot].ground):
         fall(sim, slot)

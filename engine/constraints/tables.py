@@ -75,6 +75,10 @@ class Task(Record):
     """Whether some row's position needs correcting."""
     struck: bool
     """Whether it is that of the last impact."""
+    is_dead: bool
+    is_zone: bool
+    zone_contacts: int
+    """Whether that ends a collapse, whether the contacts round it take part, and how many would."""
     is_open: bool
     """Whether a member has a soft contact with a dynamic body outside."""
     strikes: int

@@ -6,10 +6,11 @@ The collisions that those cause are the next round, which comes a `TRANSIT` late
 
 import math
 
+from carom.engine.constraints.collapse import is_dead
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.geometry.convex import POINT
-from carom.engine.scene.body_tables import FREE, KINEMATIC
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import motion_now, point_count, speeds_of, transit_time, update_manifold
 from carom.engine.scene.crossing import is_solid
 from carom.engine.scene.neighbours import reach_of_body
@@ -29,6 +30,8 @@ def is_simultaneous_impact(sim: Simulation, pair: Pair) -> bool:
     """Whether the impact that has been handed out is more than one between a ball and one other thing."""
     a, b = sim.states[pair.a], sim.states[pair.b]
     if a.noncircular or b.noncircular or a.first_joint != 0 or (b.first_joint != 0 and b.mode > KINEMATIC):
+        return True
+    if is_dead(sim, pair):
         return True
     # An impact with a hull, or with a wall that a ball has sunk into, is queued too late to show as a tie.
     may_tie = sim.agenda.tied or sim.counts.noncircular > 0 or a.sunk + b.sunk > 0.0
@@ -91,13 +94,7 @@ def is_tied(sim: Simulation, pair: Pair) -> bool:
     Two that the last round has left at rest differ by its rounding, which is no approach.
     """
     a, b = sim.states[pair.a], sim.states[pair.b]
-    if (
-        a.walks
-        or b.walks
-        or a.jam != FREE
-        or b.jam != FREE
-        or (pair.collider == POINT and not sim.agenda.tied)
-    ):
+    if a.walks or b.walks or a.gives_way or b.gives_way or (pair.collider == POINT and not sim.agenda.tied):
         return False
     if (a.soft or b.soft) and spring_of(sim, pair)[0] > 0.0:
         return False

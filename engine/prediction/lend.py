@@ -8,7 +8,7 @@ from carom.engine.core.vectors import turned_by
 from carom.engine.geometry.convex import POINT
 from carom.engine.geometry.grid import remove
 from carom.engine.motion.path import Path, elapsed, state_at
-from carom.engine.scene.body_tables import CARRIED, KINEMATIC, STATIC, STEPPED
+from carom.engine.scene.body_tables import KINEMATIC, STATIC, STEPPED
 from carom.engine.scene.borrowing import borrow_collider, copy_slot, freeze, has_room_to_borrow, is_lent
 from carom.engine.scene.joints import adopt_joint
 from carom.engine.scene.modes import ask_for_event, join_moving, list_as_stepped, lose_support
@@ -53,10 +53,7 @@ def lend(sim: Simulation, real: Simulation, subject: int, others: int, ignored: 
             return False
     sort_keys(sim.hits, sim.progress.hits)
     for copy in range(lent):
-        state = sim.states[copy]
-        if state.jam == CARRIED and state.carrier != NONE:
-            state.carrier = loans[state.carrier].copy
-        if state.lost_support:
+        if sim.states[copy].lost_support:
             lose_support(sim, copy)
     # Bodies that were written since the last step have no bounds yet by which to be found.
     if others == FROZEN:

@@ -94,7 +94,6 @@ class SavedWork:
         missing = np.setdiff1d(fresh.kept.bodies["slot"], slots)
         require(same_form[~self._waits[slots]].all() and self._waits[missing].all(), "bodies")
 
-        bodies["state"]["carrier"] = self._slots("bodies/carrier", len(bodies), optional=True)
         altered[slots[same_form]] = self._derive(np.flatnonzero(same_form), fresh.kept.bodies)
         colliders = self._colliders
         colliders["slot"] = self._slots("colliders/owner", len(colliders))

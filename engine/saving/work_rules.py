@@ -16,7 +16,6 @@ from carom.engine.saving.flat import contacts_in
 from carom.engine.scene.body_tables import (
     ASLEEP,
     COUPLED,
-    CRUSHED,
     FLYING,
     KINEMATIC,
     OPEN,
@@ -75,7 +74,7 @@ def check(work: PackedRunner, runner: Runner) -> None:
     states = np.zeros(len(state.store.ids), kept.bodies["state"].dtype)
     states[kept.bodies["slot"]] = kept.bodies["state"]
     _check_clock(kept, now, tick, always_ticks=runner.first_period > 0)
-    _check_bodies(kept, states, now, speed, tick)
+    _check_bodies(kept, now, speed, tick)
     _check_pairs(kept, states, now, _WEDGED * speed / tick)
     _check_contacts(kept, states, speed)
     _within(kept.colliders, 1, MAX_CORNERS, "count")
@@ -134,16 +133,11 @@ def _check_clock(kept: Kept, now: float, tick: float, *, always_ticks: bool) -> 
     require((kept.pairs["colour"] == NONE).all() or clock["substep"] * clock["substeps"] > 0, "substep")
 
 
-def _check_bodies(kept: Kept, by_slot: NDArray[Any], now: float, speed: float, tick: float) -> None:
+def _check_bodies(kept: Kept, now: float, speed: float, tick: float) -> None:
     states = kept.bodies["state"]
-    for name, most in (
-        ("mode", COUPLED),
-        ("jam", CRUSHED),
-        ("finish", STOPS_ROLLING),
-    ):
-        _within(states, 0, most, name)
+    _within(states, 0, COUPLED, "mode")
+    _within(states, 0, STOPS_ROLLING, "finish")
     _within(states, -LINGERING_TICKS, PLAIN_TICKS, "plain_ticks")
-    require((by_slot["mode"][states["carrier"][states["carrier"] != NONE]] == KINEMATIC).all(), "carriers")
     _within(states, 0.0, now, "placed", "sensed", "sleep_since", "collapse_since")
     _within(states, 0.0, now + transit_time(now, True), "passed")
     _within(states["path"], 0.0, now, "t0")
@@ -166,7 +160,10 @@ def _check_bodies(kept: Kept, by_slot: NDArray[Any], now: float, speed: float, t
         "noncircular",
         "walks",
         "soft",
-        "jam",
+        "has_collapsed",
+        "collapses",
+        "gives_way",
+        "is_crushed",
         "level",
     )
     _within(fixed["path"], 0.0, 0.0, "ax", "ay", "k", "spin_a", "spin_k", "bend_x", "bend_y", "bend_spin")

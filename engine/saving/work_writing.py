@@ -13,7 +13,7 @@ from carom.engine.ecs.body import HAS_FORM, HAS_PLACE, HAS_VELOCITY, SLOT_MASK
 from carom.engine.ecs.store import Store
 from carom.engine.geometry.convex import Collider
 from carom.engine.saving.flat import CONTACT, Flat, contacts_in, whole
-from carom.engine.scene.body_tables import CARRIED, STATIC
+from carom.engine.scene.body_tables import STATIC
 from carom.engine.scene.joint_tables import Joint
 from carom.engine.stepping.copies import PackedRunner
 from carom.engine.stepping.packing import KeptBody, KeptClock, KeptPair
@@ -27,7 +27,6 @@ _OF_THE_TABLES = [
     "place",
     "solver_index",
     "next_woken",
-    "carrier",
     "version",
     "landed",
     "pending",
@@ -118,13 +117,7 @@ def work_columns(work: PackedRunner, store: Store) -> dict[str, NDArray[Any]]:
     pairs, joints = kept.pairs[by_pair], kept.joints[np.argsort(kept.joints["spec"]["id"])]
     pairs["pair"]["blow"] = pairs["pair"]["blow"] != 0
     states, slots = kept.bodies["state"], kept.bodies["slot"]
-    carriers = np.where(states["jam"] == CARRIED, states["carrier"], NONE)
-    named = [
-        pairs["pair"]["a"],
-        pairs["pair"]["b"],
-        carriers,
-        *(joints["spec"][end] for end in ("slot", "a", "b")),
-    ]
+    named = [pairs["pair"]["a"], pairs["pair"]["b"], *(joints["spec"][end] for end in ("slot", "a", "b"))]
     matters = (stays[slots] & (states["mode"] != STATIC)) | np.isin(slots, np.concatenate(named))
     matters |= states["form"] & HAS_PLACE != 0
     by_body = np.flatnonzero(matters)[np.argsort(states["id"][matters])]
@@ -151,7 +144,7 @@ def work_columns(work: PackedRunner, store: Store) -> dict[str, NDArray[Any]]:
             flat.floats(rows).T.ravel(),
             flat.ints(rows).T.ravel(),
         )
-    columns |= {"bodies/carrier": ids[carriers[by_body]], "colliders/owner": ids[colliders["slot"]]}
+    columns["colliders/owner"] = ids[colliders["slot"]]
     columns |= {f"pairs/{end}": ids[pairs["pair"][end]] for end in "ab"}
     columns |= {f"joints/{end}": ids[joints["spec"][end]] for end in "ab"}
     written = np.where(

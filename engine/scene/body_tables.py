@@ -16,13 +16,6 @@ STEPPED = 4  # A straight segment, until a solver plans the next.
 ASLEEP = 5  # Still, for as long as nothing disturbs its island.
 COUPLED = 6  # One step of an island that is integrated as a whole, and holds only as a whole.
 
-# How a stepped body spends the rest of a tick in which its impacts would not end.
-FREE = 0  # They do end.
-JAMMED = 1  # It stays where it is.
-CARRIED = 2  # It goes along with the kinematic body that pushes it.
-CRUSHED = 3  # It stays where it is, whatever runs into it.
-
-
 # What a path ends in. Rounding would miss these states, so they are set.
 OPEN = 0  # The path has no event at its end.
 CARRIES_ON = 1
@@ -109,7 +102,14 @@ class BodyState(Record, whole_lines=True):
     """The first of its pairs; see Edge."""
     first_joint: Index
     """The first of its joints, likewise."""
-    jam: Index
+    has_collapsed: bool
+    """Its impacts seem endless, so the next is solved together with the contacts round it."""
+    collapses: Small
+    """How many such it has had in this tick."""
+    gives_way: bool
+    """They have not sufficed, so its contacts with others of the kind are left to the next tick."""
+    is_crushed: bool
+    """It cannot get away at all. So those with kinematic bodies are left too, and at a wall it stops."""
     lag_x: float
     lag_y: float
     """The acceleration that a straight segment stands in for. Its velocity is that of mid-tick."""
@@ -154,10 +154,6 @@ class BodyState(Record, whole_lines=True):
     """The stamp at which the solver last took it out of its flight."""
     place: Index
     """Its place in Scene.moving."""
-    carrier: Index
-    """While CARRIED, the kinematic slot that it keeps its place on, or NONE."""
-    carried_x: float
-    carried_y: float
     reach: float
     """How far ahead its last bounds reached."""
     floor: int

@@ -124,8 +124,6 @@ def wake_load(scene: Scene, slot: int) -> None:
     link = scene.states[slot].first_link
     while link:
         index, other, link = follow_link(scene, link)
-        if scene.states[other].carrier == slot:
-            scene.states[other].carrier = NONE
         if scene.pairs[index].held:
             wake(scene, other)
             evict(scene, other)

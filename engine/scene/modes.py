@@ -16,7 +16,6 @@ from carom.engine.scene.body_tables import (
     CARRIES_ON,
     COUPLED,
     FLYING,
-    FREE,
     KINEMATIC,
     OPEN,
     SLIDING,
@@ -110,6 +109,11 @@ def limit_speed(state: BodyState, most: float) -> None:
         path.vx, path.vy = capped(state.caps, path.vx, path.vy)
 
 
+@inlined
+def clear_collapse(state: BodyState) -> None:
+    state.has_collapsed, state.collapses, state.gives_way, state.is_crushed = False, 0, False, False
+
+
 @helper
 def is_bound(state: BodyState) -> bool:
     """Whether only the rigid solver can move a body."""
@@ -138,7 +142,8 @@ def enter_flight(scene: Scene, slot: int) -> None:
     else:
         scene.solver.loads[slot + 1] = 0.0
         release_contacts(scene, slot)
-    state.supported, state.jam, state.level, state.strain = False, FREE, 0, 0
+    state.supported, state.level, state.strain = False, 0, 0
+    clear_collapse(state)
     state.lag_x = state.lag_y = state.sunk = 0.0
     state.stays_soft = False
     if state.forces.quadratic > 0.0 and scene.world.allow_sleep and has_petered_out(state):

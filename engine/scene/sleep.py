@@ -7,12 +7,12 @@ from carom.engine.core.records import NONE
 from carom.engine.core.vectors import length
 from carom.engine.ecs.body import Body
 from carom.engine.motion.path import pose_at, straighten
-from carom.engine.scene.body_tables import ASLEEP, FREE, KINEMATIC, BodyState
+from carom.engine.scene.body_tables import ASLEEP, KINEMATIC, BodyState
 from carom.engine.scene.endings import has_petered_out
 from carom.engine.scene.joint_tables import HIGH, LOW, MOTOR, SPRING, Joint
 from carom.engine.scene.joints import shortest_length
 from carom.engine.scene.materials import is_conveyed
-from carom.engine.scene.modes import bring_to_now, path_changed
+from carom.engine.scene.modes import bring_to_now, clear_collapse, path_changed
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pairs import follow_joint, follow_link, is_dynamic, review_pairs
 from carom.engine.scene.residents import is_borne, stepped_ahead
@@ -59,7 +59,8 @@ def put_to_sleep(scene: Scene, slot: int) -> None:
     state = scene.states[slot]
     state.mode, state.exact = ASLEEP, True
     state.path.vx = state.path.vy = state.path.spin = state.lag_x = state.lag_y = 0.0
-    state.struck, state.jam = False, FREE
+    state.struck = False
+    clear_collapse(state)
     straighten(state.path, math.inf)
     review_pairs(scene, slot)
     path_changed(scene, slot)

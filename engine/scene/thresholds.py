@@ -1,7 +1,7 @@
 """Whether a pair rebounds: its restitution, and the speed below which it only leans."""
 
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.scene.body_tables import CARRIED, CRUSHED, FLYING, FREE, JAMMED, KINEMATIC, BodyState
+from carom.engine.scene.body_tables import FLYING, KINEMATIC, BodyState
 from carom.engine.scene.contact import pressing, reduced_mass
 from carom.engine.scene.identity import entities_of
 from carom.engine.scene.materials import pair_restitution
@@ -38,7 +38,5 @@ def restitution_between(scene: Scene, pair: Pair) -> float:
 
 @helper
 def waits_for_tick(pair: Pair, a: BodyState, b: BodyState) -> bool:
-    """Whether two bodies are so jammed that another impact between them would change nothing."""
-    if b.mode == KINEMATIC:
-        return a.jam == CRUSHED or (a.jam == CARRIED and a.carrier == pair.b)
-    return min(a.jam, b.jam) != FREE and a.jam + b.jam != JAMMED + CARRIED
+    """Whether two bodies may sink into each other until then, since no impact has kept them apart."""
+    return pair.held and (a.is_crushed if b.mode == KINEMATIC else a.gives_way and b.gives_way)

@@ -62,7 +62,7 @@ def solve(island: Constraints) -> bool:
     error = 0.0
     for _ in range(ITERATIONS):
         error = _iterate(island)
-    if (error <= CONVERGED * CONVERGED * scale or count == 1) and not has_loop(island):
+    if (error <= CONVERGED * CONVERGED * scale or count == 1) and not _may_be_stressed(island):
         return True
     if island.extent.overlaps > PLANAR * (island.extent.size - 1) or not lay_out(island):
         _make_do(island)
@@ -78,7 +78,7 @@ def solve(island: Constraints) -> bool:
         restore_velocities(island)
         _warm_start(island)
         _make_do(island)
-    elif is_settled and violation <= MISMATCH * scale and has_loop(island):
+    elif is_settled and violation <= MISMATCH * scale and _may_be_stressed(island):
         unload_linkages(island, MISMATCH * scale)
         _solve_by_newton(island)
     elif violation > CONTRADICTION * scale:
@@ -86,6 +86,11 @@ def solve(island: Constraints) -> bool:
         for i in range(count):
             rows[i].impulse *= 0.5
     return violation <= CONVERGED * scale
+
+
+@inlined
+def _may_be_stressed(island: Constraints) -> bool:
+    return not island.extent.drops_impulses and has_loop(island)
 
 
 @helper

@@ -182,6 +182,8 @@ class Extent(Record):
     equations: int
     factorised: bool
     """Whether the factor is that of these equations."""
+    drops_impulses: bool
+    """Whether they are not kept for a later tick, so that no self-stress can build up."""
     is_laid_out: bool
     """Whether the order and the entries are those of these rows."""
     neighbours: int
@@ -302,3 +304,15 @@ def save_velocities(island: Constraints) -> None:
 def restore_velocities(island: Constraints) -> None:
     for i in range(island.extent.size):
         store(island.members[i], load(island.members[i].saved))
+
+
+@helper
+def greatest_lack(island: Constraints) -> float:
+    """The most by which the saved velocities missed a contact or a joint that has had to act."""
+    lack = 0.0
+    for i in range(island.extent.count):
+        row = island.rows[i]
+        if row.impulse != 0.0 and row.kind != BOUNDED and not only_turns(row):
+            speed = speed_between(row, island.members[row.a].saved, island.members[row.b].saved)
+            lack = max(lack, abs(row.target - speed))
+    return lack

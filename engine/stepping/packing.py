@@ -13,7 +13,7 @@ from carom.engine.core.lanes import WIDTH, copy_lane, lane_of
 from carom.engine.core.records import NONE, Index, Record, Table
 from carom.engine.geometry.convex import POINT, Collider
 from carom.engine.geometry.grid import remove
-from carom.engine.scene.body_tables import FREE, STATIC, STEPPED, BodyState, Compound
+from carom.engine.scene.body_tables import STATIC, STEPPED, BodyState, Compound
 from carom.engine.scene.colliders import attach_collider, drop_colliders, find_collider, new_collider
 from carom.engine.scene.joint_tables import Joint
 from carom.engine.scene.joints import adopt_joint
@@ -76,8 +76,8 @@ def count_kept(sim: Simulation, written: Table[Index]) -> tuple[int, int, int]:
 
 @inlined
 def _is_kept(sim: Simulation, pair: Pair, slot: int) -> bool:
-    """A write looks at the idle pairs of a character or a jammed body before they could be made again."""
-    return pair.a == slot and (not is_idle(pair) or sim.states[slot].walks or sim.states[slot].jam != FREE)
+    """A write looks at the idle pairs of a character or a collapsed body before they could be made again."""
+    return pair.a == slot and (not is_idle(pair) or sim.states[slot].walks or sim.states[slot].has_collapsed)
 
 
 @kernel

@@ -31,13 +31,14 @@ from carom.engine.geometry.grid import remove
 from carom.engine.motion.caps import Caps, capped
 from carom.engine.motion.path import elapsed, state_at
 from carom.engine.scene.accounts import follow_step
-from carom.engine.scene.body_tables import FREE, KINEMATIC, STATIC, STEPPED, BodyState
+from carom.engine.scene.body_tables import KINEMATIC, STATIC, STEPPED, BodyState
 from carom.engine.scene.colliders import drop_colliders
 from carom.engine.scene.forces import feel_at, read_forces, read_pull
 from carom.engine.scene.joints import drop_joint
 from carom.engine.scene.mass import centre_offset
 from carom.engine.scene.modes import (
     ask_for_event,
+    clear_collapse,
     enter_solver,
     is_bound,
     join_moving,
@@ -215,7 +216,7 @@ def _start(sim: Simulation, slot: int) -> None:
     is_held = is_nudged or (
         is_stepped and not moved and (in_contact or state.seeded or state.first_joint != 0)
     )
-    if is_held and path.t0 == sim.clock.tick_start and not state.jam:
+    if is_held and path.t0 == sim.clock.tick_start and not state.is_crushed:
         if moved or turn != 0.0:
             _shift_segment(sim, slot, moved * (body.x + dx - x), moved * (body.y + dy - y), turn)
         if pushed or spun or not moved:
@@ -224,7 +225,8 @@ def _start(sim: Simulation, slot: int) -> None:
     if state.noncircular or not state.soft:
         _surface(body)
     read_motion(state, body, now)
-    state.struck, state.jam = True, FREE
+    state.struck = True
+    clear_collapse(state)
     state.collapse = 0.0 if moved or pushed else state.collapse
     if state.noncircular:
         path.x, path.y = (body.x + dx, body.y + dy) if moved else (x, y)
@@ -250,7 +252,7 @@ def _join(sim: Simulation, slot: int) -> None:
 def _keeps_segment(sim: Simulation, slot: int, in_contact: bool) -> bool:
     """After a write that leaves a body's motion as it is. Each tick reads the forces anyway.
 
-    Were a struck body started afresh by its hit's handler, it would never be found jammed.
+    Were a struck body started afresh by its hit's handler, it would never collapse.
     """
     body, state = sim.bodies[slot], sim.states[slot]
     is_kept = in_contact or (is_solved(state) and not state.walks and state.struck)

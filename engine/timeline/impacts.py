@@ -228,7 +228,11 @@ def _stays_held(timeline: Timeline, pair: Pair, a: BodyState, b: BodyState) -> b
         return False
     if not (a.struck or b.struck):
         return True
-    return _approach_of(timeline, pair, a.path, b.path) <= restitution_threshold(timeline, pair)
+    approach, threshold = _approach_of(timeline, pair, a.path, b.path), restitution_threshold(timeline, pair)
+    # The direct solve stops a slow one at the next tick. Until then it may sink as deep as a hull.
+    if a.seeded and approach * min(a.path.span, b.path.span) <= OVERLAP * smaller_size(a, b):
+        approach *= restitution_between(timeline, pair)
+    return approach <= threshold
 
 
 @helper

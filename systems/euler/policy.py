@@ -3,7 +3,8 @@
 import math
 
 from carom.engine.constraints.coasting import carry_on
-from carom.engine.constraints.impact import count_towards_collapse, loss_for, resolve_ball_impact
+from carom.engine.constraints.collapse import count_towards_collapse, loss_for
+from carom.engine.constraints.impact import resolve_ball_impact
 from carom.engine.constraints.simultaneous import resolve_simultaneous_impact
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.ties import is_simultaneous_impact
@@ -11,7 +12,7 @@ from carom.engine.core.kernel import helper, overrides
 from carom.engine.core.records import Record
 from carom.engine.core.tolerances import GAP_ROUNDING
 from carom.engine.motion.euler import arc_velocity, has_closed_form, ratio_and_lead, step_velocity
-from carom.engine.scene.body_tables import FLYING, FREE, KINEMATIC, BodyState
+from carom.engine.scene.body_tables import FLYING, KINEMATIC, BodyState
 from carom.engine.scene.contact import in_reach, update_manifold
 from carom.engine.scene.forces import feel_places
 from carom.engine.scene.modes import bring_to_now, enter_flight, enter_solver, needs_solver
@@ -174,7 +175,7 @@ def _bounce_or_land(sim: EulerSimulation, index: int) -> None:
             count_towards_collapse(
                 state, loss_for(sim, pair, each, restitution) if parts else 1.0, sim.world.time
             )
-            if parts and not lands and state.mode == FLYING and state.jam == FREE:
+            if parts and not lands and state.mode == FLYING and not state.has_collapsed:
                 enter_flight(sim, each)
             else:
                 carry_on(sim, pair, each)

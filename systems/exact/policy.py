@@ -3,7 +3,8 @@
 import math
 
 from carom.engine.constraints.coasting import carry_on
-from carom.engine.constraints.impact import count_towards_collapse, loss_for, resolve_ball_impact
+from carom.engine.constraints.collapse import count_towards_collapse, loss_for
+from carom.engine.constraints.impact import resolve_ball_impact
 from carom.engine.constraints.simultaneous import resolve_simultaneous_impact
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.ties import is_simultaneous_impact
@@ -11,7 +12,7 @@ from carom.engine.constraints.tolerances import COLLAPSE_LOSS, LEAST_COLLAPSE_LO
 from carom.engine.core.kernel import helper, overrides
 from carom.engine.core.tolerances import DIRECTION_ROUNDING, GAP_ROUNDING
 from carom.engine.geometry.axes import THEIR_FACE
-from carom.engine.scene.body_tables import CARRIES_ON, FREE, KINEMATIC, SLIDING, STATIC, STEPPED, BodyState
+from carom.engine.scene.body_tables import CARRIES_ON, KINEMATIC, SLIDING, STATIC, STEPPED, BodyState
 from carom.engine.scene.contact import in_reach, speeds_of, update_manifold
 from carom.engine.scene.modes import bring_to_end, enter_flight, needs_solver
 from carom.engine.scene.nearby import read_forces_into
@@ -82,7 +83,7 @@ def _bounce_or_lie_down(sim: ExactSimulation, index: int) -> None:
             )
             count_towards_collapse(state, loss, sim.world.time)
         state.last_partner = partner
-        if state.mode == STEPPED or state.jam != FREE:
+        if state.mode == STEPPED or state.has_collapsed:
             carry_on(sim, pair, each)
         elif not leans:
             enter_flight(sim, each)

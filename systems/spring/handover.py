@@ -9,9 +9,9 @@ import math
 from carom.engine.constraints.tables import Simulation
 from carom.engine.core.kernel import helper
 from carom.engine.geometry.convex import POINT
-from carom.engine.scene.body_tables import FREE, KINEMATIC
+from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import in_reach, point_count, update_manifold
-from carom.engine.scene.modes import enter_solver, make_rigid, needs_solver
+from carom.engine.scene.modes import clear_collapse, enter_solver, make_rigid, needs_solver
 from carom.engine.scene.nearby import is_solved
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link, release_contacts
@@ -164,6 +164,7 @@ def _soften(sim: SpringSimulation, slot: int) -> None:
     catch_up(sim, slot)
     # The last segment's velocity was that of half a tick ago.
     path.vx, path.vy = path.vx + 0.5 * TICK * state.lag_x, path.vy + 0.5 * TICK * state.lag_y
-    state.soft, state.jam, state.lag_x, state.lag_y, state.sunk = True, FREE, 0.0, 0.0, 0.0
+    state.soft, state.lag_x, state.lag_y, state.sunk = True, 0.0, 0.0, 0.0
+    clear_collapse(state)
     release_contacts(sim, slot)
     enter_solver(sim, slot)
