@@ -8,6 +8,7 @@ import numpy as np
 import carom
 from carom import (
     Box,
+    Capsule,
     Circle,
     DistanceJoint,
     Drag,
@@ -16,6 +17,7 @@ from carom import (
     Kinematic,
     Layers,
     Mass,
+    Motor,
     Position,
     Restitution,
     Rotation,
@@ -78,6 +80,26 @@ def fragments(count: int) -> World:
     return world
 
 
+def tank() -> World:
+    """Its tread is a ring of 44 links, which three driven wheels turn by friction."""
+    world, height, apart = new_world(1000), 28, Layers(2, 5)
+    way = np.arange(44) / 44 * (320 + 48 * np.pi)
+    half, along = np.divmod(way, 160 + 24 * np.pi)
+    points = np.where(along < 160, along - 80 - 24j, 80 - 24j * np.exp(1j * (along - 160) / 24))
+    points, links = points * (1 - 2 * half) + 1j * height, []
+    for start, end in zip(points, np.roll(points, -1), strict=True):
+        middle, reach = (start + end) / 2, abs(end - start) / 2
+        pose = Position(middle.real, middle.imag), Rotation(np.angle(end - start))
+        links.append(world.spawn(*pose, Spin(0), Capsule((-reach, 0), (reach, 0), 2), Friction(1), apart))
+    for n, point in enumerate(points):
+        world.spawn(HingeJoint(links[n], links[n - 1], (point.real, point.imag)))
+    hull = world.spawn(Position(0, height), Spin(0), Box(120, 8), Mass(20))
+    for x in (-80, 0, 80):
+        wheel = world.spawn(Position(x, height), Spin(0), Circle(20), Mass(4), Friction(1))
+        world.spawn(HingeJoint(wheel, hull, (x, height)), Motor(-6, max_force=4e5))
+    return world
+
+
 def report(label: str, world: World, seconds: int) -> None:
     times = [time.thread_time()]
     for _ in range(60 * seconds):
@@ -95,5 +117,6 @@ if __name__ == "__main__":
     report("Cloth on springs", cloth(stiffness=5000), 5)
     report("A string that falls into a jar", string(), 5)
     report("A curtain that is gathered up", curtain(), 5)
+    report("A tank on a tread", tank(), 5)
     for count in (30, 100):
         report(f"{count} fragments on one spot", fragments(count), 2)
