@@ -25,7 +25,7 @@ def start_island(sim: Simulation, h: float) -> None:
     task.h, task.rate, task.overdamping = h, 1.0 / h, 0.0
     task.jointed = task.breakable = task.walks = task.displaced = task.struck = task.is_open = False
     task.has_contacts = extent.factorised = extent.is_laid_out = extent.has_searched = False
-    extent.drops_impulses = False
+    extent.drops_impulses = task.is_dead = False
 
 
 @helper
@@ -141,9 +141,9 @@ def make_friction(
 
 @helper
 def solve_island(sim: Simulation) -> None:
-    if not sim.island.task.jointed:
-        solve(sim.island)
-    elif not (solve_dual(sim.island) or solve(sim.island)):
-        uphold_walls(sim.island)  # Unlike an overlap, a joint may ask for any speed.
+    task = sim.island.task
+    is_satisfied = (task.jointed and solve_dual(sim.island)) or solve(sim.island)
+    if not is_satisfied and (task.jointed or task.is_dead):
+        uphold_walls(sim.island)  # Unlike an overlap, a joint or a crush may ask for any speed.
     sim.clock.work += sim.island.extent.work
     sim.island.extent.work = 0

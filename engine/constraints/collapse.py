@@ -21,7 +21,6 @@ from carom.engine.scene.body_tables import KINEMATIC, STATIC, BodyState
 from carom.engine.scene.nearby import is_solved, review_pair
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.tolerances import OVERLAP, SLOP, TICK
-from carom.engine.solver.direct import uphold_walls
 from carom.engine.solver.rows import Row, speed_along
 from carom.engine.solver.tolerances import CONTRADICTION
 
@@ -92,7 +91,6 @@ def end_collapse(sim: Simulation) -> None:
     """After the solve of an impact that `is_dead`."""
     island, struck = sim.island, sim.pairs[sim.agenda.pair]
     a, b = sim.states[struck.a], sim.states[struck.b]
-    uphold_walls(island)
     if island.task.is_zone:
         _close_zone(sim, struck)
     elif b.mode > KINEMATIC:
@@ -123,7 +121,8 @@ def _close_zone(sim: Simulation, struck: Pair) -> None:
         _crush(sim, struck)
     for i in range(1, island.extent.size):
         state = sim.states[island.members[i].owner]
-        state.has_collapsed, state.collapse = False, min(state.collapse, 1.0)
+        # It counts as one dead impact, which the next tick passes on as a shock.
+        state.has_collapsed, state.collapse = False, 1.0
         state.gives_way |= island.task.zone_contacts > ZONE_CONTACTS
 
 

@@ -43,9 +43,9 @@ def take_impacts(sim: Simulation) -> None:
             contact.hit_impulse,
             contact.hit_impulse == 0.0,
         )
-        gap = contact.hit_speed * contact.hit_delay + SLOP * smaller_size(
-            sim.states[pair.a], sim.states[pair.b]
-        )
+        size = smaller_size(sim.states[pair.a], sim.states[pair.b])
+        # A spring acts only in a touch. To get its own, the contact must be measured at the next tick.
+        gap = -size if solver.tally.has_springs else contact.hit_speed * contact.hit_delay + SLOP * size
         contact.parting, contact.hit_speed, contact.hit_impulse = gap if pair.touching else math.inf, 0.0, 0.0
         if pair.hit_impulse > 0.0:
             book(sim, pair, pair.hit_impulse)

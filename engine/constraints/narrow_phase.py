@@ -5,7 +5,6 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 """
 
 from carom.engine.constraints.bodies import prepare_bodies
-from carom.engine.constraints.collapse import is_dead
 from carom.engine.constraints.following import follow_contact
 from carom.engine.constraints.gradation import are_even, forget_runs, is_in_steep_run
 from carom.engine.constraints.hubs import joins_hub
@@ -225,7 +224,7 @@ def _flew(sim: Simulation, state: BodyState) -> bool:
 def _is_lasting(sim: Simulation, pair: Pair, approach: float, speculates: bool) -> bool:
     """Whether a near pair is the solver's. Otherwise it is about to collide, or merely passes by."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    if pair.stands or is_dead(sim, pair) or yields(sim, pair):
+    if pair.stands or a.is_crushed or b.is_crushed or yields(sim, pair):
         return True
     if pair.held and pair.touching and (not (a.struck or b.struck) or _stays_at_wall(sim, pair)):
         return True

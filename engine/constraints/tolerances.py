@@ -21,7 +21,7 @@ CORE = 0.5
 CRUSHED_DEPTH = 0.2
 # So does one that is that deep in the other itself, if it pushes at the wall with more than this cosine.
 OPPOSED = 0.9
-# What it wedges may gain this many times the energy that its whole island has at the speed of the push.
+# What it wedges may gain at once this many times the energy that its island has at the speed of the push.
 MOST_WEDGING = 25.0
 # Overlap is removed by this share a tick, but no faster than this many sizes a second.
 CORRECTION_SHARE = 0.2
@@ -135,12 +135,12 @@ FREE_FALL = 1e-3
 # Each impact that follows another on the spot, within a tick, adds the share of energy that it takes,
 # 1 - e^2, and at least LEAST_COLLAPSE_LOSS. Above COLLAPSE_LOSS the impacts are taken to be endless (an
 # inelastic collapse).
-COLLAPSE_LOSS = 4.0
-LEAST_COLLAPSE_LOSS = 1 / 4096
+COLLAPSE_LOSS = 3.0
+LEAST_COLLAPSE_LOSS = COLLAPSE_LOSS / 16384
 # With a mass ratio beyond the square of this, the least is lower, in step with the impacts that it needs.
 SQUEEZE_ALLOWANCE = 1024.0
 # An impact zone takes so many contacts of dynamic bodies. Each new impact solves it again, so the cost of a
-# whole heap would grow with its square. With half as many, a heap that crashes down overlaps more deeply.
+# whole heap would grow with its square. With 16, a heap that crashes down overlaps more deeply.
 ZONE_CONTACTS = 32
 # A body that collapses more often than this in a tick is being crushed.
 MOST_COLLAPSES = 16

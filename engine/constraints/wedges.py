@@ -13,34 +13,35 @@ from carom.engine.solver.rows import GROUND, greatest_lack, restore_velocities
 
 @helper
 def yield_if_wedged(sim: Simulation) -> None:
-    """Solve an island again, if it has given its loose bodies far more speed than any row lacked."""
-    island = sim.island
-    if not _is_pushed(sim):
+    """Solve an island again, if a push has given its loose bodies far more speed than it has itself."""
+    island, (work, speed) = sim.island, _measure_push(sim)
+    if work <= 0.0:
         return
     mass = gain = 0.0
     for i in range(1, island.extent.size):
-        member = island.members[i]
-        mass += 1.0 / member.inverse_mass
-        if not sim.states[member.owner].first_joint:  # A lever may well be that fast.
-            change = (member.vx - member.saved.x) ** 2 + (member.vy - member.saved.y) ** 2
-            gain += change / member.inverse_mass
-    if not gain > MOST_WEDGING * mass * greatest_lack(island) ** 2 > 0.0:
+        after, before = island.members[i], island.members[i].saved
+        mass += 1.0 / after.inverse_mass
+        if not sim.states[after.owner].first_joint:  # A lever may well be that fast.
+            gain += 0.5 * (after.vx**2 + after.vy**2 - before.x**2 - before.y**2) / after.inverse_mass
+    if not min(work, gain) > MOST_WEDGING * 0.5 * mass * speed * speed:
         return
+    softness = greatest_lack(island) / (MOST_WEDGING * mass * speed)
     restore_velocities(island)
     for i in range(island.extent.count):
         row = island.rows[i]
         row.impulse = min(max(0.0, row.least), row.most)
         if row.role <= SECOND_POINT and not row.is_static:
-            row.softness = max(row.softness, 1.0 / (MOST_WEDGING * mass))
+            row.softness = max(row.softness, softness)
     island.extent.factorised = False
     solve_island(sim)
 
 
 @inlined
-def _is_pushed(sim: Simulation) -> bool:
-    """Whether a kinematic body presses on the solved island."""
-    for i in range(sim.island.extent.count if sim.island.task.has_contacts or sim.island.task.struck else 0):
-        row = sim.island.rows[i]
+def _measure_push(sim: Simulation) -> tuple[float, float]:
+    """The work that kinematic bodies have done along their contacts' normals, and their greatest speed."""
+    island, work, speed = sim.island, 0.0, 0.0
+    for i in range(island.extent.count if island.task.has_contacts or island.task.struck else 0):
+        row = island.rows[i]
         if row.role <= SECOND_POINT and row.b == GROUND and not row.is_static and row.impulse > 0.0:
-            return True
-    return False
+            work, speed = work + row.impulse * row.target, max(speed, abs(row.target))
+    return work, speed

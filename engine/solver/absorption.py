@@ -72,7 +72,7 @@ def _absorb(solver: ContactSolver, block: Block, two_points: bool) -> bool:
     least = larger(least, floor)
     if not bits_of(larger(speed, second_speed) > least):
         return False
-    speed, second_speed, delay = meeting(solver, block, two_points, speed, second_speed)
+    speed, second_speed, delay = meeting(solver, block, two_points, speed, second_speed, 0.0 * speed)
     fastest = larger(speed, second_speed)
     stops = fastest > least
     if not bits_of(stops):

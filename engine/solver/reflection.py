@@ -70,8 +70,14 @@ def approach_of(solver: ContactSolver, block: Block, two_points: bool) -> tuple[
 def _reflect(
     solver: ContactSolver, block: Block, two_points: bool, speed: Lanes, second_speed: Lanes
 ) -> tuple[int, bool]:
-    """Return the lanes that have their first impact, and whether any has rebounded."""
-    speed, second_speed, delay = meeting(solver, block, two_points, speed, second_speed)
+    """Return the lanes that have their first impact, and whether any has rebounded.
+
+    A dead impact counts if it comes up to a substep after the tick, whose last pass will already slow it.
+    """
+    beyond = where(
+        larger(speed, second_speed) * block.restitution > block.threshold, 0.0, solver.tally.substep
+    )
+    speed, second_speed, delay = meeting(solver, block, two_points, speed, second_speed, beyond)
     fastest = larger(speed, second_speed)
     rebounds = (fastest > 0.0) & (fastest * block.restitution > block.threshold)
     is_first = (block.hit_speed <= 0.0) & (
@@ -89,11 +95,11 @@ def _reflect(
 
 @inlined
 def meeting(
-    solver: ContactSolver, block: Block, two_points: bool, speed: Lanes, second_speed: Lanes
+    solver: ContactSolver, block: Block, two_points: bool, speed: Lanes, second_speed: Lanes, beyond: Lanes
 ) -> tuple[Lanes, Lanes, Lanes]:
-    """The speeds of the points that close within the tick, and the delay until the faster does."""
+    """The speeds of the points that close within the tick or some seconds beyond, and the faster's delay."""
     measure_block(solver, block, two_points)
-    h, gap = solver.tally.substeps * solver.tally.substep, block.separation
+    h, gap = solver.tally.substeps * solver.tally.substep + beyond, block.separation
     second_gap = block.second_separation if two_points else gap
     closes, second_closes = gap <= larger(speed, 0.0) * h, second_gap <= larger(second_speed, 0.0) * h
     speed, second_speed = where(closes, speed, -AWAY), where(second_closes, second_speed, -AWAY)

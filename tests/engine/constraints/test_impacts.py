@@ -13,6 +13,7 @@ from carom import (
     ExactSystem,
     Friction,
     HingeJoint,
+    Kinematic,
     Mass,
     Position,
     Restitution,
@@ -312,3 +313,17 @@ def test_small_bodies_that_are_joined_far_apart_keep_their_energy_as_they_spin(s
     start = kinetic_energy(ends)
     world.step(1)
     assert kinetic_energy(ends) == pytest.approx(start, rel=0.01)
+
+
+@each_rigid_system
+@pytest.mark.parametrize("shape", [Circle(10), Box(20, 20)], ids=["balls", "boxes"])
+@pytest.mark.parametrize("phase", np.arange(8) / 8)
+def test_a_dead_hit_on_a_row_has_its_speed_wherever_it_falls_in_a_tick(system, shape, phase):
+    world, _ = on_floor(system())
+    world.allow_sleep, speed = False, 100
+    world.spawn_many({Position: [(20 * n, 10) for n in range(8)]}, Spin(0), shape)
+    way = speed * (24 + phase) / 240
+    pusher = world.spawn(Position(-20 - way, 10), Kinematic(), Velocity(speed, 0), Box(20, 10))
+    first, *_ = (hit for hit in play(world, 0.5) if pusher in (hit.a, hit.b))
+    assert first.speed == near(speed, 1e-3)
+    assert first.time == near(way / speed, 1 / 480)  # A substep.

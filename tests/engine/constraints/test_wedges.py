@@ -20,8 +20,8 @@ def test_a_row_that_is_crushed_against_a_wall_is_not_fired_off(system, shape, sp
     piston.move_to((120, 100), seconds=120 / speed)
     while world.time < 120 / speed + 0.1:
         world.step(1 / 240)
-        # All the energy that a tick allows would give one of the eight 5 sqrt(8) times the speed.
-        assert np.hypot(*row[Velocity].T).max() < 2 * 5 * 8**0.5 * speed
+        # One solve may give one of the eight 5 sqrt(8) times the speed, and a tick may have several.
+        assert np.hypot(*row[Velocity].T).max() < 100 * speed
     assert (abs(row[Position] - 100) < 100).all()
 
 
