@@ -26,7 +26,7 @@ from numba.extending import (
 )
 
 from carom.engine.core.checkout import CHECKED
-from carom.engine.core.lanes import QUAD, WIDTH, Lane, Lanes, Quad
+from carom.engine.core.lanes import QUAD, WIDTH, Lane, Lanes, Mask, Quad
 from carom.engine.core.records import dtype_of, element_of, fields_of, is_bundle, is_record, is_table
 
 _BYTE, WORD = ir.IntType(8), ir.IntType(64)
@@ -79,6 +79,8 @@ def numba_type(hint: Any) -> Any:
         return types.BaseTuple.from_types([numba_type(inner) for inner in get_args(hint)])
     if hint in (Lanes, Quad):
         return LANES if hint is Lanes else FOUR
+    if get_origin(hint) is Mask:
+        return Vector(ir.IntType(1), numba_type(get_args(hint)[0]).width)
     if get_origin(hint) is Lane:
         return LanePointer(get_args(hint)[0])
     if is_bundle(hint) or is_record(hint):

@@ -10,7 +10,7 @@ from carom.engine.core.kernel import helper, inlined, prefetch
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import approach_at, point_count, point_of, reduced_mass, update_manifold
 from carom.engine.scene.modes import ask_for_event
-from carom.engine.scene.nearby import is_solved
+from carom.engine.scene.nearby import is_solved, read_manifold
 from carom.engine.scene.ordering import key_pair, sort_keys
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.residents import catch_up, prefetch_state
@@ -81,8 +81,9 @@ def _fastest_point(sim: Simulation, pair: Pair) -> tuple[float, float]:
         contact_at(sim.solver, sim.solver.places[pair.index]),
         sim.clock.tick_end - sim.clock.tick_start,
     )
-    if contact.owner:  # The soft step has gone by its last manifold.
+    if contact.owner:  # The soft step has gone by its own manifold.
         measured = pair
+        read_manifold(sim, pair)
         catch_up(sim, pair.a)
         catch_up(sim, pair.b)
     else:

@@ -1,12 +1,20 @@
 """Finds simple heaps whose hulls press each other harder than the soft step bears well.
 
 Loads add up, and grow with gravity or in a lift, whatever the ratios of the masses. On springs that are
-much compressed, hulls rock, creep and buckle. The direct solve would cost a large heap too much.
+much compressed, hulls rock and creep. A column buckles under a load that falls with the square of its length,
+and sways for long well before that. The direct solve would cost a large heap too much.
 """
 
 from carom.engine.constraints.refinement import is_simple_and_calm
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import OVERLOAD, POLYGON_MANIFOLD_MARGIN, RELIEF, SMALL_HEAP
+from carom.engine.constraints.tolerances import (
+    BUCKLING_LOAD,
+    LEAST_OVERLOAD,
+    OVERLOAD,
+    POLYGON_MANIFOLD_MARGIN,
+    RELIEF,
+    SMALL_HEAP,
+)
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.lanes import bits_of, smaller
 from carom.engine.scene.nearby import review_pair
@@ -14,7 +22,7 @@ from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.sleep import collect_island
-from carom.engine.solver.colouring import level_of_block, list_blocks, list_owners
+from carom.engine.solver.colouring import contact_at, level_of_block, list_blocks, list_owners
 from carom.engine.solver.contacts import FIRST_FIXED_SHELF, LEVELS, MOVABLE_COLOURS
 from carom.engine.solver.union_find import root_of, unite_contacts
 
@@ -22,9 +30,9 @@ from carom.engine.solver.union_find import root_of, unite_contacts
 @helper
 def review_loads(sim: Simulation, h: float) -> None:
     """Give the direct solve the overloaded contacts of simple heaps."""
-    count, taken = _list_overloaded(sim, h), sim.clock.stamp + 1
+    count, taken = _list_loaded(sim, h), sim.clock.stamp + 1
     sim.clock.stamp = taken
-    for i in range(_keep_those_of_simple_sets(sim, count) if count else 0):
+    for i in range(_keep_overloaded(sim, count, h) if count else 0):
         pair = sim.pairs[sim.stale[i]]
         if sim.states[pair.a].stays_soft or yields(sim, pair):
             continue
@@ -47,15 +55,17 @@ def _mark_if_calm(sim: Simulation, slot: int, mark: int) -> None:
 def stays_overloaded(sim: Simulation, pair: Pair) -> bool:
     """For a contact of the direct solve. It does between reviews, since a heap hops as it turns rigid."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    is_relieved = pair.force * (a.inverse_mass + b.inverse_mass) < RELIEF * OVERLOAD * smaller_size(a, b)
+    is_relieved = pair.force * (a.inverse_mass + b.inverse_mass) < RELIEF * LEAST_OVERLOAD * smaller_size(
+        a, b
+    )
     is_between_hulls = a.noncircular and b.noncircular
     return pair.burdened and is_between_hulls and not (is_relieved and sim.progress.is_review)
 
 
 @inlined
-def _list_overloaded(sim: Simulation, h: float) -> int:
-    """Into `stale`: those of the soft step that have been so for two ticks, unlike in a blow."""
-    solver, count, most = sim.solver, 0, OVERLOAD * h / POLYGON_MANIFOLD_MARGIN
+def _list_loaded(sim: Simulation, h: float) -> int:
+    """Into `stale`: the soft contacts that may be overloaded. It takes two ticks, unlike a blow."""
+    solver, count, most = sim.solver, 0, LEAST_OVERLOAD * h / POLYGON_MANIFOLD_MARGIN
     list_blocks(solver)
     for i in range(solver.tally.blocks):
         block, shelf = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf
@@ -67,17 +77,24 @@ def _list_overloaded(sim: Simulation, h: float) -> int:
 
 
 @inlined
-def _keep_those_of_simple_sets(sim: Simulation, count: int) -> int:
-    """For speed: the soft contacts alone tell of most heaps that they are not."""
-    solver, junctions, kept = sim.solver, sim.found, 0
+def _keep_overloaded(sim: Simulation, count: int, h: float) -> int:
+    """Those that are so in their set of soft contacts, unless that already shows their heap not simple."""
+    solver, junctions, links, kept = sim.solver, sim.found, sim.solver.batch.bodies, 0
     for i in range(sim.counts.stepped):
-        solver.roots[sim.stepped[i] + 1], junctions[sim.stepped[i] + 1] = sim.stepped[i] + 1, 0
+        body = sim.stepped[i] + 1
+        solver.roots[body], junctions[body], links[body] = body, 0, 0
     unite_contacts(solver)
     for i in range(sim.counts.stepped):
-        colours = solver.colours[sim.stepped[i] + 1] & MOVABLE_COLOURS
+        body = sim.stepped[i] + 1
+        colours, root = solver.colours[body] & MOVABLE_COLOURS, root_of(solver.roots, body)
         colours &= colours - 1  # A junction has one left when two are taken away.
-        junctions[root_of(solver.roots, sim.stepped[i] + 1)] += colours & colours - 1 != 0
+        junctions[root] += colours & colours - 1 != 0
+        links[root] += colours & colours - 1 == 0
     for i in range(count):
-        sim.stale[kept] = sim.stale[i]
-        kept += junctions[root_of(solver.roots, sim.pairs[sim.stale[i]].a + 1)] <= SMALL_HEAP
+        contact = contact_at(solver, solver.places[sim.stale[i]])
+        root, response = root_of(solver.roots, contact.a), contact.inverse_mass_a + contact.inverse_mass_b
+        if junctions[root] <= SMALL_HEAP:
+            most = min(OVERLOAD, BUCKLING_LOAD / max(links[root], 1) ** 2) * h / POLYGON_MANIFOLD_MARGIN
+            sim.stale[kept] = sim.stale[i]
+            kept += min(contact.tick_impulse, contact.last_impulse) * response > most * contact.margin
     return kept

@@ -6,20 +6,21 @@ That is most of a flowing heap's narrow phase. Whatever may change more than its
 import math
 
 from carom.engine.constraints.contact_rows import along_chord
-from carom.engine.constraints.soft_contacts import note_touch, set_points
+from carom.engine.constraints.manifolds import set_points, set_range
+from carom.engine.constraints.soft_contacts import note_touch
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import FOLLOWED_DEPTH, LEAST_IMPACT, LEEWAY, SETTLING
+from carom.engine.constraints.tolerances import FOLLOWED_DEPTH, LEAST_IMPACT, LEEWAY, MOST_RANGE, SETTLING
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.lanes import Lane
+from carom.engine.core.lanes import WIDTH, Lane
 from carom.engine.core.records import NONE
 from carom.engine.ecs.body import HAS_SPRING
 from carom.engine.geometry.axes import OUR_FACE, THEIR_FACE, turn_both
 from carom.engine.geometry.convex import POINT, is_one_way, nearest_turned
 from carom.engine.geometry.manifold import follow_face
-from carom.engine.scene.body_tables import KINEMATIC
+from carom.engine.scene.body_tables import KINEMATIC, STATIC
 from carom.engine.scene.contact import arms_at
 from carom.engine.scene.identity import entities_of
-from carom.engine.scene.nearby import force_of, read_forces_into
+from carom.engine.scene.nearby import force_of, read_forces_into, read_manifold
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import has_soft_contacts, tick_length
 from carom.engine.scene.polygon_contact import lies_flat, smaller_size
@@ -48,6 +49,9 @@ def follow_contact(sim: Simulation, pair: Pair) -> bool:
     if pair.collider == POINT:
         if not _follow_balls(pair, contact, p.x - q.x, p.y - q.y, a.radius + b.radius, size):
             return False
+    elif contact.range > 0.0 and -FOLLOWED_DEPTH * size < contact.separation < speculative_distance(a, b):
+        read_manifold(sim, pair)  # It has only begun or ceased to touch.
+        pair.gap = contact.separation
     elif not _follow_colliders(sim, pair, contact, size):
         return False
     is_near, pair.force = pair.gap < SLOP * size, force_of(sim, pair)
@@ -85,6 +89,7 @@ def _follow_balls(pair: Pair, contact: Lane[Block], dx: float, dy: float, reach:
         return False
     pair.nx, pair.ny, pair.gap = dx / distance, dy / distance, gap
     contact.nx, contact.ny, contact.dx, contact.dy = pair.nx, pair.ny, dx, dy
+    contact.range = MOST_RANGE
     contact.offset = (min(gap + SETTLING * size, 0.0) if gap < 0.0 else gap) - (pair.nx * dx + pair.ny * dy)
     return True
 
@@ -102,9 +107,14 @@ def _follow_colliders(sim: Simulation, pair: Pair, contact: Lane[Block], size: f
         return False
     contact.dx, contact.dy, contact.angle_a, contact.angle_b = dx, dy, p.angle, q.angle
     arms = arms_at(pair, a, b, dx, dy)
+    if b.mode == STATIC:  # Its arms do nothing but tell where on its face a point is.
+        arms = arms[0], arms[0] + pair.nx * dx + pair.ny * dy, pair.nx * dy - pair.ny * dx
     contact.lever_a, contact.lever_b, shift = along_chord(pair, b, arms, tally.substeps * tally.substep)
     read_forces_into(sim, pair.index, pair)
     set_points(pair, contact, shift, 0.0, size, tally.substep)
+    if b.mode != KINEMATIC:
+        set_range(sim, pair, contact, 0.0)
+    sim.solver.links[sim.solver.places[pair.index] // WIDTH].has_new_arms = True
     return True
 
 

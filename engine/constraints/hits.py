@@ -8,6 +8,7 @@ from carom.engine.core.kernel import helper, prefetch
 from carom.engine.scene.accounts import book
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.contact import impact_mass
+from carom.engine.scene.nearby import read_manifold
 from carom.engine.scene.ordering import key_pair, sort_keys
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.polygon_contact import smaller_size
@@ -43,6 +44,7 @@ def take_impacts(sim: Simulation) -> None:
             contact.hit_impulse,
             contact.hit_impulse == 0.0,
         )
+        read_manifold(sim, pair)
         size = smaller_size(sim.states[pair.a], sim.states[pair.b])
         # A spring acts only in a touch. To get its own, the contact must be measured at the next tick.
         gap = -size if solver.tally.has_springs else contact.hit_speed * contact.hit_delay + SLOP * size

@@ -14,6 +14,7 @@ from carom.engine.scene.body_tables import KINEMATIC, BodyState
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.sleep import collect_island
+from carom.engine.solver.colouring import contact_at
 from carom.engine.solver.contacts import LEVELS, MOVABLE_COLOURS
 
 # Shares are summed as whole numbers of this part, since the order of a body's links must have no say.
@@ -58,8 +59,10 @@ def cargo_of(sim: Simulation, slot: int) -> float:
         index, other, link = follow_link(sim, link)
         pair, theirs = sim.pairs[index], sim.states[other]
         if pair.held and theirs.mode > KINEMATIC:
-            x, y = _PARTS * _share(state, theirs) * pair.nx, _PARTS * _share(state, theirs) * pair.ny
-            xx, xy, yy = xx + int(x * pair.nx), xy + int(x * pair.ny), yy + int(y * pair.ny)
+            contact = contact_at(sim.solver, sim.solver.places[index])
+            nx, ny = (contact.nx, contact.ny) if contact.owner else (pair.nx, pair.ny)
+            x, y = _PARTS * _share(state, theirs) * nx, _PARTS * _share(state, theirs) * ny
+            xx, xy, yy = xx + int(x * nx), xy + int(x * ny), yy + int(y * ny)
             count, least = count + 1, min(least, theirs.inverse_mass)
     greatest_eigenvalue = 0.5 * (xx + yy) + length(0.5 * (xx - yy), float(xy))
     return count / least if greatest_eigenvalue > _PARTS * HUB_SHARES else 0.0

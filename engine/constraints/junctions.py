@@ -24,11 +24,11 @@ def is_junction(sim: Simulation, slot: int) -> bool:
 
 
 @helper
-def is_simple(sim: Simulation, count: int) -> bool:
-    """For the heap that is listed in `found`."""
+def count_junctions(sim: Simulation, count: int) -> int:
+    """Those of the heap that is listed in `found`, until they are too many for a simple one."""
     junctions = 0
     for i in range(count):
         junctions += is_junction(sim, sim.found[i])
         if junctions > SMALL_HEAP:
-            return False
-    return True
+            break
+    return junctions

@@ -53,7 +53,8 @@ from carom.engine.scene.thresholds import restitution_between, restitution_thres
 from carom.engine.scene.tolerances import OVERLAP, SLOP
 from carom.engine.scene.touches import begin_touch, end_touch, least_blow, report_hit
 from carom.engine.solver.colouring import add_contact, contact_at, free_colour
-from carom.engine.solver.soft_step import find_stale, sag_at
+from carom.engine.solver.soft_step import sag_at
+from carom.engine.solver.tracking import renew_masses, track_manifolds
 
 _AHEAD = 4
 _FOLLOWED_STATE = lines_of(BodyState, "mode size placed first_collider")
@@ -63,12 +64,15 @@ _REST_OF_PAIR = lines_of(Pair, "load touch")
 @helper
 def update_contacts(sim: Simulation) -> None:
     """Bring the contacts up to date. Bodies that they lean on are handed to the solver on the way."""
-    done, count, new = 0, find_stale_nearby(sim, find_stale(sim.solver, sim.stale, 0)), 0
+    done = new = 0
+    count = find_stale_nearby(sim, _follow_contacts(sim, track_manifolds(sim.solver, sim.stale)))
+    for i in range(count):
+        sim.pair_marks[sim.stale[i]] = sim.clock.stamp
     while done < count:
         # No body changes its mode within a round, so the order of the pairs has no say.
-        first, end = new, _follow_contacts(sim, done, count)
-        for i in range(done - _AHEAD if end > done else end, end):
-            _prefetch_for_update(sim, sim.pairs[sim.stale[min(i + _AHEAD, end - 1)]])
+        first = new
+        for i in range(done - _AHEAD, count):
+            _prefetch_for_update(sim, sim.pairs[sim.stale[min(i + _AHEAD, count - 1)]])
             if i >= done and _update_pair(sim, sim.pairs[sim.stale[i]]):
                 new += 1
                 key_pair(sim, sim.keys[new], sim.pairs[sim.stale[i]], 0.0)
@@ -86,15 +90,17 @@ def update_contacts(sim: Simulation) -> None:
 
 
 @inlined
-def _follow_contacts(sim: Simulation, first: int, end: int) -> int:
-    """Follow a range of `stale`. Move to its front those that need more, and return where they end."""
-    left = first
-    for i in range(first, end):
+def _follow_contacts(sim: Simulation, end: int) -> int:
+    """Follow the contacts in `stale`. Move to its front those that need more, and count them."""
+    left = 0
+    for i in range(end):
         prefetch(sim.pairs[sim.stale[min(i + 4 * _AHEAD, end - 1)]], 3)
         _prefetch_for_following(sim, sim.pairs[sim.stale[min(i + _AHEAD, end - 1)]])
         pair = sim.pairs[sim.stale[i]]
         sim.pair_marks[pair.index], sim.stale[left] = sim.clock.stamp, sim.stale[i]
         left += not follow_contact(sim, pair)
+    sim.clock.work += end - left
+    renew_masses(sim.solver)
     return left
 
 

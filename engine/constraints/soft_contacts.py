@@ -4,7 +4,8 @@ import math
 
 from carom.components.rules import LARGEST
 from carom.engine.constraints.bodies import masses_under_drag
-from carom.engine.constraints.contact_rows import chord_arms, contact_friction, force_at, is_too_stiff
+from carom.engine.constraints.contact_rows import chord_arms, contact_friction, is_too_stiff
+from carom.engine.constraints.manifolds import set_points, set_range
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import (
     CORE,
@@ -24,7 +25,7 @@ from carom.engine.core.records import Table
 from carom.engine.geometry.convex import POINT
 from carom.engine.motion.path import elapsed, pose_at, state_at
 from carom.engine.scene.body_tables import KINEMATIC
-from carom.engine.scene.contact import point_count, point_of, speeds_of
+from carom.engine.scene.contact import point_count, speeds_of
 from carom.engine.scene.modes import ask_for_event
 from carom.engine.scene.nearby import drop_nearby, solver_body
 from carom.engine.scene.neighbours import reach_of_body
@@ -35,12 +36,9 @@ from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.residents import catch_up
 from carom.engine.scene.thresholds import restitution_between, restitution_threshold
 from carom.engine.scene.tolerances import FAST_TURN, GRAZE, SLOP
-from carom.engine.solver.blocks import couple_points, set_masses
+from carom.engine.solver.blocks import set_masses
 from carom.engine.solver.colouring import add_contact, contact_at, list_blocks, note_materials
 from carom.engine.solver.contacts import FIRST_FIXED_SHELF, STILL, Block, ContactSolver
-
-# Stands for the separation of a second point that is not there.
-_FAR = 1e100
 
 
 @helper
@@ -75,34 +73,17 @@ def prepare_contact(sim: Simulation, pair: Pair) -> None:
     note_materials(solver, contact)
     contact.friction_impulse, contact.rolling_impulse = pair.friction_force * h, pair.rolling_torque * h
     set_points(pair, contact, shift, give, size, h)
+    if b.mode > KINEMATIC:
+        set_range(sim, pair, contact, give)
+    _set_masses(sim, pair, contact)
     _set_spring(sim, pair, contact, spring)
 
 
 @inlined
-def set_points(pair: Pair, contact: Lane[Block], shift: float, give: float, size: float, h: float) -> None:
-    """Give a contact, which has its poses and its levers, the normal and the points of its measured pair."""
-    contact.nx, contact.ny, angle_a, angle_b = pair.nx, pair.ny, contact.angle_a, contact.angle_b
-    apart = pair.nx * contact.dx + pair.ny * contact.dy
-    along, gap = point_of(pair, 0)
-    gap += give
-    if pair.own == POINT and gap < 0.0:  # To push a ball out of that little would only stir it.
-        gap = min(gap + SETTLING * size, 0.0)
-    contact.arm_a = contact.second_arm_a = -along
-    contact.arm_b = contact.second_arm_b = -(along + shift)
-    contact.offset, contact.impulse = (
-        gap - apart + along * angle_a - (along + shift) * angle_b,
-        pair.force * h,
-    )
-    set_masses(contact)
-    if pair.own == POINT:
-        return
-    contact.second_offset, contact.second_impulse = _FAR, 0.0
-    if pair.touch.points == 2:
-        along, gap = point_of(pair, 1)
-        contact.second_arm_a, contact.second_arm_b = -along, -(along + shift)
-        contact.second_offset = gap + give - apart + along * angle_a - (along + shift) * angle_b
-        contact.impulse, contact.second_impulse = force_at(pair, 0, size) * h, force_at(pair, 1, size) * h
-    couple_points(contact, pair.touch.points == 2)
+def _set_masses(sim: Simulation, pair: Pair, contact: Lane[Block]) -> None:
+    turn = contact.inverse_moment_a + contact.inverse_moment_b
+    contact.rolling_mass = 1.0 / turn if contact.rolling > 0.0 else 0.0
+    set_masses(sim.solver.blocks[sim.solver.places[pair.index] // WIDTH], pair.own != POINT)
 
 
 @inlined
@@ -152,13 +133,11 @@ def renew_contacts(sim: Simulation, altered: Table[bool]) -> None:
                 contact.restitution = restitution_between(sim, pair)
                 contact.friction, contact.rolling, contact.surface_speed = contact_friction(sim, pair)
                 note_materials(sim.solver, contact)
-            set_masses(contact)
+            _set_masses(sim, pair, contact)
             h = sim.solver.tally.substep
             if contact.give > 0.0:  # A true contact has over twice this.
                 least = 0.5 * h * contact.stiffness - STABLE_SPRING * contact.mass / h
                 contact.damping = max(contact.damping, least)
-            if pair.own != POINT:
-                couple_points(contact, contact.second_offset != _FAR)
 
 
 @inlined

@@ -2,11 +2,17 @@
 
 # --- Contacts ---
 
-# A manifold is kept until its bodies have strayed this far from where it was found. For polygons their two
+# A manifold is turned once its bodies have strayed this far from where it last was. For polygons their two
 # turns are added to that. With something that cannot give way, a ball may have to follow a corner closely.
-MANIFOLD_MARGIN = 0.125
-POLYGON_MANIFOLD_MARGIN = 0.25
+# With a quarter of the second, tall walls whose springs are near to buckling would fall at the least sway.
+MANIFOLD_MARGIN = 1 / 64
+POLYGON_MANIFOLD_MARGIN = 1 / 32
 FIXED_MANIFOLD_MARGIN = 0.002
+# It is measured again after at most so many radians, or at a gap or depth of so many speculative distances.
+MOST_RANGE = 0.6
+TRACKED_GAP = 1.5
+# Between two round corners, beside which there may be faces, it is after a way of so many margins.
+CORNER_MARGINS = 8.0
 # A polygon or a wall that a body lies deeper in than this is measured in full. The body may be crushed.
 FOLLOWED_DEPTH = 0.2
 # An approach that covers less than this in a tick is the soft step's own error, and no impact.
@@ -60,8 +66,12 @@ MOST_BREADTH = 1500
 # A heap of so many bodies is cheap even as one layer, and a calm one with so many junctions.
 SMALL_HEAP = 38
 # A contact of two hulls is overloaded if its force would part them by so many sizes a second squared, which
-# compresses it by 1.3% of a size. It stays so down to a share of that, and is looked for every so many ticks.
+# compresses it by 1.3% of a size. In a column it is at the second figure over the square of its bodies, which
+# is a seventh of what buckles it under its own weight, but at no less than the third.
 OVERLOAD = 6400.0
+BUCKLING_LOAD = 2.5e5
+LEAST_OVERLOAD = 400.0
+# It stays so down to a share of the last, and is looked for every so many ticks.
 RELIEF = 0.5
 LOAD_TICKS = 16
 # A heap gets more substeps once the direct solve has strained to carry its burden for so many ticks,

@@ -136,6 +136,15 @@ def reach_of(collider: Collider) -> float:
     return reach + collider.radius
 
 
+@inlined
+def least_bend(collider: Collider) -> float:
+    """The chord of the least angle between the normals of two faces that meet; 2 if there are no such."""
+    cosine, last = -1.0, collider.count - 1
+    for i in range(collider.count if collider.count > 2 else 0):
+        cosine, last = max(cosine, collider.nx[i] * collider.nx[last] + collider.ny[i] * collider.ny[last]), i
+    return math.sqrt(max(2.0 - 2.0 * cosine, 0.0))
+
+
 @helper
 def on_face(collider: Collider, i: int, x: float, y: float) -> tuple[float, float, float]:
     """How far a point is out from face i, along it from its start, and short of its end."""

@@ -264,9 +264,10 @@ def _check_contacts(kept: Kept, by_slot: NDArray[Any], speed: float) -> None:
     # From the one's centre to the contact, and on to the other's.
     apart = np.abs(a["path"]["x"] - b["path"]["x"]) + np.abs(a["path"]["y"] - b["path"]["y"])
     ours = 4.0 * (a["size"] + a["extent"])
-    theirs = 4.0 * (ours + b["radius"] + apart * (b["mode"] != STATIC))
+    theirs = 4.0 * (ours + b["radius"] + apart)
     _within(contacts, -ours, ours, "arm_a", "second_arm_a", "lever_a")
-    _within(contacts, -theirs, theirs, "arm_b", "second_arm_b", "lever_b")
+    _within(contacts, -1.0, 1.0, "side")
+    _within(contacts, -theirs, theirs, "arm_b", "second_arm_b", "lever_b", "rounding_a", "rounding_b")
     most = speed / (a["inverse_mass"] + b["inverse_mass"])
     _within(contacts, -most * (contacts["give"] > 0), most, "impulse", "second_impulse")
     _within(contacts, 0.0, 2.0 * np.maximum(a["size"], b["size"]), "give")

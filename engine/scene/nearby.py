@@ -62,6 +62,17 @@ def read_forces_into(scene: Scene, index: int, pair: Pair) -> None:
 
 
 @inlined
+def read_manifold(scene: Scene, pair: Pair) -> None:
+    """Give a pair that the soft step holds the normal and the points to which its contact has been turned."""
+    contact = contact_at(scene.solver, scene.solver.places[pair.index])
+    pair.nx, pair.ny = contact.nx, contact.ny
+    if pair.own != POINT:
+        pair.middle -= contact.arm_a + pair.touch.along[0]
+        pair.touch.lever, pair.touch.along[0] = contact.lever_a, -contact.arm_a
+        pair.touch.along[1] = -contact.second_arm_a
+
+
+@inlined
 def force_of(scene: Scene, pair: Pair) -> float:
     """The last force along a contact's normal, whichever method holds it."""
     if not scene.solver.places[pair.index]:

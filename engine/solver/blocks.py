@@ -18,6 +18,8 @@ from carom.engine.solver.tolerances import (
 
 AWAY = 1e100
 """A speed of parting at which a point takes no part."""
+FAR = 1e100
+"""Stands for the separation of a second point that is not there."""
 
 # The passes of a substep. A caller names one as a constant where it can, so that a block has no branches.
 SOFT, SOFT_ON_FIXED, RELAX, LAST_RELAX = range(4)
@@ -27,37 +29,32 @@ RIGID = 0.0, 1.0, 1.0
 
 
 @helper
-def set_masses(contact: Lane[Block]) -> None:
-    """Work out how a contact responds to impulses, from its arms and its bodies' masses."""
+def set_masses(block: Block, two_points: bool) -> None:
+    """Work out how contacts respond to impulses, from their arms and their bodies' masses."""
     linear, turn_a, turn_b = (
-        contact.inverse_mass_a + contact.inverse_mass_b,
-        contact.inverse_moment_a,
-        contact.inverse_moment_b,
+        block.inverse_mass_a + block.inverse_mass_b,
+        block.inverse_moment_a,
+        block.inverse_moment_b,
     )
-    first = linear + turn_a * contact.arm_a**2 + turn_b * contact.arm_b**2
-    contact.mass = 1.0 / first
-    contact.friction_mass = 1.0 / (linear + turn_a * contact.lever_a**2 + turn_b * contact.lever_b**2)
-    contact.rolling_mass = 1.0 / (turn_a + turn_b) if contact.rolling > 0.0 else 0.0
-
-
-@helper
-def couple_points(contact: Lane[Block], has_second: bool) -> None:
-    """As `set_masses`, for the second point."""
-    linear, turn_a, turn_b = (
-        contact.inverse_mass_a + contact.inverse_mass_b,
-        contact.inverse_moment_a,
-        contact.inverse_moment_b,
-    )
-    second = linear + turn_a * contact.second_arm_a**2 + turn_b * contact.second_arm_b**2
-    contact.coupling = (
-        linear + turn_a * contact.arm_a * contact.second_arm_a + turn_b * contact.arm_b * contact.second_arm_b
-    )
-    first = 1.0 / contact.mass
-    contact.coupling *= has_second
-    margin = 1.0 + (TWIN_POINTS if contact.coupling**2 > (1.0 - TWIN_POINTS) * first * second else 0.0)
-    contact.response, contact.second_response = margin * first, margin * second
-    contact.mass, contact.second_mass = 1.0 / contact.response, 1.0 / contact.second_response
-    contact.inverse_determinant = 1.0 / (contact.response * contact.second_response - contact.coupling**2)
+    unit = where(linear > 0.0, 1.0, 0.0 * linear)  # An unused lane has no mass.
+    linear = where(linear > 0.0, linear, 1.0)
+    rubbing = linear + turn_a * block.lever_a * block.lever_a + turn_b * block.lever_b * block.lever_b
+    first = linear + turn_b * block.arm_b * block.arm_b
+    if two_points:
+        arm_a, arm_b = block.second_arm_a, block.second_arm_b
+        first += turn_a * block.arm_a * block.arm_a
+        second = linear + turn_a * arm_a * arm_a + turn_b * arm_b * arm_b
+        coupling = linear + turn_a * block.arm_a * arm_a + turn_b * block.arm_b * arm_b
+        coupling = where(block.second_offset < FAR, unit * coupling, 0.0)
+        are_twins = coupling * coupling > (1.0 - TWIN_POINTS) * first * second
+        first, second = (
+            where(are_twins, (1.0 + TWIN_POINTS) * first, first),
+            where(are_twins, (1.0 + TWIN_POINTS) * second, second),
+        )
+        block.response, block.second_response, block.coupling = first, second, coupling
+        block.second_mass = unit / second
+        block.inverse_determinant = unit / (first * second - coupling * coupling)
+    block.mass, block.friction_mass = unit / first, unit / rubbing
 
 
 @inlined

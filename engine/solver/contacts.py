@@ -42,7 +42,7 @@ class Block(Record):
 
     # Each field is a cache line. A large heap's do not stay in the cache, so a pass reads as few as it can.
     owner: Indices
-    # The manifold must be updated once the bodies have strayed from these poses by the margin,
+    # The manifold is turned once the bodies have strayed from these poses by the margin.
     dx: Lanes
     dy: Lanes
     angle_a: Lanes
@@ -50,8 +50,11 @@ class Block(Record):
     extent_a: Lanes
     extent_b: Lanes
     margin: Lanes
-    # or are further apart than this, or bear a load while it is infinite.
     parting: Lanes
+    """It is measured again if they are further apart than this, or bear a load while it is infinite."""
+    range: Lanes
+    farthest: Lanes
+    """And in place of a turn, once turns have used up its range, or its gap or its depth is this large."""
     hit_speed: Lanes
     """Of the first impact in this tick, until its owner has heard of it."""
     restitution: Lanes
@@ -87,6 +90,15 @@ class Block(Record):
     """What running surfaces add to the slip."""
     rolling: Lanes
     """The greatest torque against rolling, for each unit of load."""
+    # To turn the manifold:
+    side: Lanes
+    """The normal is that of a face of a if this is -1, and of b if 1. If 0, it joins two round corners."""
+    rounding_a: Lanes
+    rounding_b: Lanes
+    """From the line of friction to the centre of a body's corner, less the separation if it is on a face."""
+    face_middle: Lanes
+    face_reach: Lanes
+    """A point's arm about the body with the face may differ from the first by the second."""
     # Only with two points:
     second_impulse: Lanes
     arm_a: Lanes
@@ -100,6 +112,8 @@ class Block(Record):
     coupling: Lanes
     """The symmetric matrix that turns the two impulses into speeds."""
     inverse_determinant: Lanes
+    second_face_middle: Lanes
+    second_face_reach: Lanes
     # Seldom read:
     rolling_impulse: Lanes
     rolling_mass: Lanes
@@ -176,6 +190,8 @@ class Link(Record):
     """The block before it on its shelf, or the next free one; 0 for none."""
     is_stirred: bool
     """Whether one of its bodies has been struck since it was last searched for impacts."""
+    has_new_arms: bool
+    """Whether its masses are out of date. Until they are renewed, no contact comes or goes."""
 
 
 class OpenIsland(Record):

@@ -35,7 +35,6 @@ from carom.engine.solver.contacts import (
     JUMP_LINES,
     RELAXED_LINES,
     SOFT_LINES,
-    STALE_LINES,
     WARM_LINES,
     Block,
     ContactSolver,
@@ -79,35 +78,6 @@ def _scale_impulses(block: Block, factor: float) -> None:
     block.impulse, block.second_impulse = factor * block.impulse, factor * block.second_impulse
     block.friction_impulse *= factor
     block.rolling_impulse *= factor
-
-
-@helper
-def find_stale(solver: ContactSolver, stale: Table[Index], count: int) -> int:
-    """Add to a list the owners of the contacts whose manifolds must be updated, and return its length."""
-    for i in range(solver.tally.blocks):
-        block, two_points = solver.blocks[solver.order[i]], solver.links[solver.order[i]].shelf & 1
-        prefetch_block(solver, solver.order, i, solver.tally.blocks, STALE_LINES)
-        xa, ya, angle_a = gather(solver.poses, block.a)
-        xb, yb, angle_b = gather(solver.poses, block.b)
-        strayed = abs(xa - xb - block.dx) + abs(ya - yb - block.dy)
-        turned = block.extent_b * abs(angle_b - block.angle_b)
-        apart = block.nx * (xa - xb) + block.ny * (ya - yb)
-        gap, pressure = block.offset + apart - block.arm_b * angle_b, block.impulse
-        second_gap = gap
-        if two_points:
-            turned += block.extent_a * abs(angle_a - block.angle_a)
-            gap, pressure = gap + block.arm_a * angle_a, pressure + block.second_impulse
-            second_gap = (
-                block.second_offset + apart + block.second_arm_a * angle_a - block.second_arm_b * angle_b
-            )
-        is_open = block.parting >= math.inf
-        due = (
-            (strayed + turned > block.margin)
-            | (smaller(gap, second_gap) > block.parting)
-            | (is_open & (pressure > 0.0))
-        )
-        count = list_owners(block, bits_of(due), stale, count)
-    return count
 
 
 @helper

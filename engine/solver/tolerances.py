@@ -17,7 +17,7 @@ BALL_SUBSTEPS_PER_SWING = 3.9
 BALL_OVER_RELAXATION = 1.6
 # With more substeps, a spring is shown other overlaps than its own at this many of its margins a second.
 # Under a heavy body the relaxation fails to take that speed out again, so it must be slow.
-RECOVERY_MARGINS = 4.0
+RECOVERY_MARGINS = 32.0
 # But a deep one shrinks by so many times itself a second, or a jostled crowd would gain them faster.
 RECOVERY_RATE = 16.0
 # A contact with something that cannot give way is rigid, but for a leak that bounds a wedged body's load.
@@ -27,6 +27,12 @@ FIXED_DAMPING_RATIO = 2.5
 # Two points that coincide, or whose bodies cannot turn, have a singular matrix. Its diagonal is raised by
 # this share.
 TWIN_POINTS = 1e-3
+# A manifold may turn with its face by its range over this. Its threshold depends on where its normal points.
+FACE_TURN_SHARE = 0.125
+# A point may lie so many of its contact's margins beyond the end of its face. One that is lower than the
+# other must keep further in, by up to the second figure.
+OVERHANG_MARGINS = 4.0
+TIPPING_MARGINS = 6.0
 # When substeps get longer, the last impulses grow with them by at most this factor. Those of a
 # sliver of time say nothing about forces.
 MOST_GROWTH = 4.0

@@ -15,7 +15,13 @@ from carom.engine.scene.joint_tables import Joint
 from carom.engine.scene.pair_tables import Neighbours
 from carom.engine.scene.tables import Lender
 from carom.engine.scene.tolerances import NEIGHBOURS_PER_BODY, NEIGHBOURS_PER_PAIR
-from carom.engine.solver.contacts import COLOURS, LEVELS, SHELVES_PER_COLOUR, ContactSolver
+from carom.engine.solver.contacts import (
+    COLOURS,
+    FIRST_FIXED_COLOUR,
+    LEVELS,
+    SHELVES_PER_COLOUR,
+    ContactSolver,
+)
 from carom.engine.solver.dual import NEAR
 from carom.engine.solver.tolerances import LARGEST_FACTOR, MOST_ENTRIES, MOST_ROWS
 from carom.engine.timeline.cell_list import grown_cell_list
@@ -121,7 +127,9 @@ def fitted(
 
 
 def _grown_solver(old: ContactSolver, bodies: int, owners: int) -> ContactSolver:
-    blocks = min(owners, owners // WIDTH + 2 * LEVELS * COLOURS) + 2
+    # A body has one contact in a colour, and shares those of the first colours with another.
+    contacts = min(owners, (COLOURS - FIRST_FIXED_COLOUR // 2) * bodies)
+    blocks = min(contacts, contacts // WIDTH + 2 * LEVELS * COLOURS) + 2
     return replace(
         old,
         shelves=grown(old.shelves, SHELVES_PER_COLOUR * COLOURS),

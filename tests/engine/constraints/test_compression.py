@@ -58,6 +58,17 @@ def test_a_tower_stands_under_strong_gravity(system, size, gravity):
 
 
 @each_system
+@pytest.mark.parametrize(("size", "count"), [(16, 12), (32, 16), (32, 25), (32, 35), (128, 40)])
+def test_a_slender_tower_neither_buckles_nor_sways(system, size, count):
+    world, _ = on_floor(system(), ROUGH)
+    top = tower(world, [1] * count, size)[-1]
+    start = top[Position].x
+    play(world, 3)
+    assert world.at_rest
+    assert tuple(top[Position]) == near((start, (count - 0.5) * size), 0.02 * size)
+
+
+@each_system
 def test_a_tower_keeps_its_height_in_a_lift_that_speeds_up(system):
     world = World(system(), gravity=(0, -G))
     lift = world.spawn(Position(0, -10), Box(300, 20), Kinematic(), ROUGH)
