@@ -284,7 +284,7 @@ def _lay_segment(sim: Simulation, slot: int, h: float, per_second: float) -> Non
     clear_collapse(state)
     state.swept = abs(path.spin) * h * state.extent > FAST_TURN * state.size
     state.version += 1
-    if not (state.walks or sim.colliders[state.first_collider].next):
+    if not state.walks:
         lay_disc(state, sim.discs[slot])
     state.has_bounds = keeps_bounds(sim, slot)
     if state.swept or sim.queue.places[slot] or not state.has_bounds:

@@ -109,18 +109,19 @@ def pair_up_neighbours(sim: Simulation) -> None:
 def _take_neighbour(sim: Simulation, row: int) -> None:
     """Pair it up unless it has lapsed. The last row takes its place."""
     if not has_lapsed(sim, row):
-        _pair_up(sim, sim.neighbours.a[row], sim.neighbours.b[row])
+        _pair_up(sim, row)
     sim.counts.neighbours -= 1
     move_neighbour(sim, sim.counts.neighbours, row)
 
 
 @helper
-def _pair_up(sim: Simulation, a: int, b: int) -> None:
+def _pair_up(sim: Simulation, row: int) -> None:
+    rows, a, b = sim.neighbours, sim.neighbours.a[row], sim.neighbours.b[row]
     if sim.counts.pairs + 1 >= len(sim.pairs):  # Its new bounds will ask for room.
         sim.states[a].has_bounds = False
         ask_for_event(sim, a)
     elif may_meet(sim, a, b):
-        pair = sim.pairs[add_pair(sim, a, sim.states[a].first_collider, b, sim.states[b].first_collider)]
+        pair = sim.pairs[add_pair(sim, a, rows.own[row], b, rows.collider[row])]
         update_manifold(sim, pair)
         note_distance(sim, pair)
 

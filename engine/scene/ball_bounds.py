@@ -244,7 +244,7 @@ def renew_pairs(scene: Scene, slot: int, own: int, balls: int, count: int) -> No
         index = scene.found[place]
         other, collider = (index, POINT) if place < balls else (scene.colliders[index].slot, index)
         is_new = (scene.slot_marks[index] if place < balls else scene.collider_marks[index]) != stamp
-        is_left = is_new & (not list_neighbour(scene, slot, other, is_new))
+        is_left = is_new & (not list_neighbour(scene, slot, own, other, collider, is_new))
         if is_left and not is_out_of_reach(scene, bounds, collider) and may_meet(scene, slot, other):
             add_pair(scene, slot, own, other, collider)
     _crowd_out(scene, balls)

@@ -70,12 +70,12 @@ def forget_neighbours(scene: Scene, slot: int) -> None:
 
 
 @inlined
-def list_neighbour(scene: Scene, slot: int, other: int, is_new: bool) -> bool:
+def list_neighbour(scene: Scene, slot: int, own: int, other: int, collider: int, is_new: bool) -> bool:
     """Note what a body's new bounds overlap if it `is_new`, unless that needs a pair or the list is full."""
     count, rows = scene.counts.neighbours, scene.neighbours
     is_listed = is_new & (count + WIDTH < len(rows.a)) & need_no_pair(scene, slot, other)
     rows.a[count], rows.b[count], rows.renewed[count] = slot, other, scene.discs[slot].renewed
-    scene.counts.neighbours = count + is_listed
+    rows.own[count], rows.collider[count], scene.counts.neighbours = own, collider, count + is_listed
     return is_listed
 
 
@@ -97,11 +97,9 @@ def has_lapsed(scene: Scene, row: int) -> bool:
 @inlined
 def move_neighbour(scene: Scene, source: int, target: int) -> None:
     rows = scene.neighbours
-    rows.a[target], rows.b[target], rows.renewed[target] = (
-        rows.a[source],
-        rows.b[source],
-        rows.renewed[source],
-    )
+    rows.a[target], rows.b[target] = rows.a[source], rows.b[source]
+    rows.own[target], rows.collider[target] = rows.own[source], rows.collider[source]
+    rows.renewed[target] = rows.renewed[source]
 
 
 @helper

@@ -133,5 +133,7 @@ class Neighbours(Bundle):
 
     a: Table[int]
     b: Table[int]
+    own: Table[Index]
+    collider: Table[Index]
     renewed: Table[int]
     """The later of those of the two discs. A row has lapsed once that is no longer so."""

@@ -1,11 +1,12 @@
 """Ghost contacts: which axes of a polygon belong to the true surface, where colliders adjoin."""
 
-from carom.engine.core.kernel import helper
+from carom.engine.core.kernel import helper, inlined
 from carom.engine.core.records import NONE
 from carom.engine.core.tolerances import GAP_ROUNDING
+from carom.engine.core.vectors import turned
 from carom.engine.ecs.body import HAS_SENSOR
-from carom.engine.geometry.axes import THEIR_FACE, SeparatingAxes, furthest, kind_of, put
-from carom.engine.geometry.convex import Collider, bounds_of, nearest
+from carom.engine.geometry.axes import THEIR_FACE, SeparatingAxes, furthest, kind_of, put, turn_to
+from carom.engine.geometry.convex import POINT, Collider, bounds_of, nearest
 from carom.engine.geometry.grid import search
 from carom.engine.geometry.manifold import face_span, span_along
 from carom.engine.motion.path import pose_at
@@ -46,6 +47,8 @@ def _is_covered(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny: flo
     """Whether a point of a pair's collider lies on an adjoining one that reaches beyond it along a normal."""
     state = scene.states[pair.a]
     weld, link = WELD * state.size + GAP_ROUNDING * (abs(x) + abs(y)), state.first_link
+    if scene.states[pair.b].mode > KINEMATIC:
+        return _is_covered_by_part(scene, pair, x, y, nx, ny, weld)
     while link:
         is_ours = scene.edges[link ^ 1].collider == pair.own  # Tells of most without loading their pairs.
         index, other, link = follow_link(scene, link)
@@ -68,6 +71,47 @@ def _is_covered(scene: Scene, pair: Pair, x: float, y: float, nx: float, ny: flo
     left, bottom, right, top = bounds_of(scene.scratch.axes.ours, 0.0)
     is_near = left - reach <= x - at_x <= right + reach and bottom - reach <= y - at_y <= top + reach
     return not is_near and _is_covered_afar(scene, pair, x, y, nx, ny, weld)
+
+
+@helper
+def _is_covered_by_part(
+    scene: Scene, pair: Pair, x: float, y: float, nx: float, ny: float, weld: float
+) -> bool:
+    """Only its own colliders adjoin those of a dynamic body. They are asked in its axes."""
+    (at_x, at_y, angle), theirs = (
+        pose_at(scene.states[pair.b].path, scene.world.time),
+        scene.colliders[pair.collider],
+    )
+    turn_to(theirs, angle)
+    x, y = turned(x - at_x, y - at_y, theirs.last_cos, -theirs.last_sin)
+    nx, ny = turned(nx, ny, theirs.last_cos, -theirs.last_sin)
+    index = scene.states[pair.b].first_collider + 0
+    while index != POINT:
+        collider = scene.colliders[index]
+        if (
+            index != pair.collider
+            and _holds_point(collider, x, y, weld)
+            and furthest(collider, nx, ny)[0] + collider.radius > nx * x + ny * y + weld
+            and (collider.entity == theirs.entity or _meets_part(scene, pair, index))
+        ):
+            return True
+        index = collider.next
+    return False
+
+
+@inlined
+def _holds_point(collider: Collider, x: float, y: float, weld: float) -> bool:
+    """For speed, most points are told by lying too far out from a face."""
+    out, reach = 0.0, collider.radius + weld
+    for i in range(collider.count if collider.count > 1 else 0):
+        out = max(out, collider.nx[i] * (x - collider.x[i]) + collider.ny[i] * (y - collider.y[i]))
+    return out <= reach and nearest(collider, x, y)[0] <= reach
+
+
+@inlined
+def _meets_part(scene: Scene, pair: Pair, index: int) -> bool:
+    ours, part = scene.bodies[scene.colliders[pair.own].entity], scene.bodies[scene.colliders[index].entity]
+    return ours.member & part.mask != 0 and part.member & ours.mask != 0 and _is_solid_for(scene, pair, index)
 
 
 @helper

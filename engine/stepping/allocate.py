@@ -77,7 +77,7 @@ def fitted(
         max(pairs, len(old.pairs)),
     )
     joints = max(joints, len(old.joints))
-    neighbours = min(NEIGHBOURS_PER_PAIR * pairs, NEIGHBOURS_PER_BODY * slots) + WIDTH
+    neighbours = min(NEIGHBOURS_PER_PAIR * pairs, NEIGHBOURS_PER_BODY * max(slots, colliders)) + WIDTH
     return replace(
         old,
         bodies=state.store.bodies,

@@ -10,6 +10,10 @@ from carom.engine.scene.residents import RESTARTED, UNWRITTEN
 from carom.engine.solver.contacts import FIRST_FIXED_COLOUR, SHELVES_PER_COLOUR
 
 
+def _unordered(ends):
+    return frozenset([tuple(ends[:2]), tuple(ends[2:])])
+
+
 def check_tables(world):
     sim = getattr(state_of(world).workspace, "sim", None)
     if sim is None:  # Pymunk keeps its own.
@@ -56,11 +60,12 @@ def check_tables(world):
 
     # Two neighbours that have not lapsed are listed once, and are no pair.
     count, renewed = sim.counts["neighbours"].item(), sim.discs["renewed"]
-    listed = np.column_stack([sim.neighbours.a[:count], sim.neighbours.b[:count]])
-    listed = listed[sim.neighbours.renewed[:count] == renewed[listed].max(axis=1)]
-    neighbours = set(map(frozenset, listed.tolist()))
+    ends = ["a", "own", "b", "collider"]
+    listed = np.column_stack([getattr(sim.neighbours, name)[:count] for name in ends])
+    listed = listed[sim.neighbours.renewed[:count] == renewed[listed[:, ::2]].max(axis=1)]
+    neighbours = set(map(_unordered, listed.tolist()))
     assert len(neighbours) == len(listed)
-    assert neighbours.isdisjoint(map(frozenset, pairs[live][["a", "b"]].tolist()))
+    assert neighbours.isdisjoint(map(_unordered, pairs[live][ends].tolist()))
 
     # A pair that nothing holds may be dropped at any time, so it remembers no force.
     free = pairs[live][~pairs["held"][live]]
