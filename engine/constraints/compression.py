@@ -1,54 +1,72 @@
 """Finds simple heaps whose hulls press each other harder than the soft step bears well.
 
 Loads add up, and grow with gravity or in a lift, whatever the ratios of the masses. On springs that are
-much compressed, hulls rock and creep. A column buckles under a load that falls with the square of its length,
-and sways for long well before that. The direct solve would cost a large heap too much.
+much compressed, hulls rock and creep. A column buckles under a load that falls with the square of its length.
+The direct solve would cost a large heap too much.
 """
 
+from carom.engine.constraints.junctions import is_column
 from carom.engine.constraints.refinement import is_simple_and_calm
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import (
     BUCKLING_LOAD,
+    LEAN,
     LEAST_OVERLOAD,
+    LOAD_TICKS,
     OVERLOAD,
     POLYGON_MANIFOLD_MARGIN,
     RELIEF,
     SMALL_HEAP,
 )
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.lanes import bits_of, smaller
+from carom.engine.core.lanes import Lane, bits_of, smaller
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.sleep import collect_island
 from carom.engine.solver.colouring import contact_at, level_of_block, list_blocks, list_owners
-from carom.engine.solver.contacts import FIRST_FIXED_SHELF, LEVELS, MOVABLE_COLOURS
+from carom.engine.solver.contacts import FIRST_FIXED_SHELF, LEVELS, MOVABLE_COLOURS, Block
 from carom.engine.solver.union_find import root_of, unite_contacts
 
 
 @helper
 def review_loads(sim: Simulation, h: float) -> None:
     """Give the direct solve the overloaded contacts of simple heaps."""
-    count, taken = _list_loaded(sim, h), sim.clock.stamp + 1
-    sim.clock.stamp = taken
-    for i in range(_keep_overloaded(sim, count, h) if count else 0):
+    count = _list_loaded(sim, h)
+    count = _keep_simple(sim, count) if count else 0
+    count = _keep_overloaded(sim, count, h)
+    calm = sim.clock.stamp = sim.clock.stamp + 2
+    for i in range(count):
         pair = sim.pairs[sim.stale[i]]
         if sim.states[pair.a].stays_soft or yields(sim, pair):
             continue
-        if sim.states[pair.a].stamp < taken:
-            _mark_if_calm(sim, pair.a, taken)
-        if sim.slot_marks[pair.a] == taken:
+        if sim.states[pair.a].stamp < calm:
+            _mark_heap(sim, pair.a, calm)
+        # A column that is pressed so hard bounces and buckles, and never grows calm.
+        is_pressed = _load_on(contact_at(sim.solver, sim.solver.places[pair.index]), h) > OVERLOAD
+        if sim.slot_marks[pair.a] >= calm - is_pressed:
             review_pair(sim, pair)
             pair.burdened = True
 
 
 @inlined
-def _mark_if_calm(sim: Simulation, slot: int, mark: int) -> None:
-    """Stamp all of a body's heap, so that it is looked at once, and mark it if it is simple and calm."""
+def _mark_heap(sim: Simulation, slot: int, calm: int) -> None:
+    """Stamp a body's heap, so that it is looked at once. Mark it if calm, or with 1 less if a column."""
     count = collect_island(sim, slot, LEVELS, len(sim.states))
-    for i in range(count if is_simple_and_calm(sim, count) else 0):
+    mark = calm if is_simple_and_calm(sim, count) else (calm - 1) * is_column(sim, count)
+    for i in range(count):
         sim.slot_marks[sim.found[i]] = mark
+
+
+@inlined
+def _load_on(contact: Lane[Block], h: float) -> float:
+    """In sizes a second squared, for two ticks."""
+    kick: float = min(contact.tick_impulse, contact.last_impulse) * (
+        contact.inverse_mass_a + contact.inverse_mass_b
+    )
+    size: float = contact.margin / POLYGON_MANIFOLD_MARGIN
+    return kick / (h * size)
 
 
 @inlined
@@ -77,9 +95,12 @@ def _list_loaded(sim: Simulation, h: float) -> int:
 
 
 @inlined
-def _keep_overloaded(sim: Simulation, count: int, h: float) -> int:
-    """Those that are so in their set of soft contacts, unless that already shows their heap not simple."""
-    solver, junctions, links, kept = sim.solver, sim.found, sim.solver.batch.bodies, 0
+def _keep_simple(sim: Simulation, count: int) -> int:
+    """Drop those whose soft contacts alone show that their heap is not. Most are, so this is for speed.
+
+    It leaves in `found`, for the root of each set of soft contacts, how many of its bodies are no junctions.
+    """
+    solver, links, junctions, kept = sim.solver, sim.found, sim.solver.batch.bodies, 0
     for i in range(sim.counts.stepped):
         body = sim.stepped[i] + 1
         solver.roots[body], junctions[body], links[body] = body, 0, 0
@@ -91,10 +112,32 @@ def _keep_overloaded(sim: Simulation, count: int, h: float) -> int:
         junctions[root] += colours & colours - 1 != 0
         links[root] += colours & colours - 1 == 0
     for i in range(count):
+        sim.stale[kept] = sim.stale[i]
+        kept += (
+            junctions[root_of(solver.roots, contact_at(solver, solver.places[sim.stale[i]]).a)] <= SMALL_HEAP
+        )
+    return kept
+
+
+@inlined
+def _keep_overloaded(sim: Simulation, count: int, h: float) -> int:
+    """A set's length counts if it leans slowly. Until its manifolds turn, it cannot buckle.
+
+    If it turns faster it topples anyway, which would cost the direct solve many searches.
+    """
+    solver, kept, leans = sim.solver, 0, sim.clock.stamp + 1
+    topples = sim.clock.stamp = leans + 1
+    for i in range(count):
         contact = contact_at(solver, solver.places[sim.stale[i]])
-        root, response = root_of(solver.roots, contact.a), contact.inverse_mass_a + contact.inverse_mass_b
-        if junctions[root] <= SMALL_HEAP:
-            most = min(OVERLOAD, BUCKLING_LOAD / max(links[root], 1) ** 2) * h / POLYGON_MANIFOLD_MARGIN
-            sim.stale[kept] = sim.stale[i]
-            kept += min(contact.tick_impulse, contact.last_impulse) * response > most * contact.margin
+        root, least = root_of(solver.roots, contact.a) - 1, LEAN * contact.margin / contact.extent_a
+        if abs(solver.velocities[contact.a].angle) * LOAD_TICKS * h > least:
+            sim.slot_marks[root] = topples
+        elif abs(solver.poses[contact.a].angle - contact.angle_a) > least:
+            sim.slot_marks[root] = max(sim.slot_marks[root], leans)
+    for i in range(count):
+        contact = contact_at(solver, solver.places[sim.stale[i]])
+        root = root_of(solver.roots, contact.a)
+        length = max(sim.found[root], 1) if sim.slot_marks[root - 1] == leans else 1
+        sim.stale[kept] = sim.stale[i]
+        kept += _load_on(contact, h) > min(OVERLOAD, BUCKLING_LOAD / (length * length))
     return kept

@@ -24,11 +24,21 @@ def is_junction(sim: Simulation, slot: int) -> bool:
 
 
 @helper
-def count_junctions(sim: Simulation, count: int) -> int:
-    """Those of the heap that is listed in `found`, until they are too many for a simple one."""
+def is_simple(sim: Simulation, count: int) -> bool:
+    """For the heap that is listed in `found`."""
+    return _has_at_most(sim, count, SMALL_HEAP)
+
+
+@helper
+def is_column(sim: Simulation, count: int) -> bool:
+    return _has_at_most(sim, count, 0)
+
+
+@helper
+def _has_at_most(sim: Simulation, count: int, most: int) -> bool:
     junctions = 0
     for i in range(count):
         junctions += is_junction(sim, sim.found[i])
-        if junctions > SMALL_HEAP:
-            break
-    return junctions
+        if junctions > most:
+            return False
+    return True

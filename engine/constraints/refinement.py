@@ -10,7 +10,7 @@ import math
 
 from carom.engine.constraints.gradation import are_even, stiffening
 from carom.engine.constraints.hubs import cargo_of
-from carom.engine.constraints.junctions import count_junctions
+from carom.engine.constraints.junctions import is_simple
 from carom.engine.constraints.open_islands import kept_rows
 from carom.engine.constraints.soft_contacts import load_platform
 from carom.engine.constraints.tables import Simulation
@@ -73,10 +73,9 @@ def _is_flow(state: BodyState, vx: float, vy: float, h: float) -> bool:
 
 @helper
 def is_simple_and_calm(sim: Simulation, count: int) -> bool:
-    """Whether the direct solve would bear the heap in `found` cheaply. A column may sway, too."""
-    junctions = count_junctions(sim, count)
-    if not 0 < junctions <= SMALL_HEAP:
-        return junctions == 0
+    """Whether the direct solve would bear the heap in `found` cheaply."""
+    if not is_simple(sim, count):
+        return False
     low = high = load(sim.solver.velocities[sim.found[0] + 1])
     for i in range(count):
         velocity = load(sim.solver.velocities[sim.found[i] + 1])
@@ -152,7 +151,7 @@ def review_levels(sim: Simulation) -> None:
 @inlined
 def _has_settled(sim: Simulation, count: int) -> bool:
     """Count this review for the listed heap, and tell whether it has been calm at enough."""
-    is_calm, least = count_junctions(sim, count) <= SMALL_HEAP and not _has_flowed(sim, count), CALM_REVIEWS
+    is_calm, least = is_simple(sim, count) and not _has_flowed(sim, count), CALM_REVIEWS
     for i in range(count):
         state = sim.states[sim.found[i]]
         state.calm_reviews = min(state.calm_reviews + 1, CALM_REVIEWS) if is_calm else 0

@@ -58,14 +58,17 @@ def test_a_tower_stands_under_strong_gravity(system, size, gravity):
 
 
 @each_system
-@pytest.mark.parametrize(("size", "count"), [(16, 12), (32, 16), (32, 25), (32, 35), (128, 40)])
-def test_a_slender_tower_neither_buckles_nor_sways(system, size, count):
+@pytest.mark.parametrize(("size", "count"), [(16, 60), (32, 25), (32, 30), (32, 35), (128, 45)])
+def test_a_slender_tower_that_is_nudged_does_not_buckle(system, size, count):
+    """The nudge has a hundredth of the energy that would tip it over as one block."""
     world, _ = on_floor(system(), ROUGH)
-    top = tower(world, [1] * count, size)[-1]
-    start = top[Position].x
-    play(world, 3)
-    assert world.at_rest
-    assert tuple(top[Position]) == near((start, (count - 0.5) * size), 0.02 * size)
+    crates = tower(world, [1] * count, size)
+    play(world, 0.5)
+    spin = 0.1 * (1.5 * G / (size * count**3)) ** 0.5
+    for crate in crates:
+        crate.set(Velocity(spin * crate[Position].y, 0), Spin(-spin))
+    play(world, 12)
+    assert tuple(crates[-1][Position]) == near((0, (count - 0.5) * size), 0.25 * size)
 
 
 @each_system
