@@ -1,8 +1,7 @@
 """Finds hubs: bodies that so many others press in one direction that the soft step cannot bear them.
 
 Gauss-Seidel hands a shelf's speed on from each crate to the next, and round again. With warm starting that
-wave grows, until the crates hop and wander. A deep heap swallows it. Several contacts with one body count
-as one.
+wave grows, until the crates hop and wander. A deep heap swallows it.
 """
 
 import math
@@ -10,13 +9,12 @@ import math
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import HUB_DEPTH, HUB_SHARES
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.lanes import first_lane
 from carom.engine.core.vectors import length
 from carom.engine.scene.body_tables import KINEMATIC, BodyState
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.pairs import follow_link
 from carom.engine.scene.sleep import collect_island
-from carom.engine.solver.colouring import contact_at, partner_of
+from carom.engine.solver.colouring import contact_at
 from carom.engine.solver.contacts import LEVELS, MOVABLE_COLOURS
 
 # Shares are summed as whole numbers of this part, since the order of a body's links must have no say.
@@ -35,22 +33,8 @@ def _is_hub(sim: Simulation, slot: int, other: int) -> bool:
     colours, count = sim.solver.colours[slot + 1] & MOVABLE_COLOURS, 1
     while colours:
         colours, count = colours & colours - 1, count + 1
-    least = HUB_SHARES / _share(sim.states[slot], sim.states[other])
-    may_be = count > least and not sim.states[slot].stays_soft and _partners_with(sim, slot, other) > least
+    may_be = count * _share(sim.states[slot], sim.states[other]) > HUB_SHARES
     return may_be and cargo_of(sim, slot) > 0.0 and _is_in_shallow_heap(sim, slot)
-
-
-@helper
-def _partners_with(sim: Simulation, slot: int, other: int) -> int:
-    """How many dynamic bodies one has soft contacts with, once it has one with another."""
-    solver, count, colours = sim.solver, 1, sim.solver.colours[slot + 1] & MOVABLE_COLOURS
-    sim.clock.stamp += 1
-    sim.slot_marks[other] = sim.clock.stamp
-    while colours:
-        partner, colours = partner_of(solver, slot + 1, first_lane(colours)) - 1, colours & colours - 1
-        count += sim.slot_marks[partner] != sim.clock.stamp
-        sim.slot_marks[partner] = sim.clock.stamp
-    return count
 
 
 @helper
@@ -71,31 +55,17 @@ def cargo_of(sim: Simulation, slot: int) -> float:
     """At most the mass of all that a hub touches; 0 for any other body."""
     state, xx, xy, yy, count, least = sim.states[slot], 0, 0, 0, 0, math.inf
     link = state.first_link if state.level == 0 and not state.stays_soft else 0
-    _count_contacts(sim, link)
     while link:
         index, other, link = follow_link(sim, link)
         pair, theirs = sim.pairs[index], sim.states[other]
         if pair.held and theirs.mode > KINEMATIC:
-            contact, parts = (
-                contact_at(sim.solver, sim.solver.places[index]),
-                _PARTS / sim.solver.roots[other],
-            )
+            contact = contact_at(sim.solver, sim.solver.places[index])
             nx, ny = (contact.nx, contact.ny) if contact.owner else (pair.nx, pair.ny)
-            x, y = parts * _share(state, theirs) * nx, parts * _share(state, theirs) * ny
+            x, y = _PARTS * _share(state, theirs) * nx, _PARTS * _share(state, theirs) * ny
             xx, xy, yy = xx + int(x * nx), xy + int(x * ny), yy + int(y * ny)
             count, least = count + 1, min(least, theirs.inverse_mass)
     greatest_eigenvalue = 0.5 * (xx + yy) + length(0.5 * (xx - yy), float(xy))
     return count / least if greatest_eigenvalue > _PARTS * HUB_SHARES else 0.0
-
-
-@inlined
-def _count_contacts(sim: Simulation, first: int) -> None:
-    """Note in `roots`, for the slot at the far end of each link of a list, how many of those are held."""
-    for is_counting in (False, True):
-        link = first + 0
-        while link:
-            index, other, link = follow_link(sim, link)
-            sim.solver.roots[other] = sim.solver.roots[other] + sim.pairs[index].held if is_counting else 0
 
 
 @inlined

@@ -50,7 +50,7 @@ def choose_members(sim: Simulation, root: int) -> int:
         if not _is_last_layer(sim, first, passed):
             for i in range(first, passed):
                 _pass_burden_on(sim, island.laden[i])
-    if has_contacts and _may_rock(sim):
+    if has_contacts and _needs_whole_heap(sim):
         _take_in_rest(sim)
     for i in range(survey.chosen):
         slot = island.chosen[i].slot
@@ -60,19 +60,23 @@ def choose_members(sim: Simulation, root: int) -> int:
 
 
 @inlined
-def _may_rock(sim: Simulation) -> bool:
-    """Whether a burden, an overload or an anchored linkage is on a hull, in a heap that has not flowed."""
-    survey, anchored, has_hull = sim.island.survey, 0, False
+def _needs_whole_heap(sim: Simulation) -> bool:
+    """In a heap that has not flowed: under a burden, or with an overload or an anchored linkage on a hull.
+
+    Soft storeys of hulls may rock for ever. Walls keep a burden from spreading among balls.
+    """
+    survey, anchored, has_bearer, has_hull = sim.island.survey, 0, False, False
     for i in range(survey.chosen):
         state = sim.states[sim.island.chosen[i].slot]
-        anchored += state.is_anchored
-        has_hull |= state.noncircular and state.level == 0 and not state.is_anchored
-    return has_hull and (survey.burden > 0.0 or survey.is_overloaded or anchored > 1)
+        bears = state.level == 0 and not state.is_anchored
+        anchored, has_bearer = anchored + state.is_anchored, has_bearer | bears
+        has_hull |= bears and state.noncircular
+    return (has_bearer and survey.burden > 0.0) or (has_hull and (survey.is_overloaded or anchored > 1))
 
 
 @helper
 def _take_in_rest(sim: Simulation) -> None:
-    """Burden the whole heap if it is simple. Soft storeys may rock for ever."""
+    """Burden the whole heap if it is simple."""
     island, survey, done = sim.island, sim.island.survey, 0
     before, junctions = survey.chosen, 0
     while done < survey.chosen and junctions <= SMALL_HEAP:

@@ -10,6 +10,7 @@ from carom.engine.core.records import NONE, Index, Table
 from carom.engine.solver.contacts import (
     COLOURS,
     FIRST_FIXED_COLOUR,
+    MOVABLE_COLOURS,
     SHELVES_PER_COLOUR,
     Block,
     ContactSolver,
@@ -45,6 +46,14 @@ def partner_of(solver: ContactSolver, body: int, colour: int) -> int:
     contact = contact_of(solver, body, colour)
     partner: int = contact.a + contact.b - body
     return partner
+
+
+@inlined
+def has_three_partners(solver: ContactSolver, body: int) -> bool:
+    """Or more: contacts with dynamic bodies."""
+    colours = solver.colours[body] & MOVABLE_COLOURS
+    colours &= colours - 1
+    return colours & colours - 1 != 0
 
 
 @inlined

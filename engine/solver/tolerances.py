@@ -30,9 +30,10 @@ TWIN_POINTS = 1e-3
 # A manifold may turn with its face by its range over this. Its threshold depends on where its normal points.
 FACE_TURN_SHARE = 0.125
 # A point may lie so many of its contact's margins beyond the end of its face. One that is lower than the
-# other must keep further in, by up to the second figure.
+# other must keep further in, by up to the second figure. A higher one gets a share of its height on top.
 OVERHANG_MARGINS = 4.0
 TIPPING_MARGINS = 6.0
+RAISED_OVERHANG = 0.25
 # When substeps get longer, the last impulses grow with them by at most this factor. Those of a
 # sliver of time say nothing about forces.
 MOST_GROWTH = 4.0

@@ -12,7 +12,7 @@ from carom.engine.core.records import Index, Table
 from carom.engine.solver.blocks import FAR, set_masses
 from carom.engine.solver.colouring import list_owners, prefetch_block
 from carom.engine.solver.contacts import STALE_LINES, Block, ContactSolver
-from carom.engine.solver.tolerances import FACE_TURN_SHARE, OVERHANG_MARGINS, TIPPING_MARGINS
+from carom.engine.solver.tolerances import FACE_TURN_SHARE, OVERHANG_MARGINS, RAISED_OVERHANG, TIPPING_MARGINS
 
 Poses = tuple[Lanes, Lanes, Lanes, Lanes]
 """Where a is from b, and the angles of both."""
@@ -42,22 +42,14 @@ def track_manifolds(solver: ContactSolver, stale: Table[Index]) -> int:
         gap, moves = smaller(first, second), strayed > block.margin
         due = bits_of((gap > block.parting) | ((block.parting >= math.inf) & (pressure > 0.0)))
         if bits_of(moves):
-            left, poses = where(abs(gap) < block.farthest, block.range, 0.0), (dx, dy, angle_a, angle_b)
-            on_face, on_corner = abs(block.side) > 0.0, abs(block.side) <= 0.0
-            if not two_points:
-                turns = moves & on_corner & (block.extent_b <= 0.0) & (left > 0.0)
-                _set_normals(block, turns, dx, dy, poses)  # That is all for two balls.
-                on_corner = on_corner & (block.extent_b > 0.0)
-            if bits_of(moves & on_corner):
-                left = where(on_corner, left - strayed, left)
-                _turn_corners(block, two_points, moves & on_corner & (left > 0.0), poses)
-            if two_points:
-                left = where(on_face, _turn_hulls(block, moves & on_face, left, poses, first - second), left)
-            elif bits_of(moves & on_face):
-                left = where(on_face, _turn_balls(block, moves & on_face, left, poses), left)
+            left = where(abs(gap) < block.farthest, block.range, 0.0)
+            left = _turn(block, two_points, moves, left, (dx, dy, angle_a, angle_b), strayed, first - second)
             link.has_new_arms = two_points or bits_of(block.extent_b > 0.0) != 0
-            block.range = where(moves, larger(left, 0.0), block.range)
-            due |= bits_of(moves & (left <= 0.0))
+            block.range, due = (
+                where(moves, larger(left, 0.0), block.range),
+                due | bits_of(moves & (left <= 0.0)),
+            )
+            _raise_thresholds(block, moves)
         if due:
             block.separation, count = gap, list_owners(block, due, stale, count)
     return count
@@ -70,6 +62,37 @@ def renew_masses(solver: ContactSolver) -> None:
         if link.has_new_arms:
             link.has_new_arms = False
             set_masses(solver.blocks[solver.order[i]], link.shelf & 1 != 0)
+
+
+@inlined
+def _raise_thresholds(block: Block, moves: Mask[Lanes]) -> None:
+    """To what their loads take away in a tick. Or a contact that has been buried would go on rebounding."""
+    response = where(block.inverse_mass_b > 0.0, block.inverse_mass_b, block.inverse_mass_a)
+    speed = smaller(block.tick_impulse, block.last_impulse) * smaller(block.inverse_mass_a, response)
+    block.threshold = where(moves, larger(block.threshold, speed), block.threshold)
+
+
+@inlined
+def _turn(
+    block: Block, two_points: bool, moves: Mask[Lanes], left: Lanes, poses: Poses, strayed: Lanes, rise: Lanes
+) -> Lanes:
+    """Turn the lanes that have range enough, and return what is left of it.
+
+    The first point's gap is greater than the second's by `rise`.
+    """
+    on_face, on_corner = abs(block.side) > 0.0, abs(block.side) <= 0.0
+    if not two_points:
+        are_balls = on_corner & (block.extent_b <= 0.0)
+        _set_normals(block, moves & are_balls & (left > 0.0), poses[0], poses[1], poses)
+        on_corner = on_corner & (block.extent_b > 0.0)
+    if bits_of(moves & on_corner):
+        left = where(on_corner, left - strayed, left)
+        _turn_corners(block, two_points, moves & on_corner & (left > 0.0), poses)
+    if two_points:
+        left = where(on_face, _turn_hulls_on_faces(block, moves & on_face, left, poses, rise), left)
+    elif bits_of(moves & on_face):
+        left = where(on_face, _turn_balls_on_faces(block, moves & on_face, left, poses), left)
+    return left
 
 
 @helper
@@ -111,8 +134,7 @@ def _rotation(angle: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def _turn_balls(block: Block, moves: Mask[Lanes], left: Lanes, poses: Poses) -> Lanes:
-    """Turn the lanes of balls on faces that have range enough, and return what is left of it."""
+def _turn_balls_on_faces(block: Block, moves: Mask[Lanes], left: Lanes, poses: Poses) -> Lanes:
     dx, dy, _, angle_b = poses
     turn = angle_b - block.angle_b
     left -= _wear(turn)
@@ -125,8 +147,7 @@ def _turn_balls(block: Block, moves: Mask[Lanes], left: Lanes, poses: Poses) -> 
 
 
 @inlined
-def _turn_hulls(block: Block, moves: Mask[Lanes], left: Lanes, poses: Poses, rise: Lanes) -> Lanes:
-    """Likewise. The first point's gap is greater than the second's by `rise`."""
+def _turn_hulls_on_faces(block: Block, moves: Mask[Lanes], left: Lanes, poses: Poses, rise: Lanes) -> Lanes:
     (dx, dy, angle_a, angle_b), is_ours = poses, block.side < 0.0
     turn_a, turn_b = angle_a - block.angle_a, angle_b - block.angle_b
     turn = where(is_ours, turn_a, turn_b)
@@ -147,12 +168,20 @@ def _turn_hulls(block: Block, moves: Mask[Lanes], left: Lanes, poses: Poses, ris
         where(turns & is_ours, block.lever_a + apart, block.lever_b),
     )
     block.angle_a, block.angle_b = where(turns, angle_a, block.angle_a), where(turns, angle_b, block.angle_b)
-    first = abs(where(is_ours, block.arm_a, block.arm_b) - block.face_middle) - block.face_reach
+    first = abs(where(is_ours, block.arm_a, block.arm_b) - block.face_middle)
     second = abs(where(is_ours, block.second_arm_a, block.second_arm_b) - block.second_face_middle)
-    # A raised point may go further. A low one with no reach is the face's corner, over which a body tips.
-    tipping = -TIPPING_MARGINS * block.margin
-    beyond = larger(first - larger(rise, tipping), second - block.second_face_reach - larger(-rise, tipping))
-    return where(beyond > OVERHANG_MARGINS * block.margin, 0.0, left)
+    is_off = first > block.face_reach + _overhang(block, rise)
+    return where(is_off | (second > block.second_face_reach + _overhang(block, -rise)), 0.0, left)
+
+
+@inlined
+def _overhang(block: Block, rise: Lanes) -> Lanes:
+    """How far a point may go beyond its reach, if it is so much higher than the other.
+
+    One with no reach that is clearly lower may not at all. The body tips over the face's corner there.
+    """
+    more = larger(smaller(rise, RAISED_OVERHANG * rise), -TIPPING_MARGINS * block.margin)
+    return OVERHANG_MARGINS * block.margin + more
 
 
 @inlined

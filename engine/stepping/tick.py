@@ -7,6 +7,7 @@ from carom.engine.character.walking import find_ground
 from carom.engine.constraints.assembly import is_outside, take_turns
 from carom.engine.constraints.blows import follow_blows
 from carom.engine.constraints.bodies import apply_forces, lay_segments, prepare_bodies
+from carom.engine.constraints.buckling import review_columns
 from carom.engine.constraints.compression import review_loads
 from carom.engine.constraints.hits import absorb_impacts, take_impacts
 from carom.engine.constraints.islands import solve_around
@@ -63,6 +64,7 @@ def tick(sim: Simulation, end: float) -> None:
         sort_slots(sim.stepped, sim.counts.stepped, sim.keys)  # For speed alone.
     if number % LOAD_TICKS == 0:
         review_loads(sim, h)
+        review_columns(sim, h)
     clock.stamp += 1
     load_platforms(sim, False)
     _move_characters(sim)

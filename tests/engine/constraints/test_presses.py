@@ -124,6 +124,13 @@ def test_a_piston_stalls_on_a_heap_of_balls(system, force):
     assert piston.contact_impulse == pytest.approx(force + piston.mass * G, rel=0.02)
 
 
+@pytest.mark.parametrize("force", range(600_000, 1_400_000, 100_000))
+def test_a_pressed_heap_of_balls_does_not_give_way_once_it_has_settled(force):
+    world, balls, _ = cylinder(ExactSystem, force)
+    play(world, 5)
+    assert balls.contacts().depth.max() < 0.025 * 20
+
+
 def test_a_pressed_heap_goes_on_alike_in_a_copy_and_from_a_file():
     world, _, _ = cylinder(ExactSystem, 1e7)
     for _ in range(12):

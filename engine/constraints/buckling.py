@@ -1,0 +1,54 @@
+"""Finds columns of hulls that are about to buckle on their soft contacts, and gives them to the direct solve.
+
+The load that buckles a column falls with the square of its length (Euler, 1744). Until it leans, its
+manifolds do not turn, so it cannot buckle. If it turns fast it topples anyway, at less cost in the soft step.
+"""
+
+from carom.engine.constraints.compression import list_loaded, load_on
+from carom.engine.constraints.tables import Simulation
+from carom.engine.constraints.tolerances import BUCKLING_LOAD, LEAN, LEAST_OVERLOAD, LOAD_TICKS
+from carom.engine.core.kernel import helper, inlined
+from carom.engine.scene.nearby import review_pair
+from carom.engine.scene.policy import yields
+from carom.engine.solver.colouring import contact_at, has_three_partners
+from carom.engine.solver.union_find import root_of, unite
+
+# How a column stands, by the worst of its contacts.
+_UPRIGHT, _LEANS, _TOPPLES = range(3)
+
+
+@helper
+def review_columns(sim: Simulation, h: float) -> None:
+    solver, lengths, stances = sim.solver, sim.found, sim.solver.batch.bodies
+    count = _unite_columns(sim, list_loaded(sim, h, LEAST_OVERLOAD))
+    for i in range(count):
+        body = contact_at(solver, solver.places[sim.stale[i]]).a
+        lengths[root_of(solver.roots, body)], stances[root_of(solver.roots, body)] = 1, _UPRIGHT
+    for i in range(count):
+        contact = contact_at(solver, solver.places[sim.stale[i]])
+        root, least = root_of(solver.roots, contact.a), LEAN * contact.margin / contact.extent_a
+        leans = abs(solver.poses[contact.a].angle - contact.angle_a) > least
+        topples = abs(solver.velocities[contact.a].angle) * LOAD_TICKS * h > least
+        lengths[root] += 1
+        stances[root] = max(stances[root], _LEANS * leans, _TOPPLES * topples)
+    for i in range(count):
+        pair, contact = sim.pairs[sim.stale[i]], contact_at(solver, solver.places[sim.stale[i]])
+        root = root_of(solver.roots, contact.a)
+        buckles = stances[root] == _LEANS and load_on(contact, h) * lengths[root] ** 2 > BUCKLING_LOAD
+        if buckles and not (sim.states[pair.a].stays_soft or yields(sim, pair)):
+            review_pair(sim, pair)
+            pair.burdened = True
+
+
+@inlined
+def _unite_columns(sim: Simulation, count: int) -> int:
+    """Keep in `stale` the contacts whose bodies are no junctions, and count them."""
+    solver, kept = sim.solver, 0
+    for i in range(count):
+        contact, sim.stale[kept] = contact_at(solver, solver.places[sim.stale[i]]), sim.stale[i]
+        solver.roots[contact.a], solver.roots[contact.b] = contact.a, contact.b
+        kept += not (has_three_partners(solver, contact.a) | has_three_partners(solver, contact.b))
+    for i in range(kept):
+        contact = contact_at(solver, solver.places[sim.stale[i]])
+        unite(solver.roots, contact.a, contact.b)
+    return kept
