@@ -1,4 +1,4 @@
-"""Prints the frames of scenes that the direct solve finds hard: python benchmarks/tangles.py"""
+"""Prints the frames of scenes that the solver finds hard: python benchmarks/tangles.py"""
 
 import itertools
 import time
@@ -18,6 +18,7 @@ from carom import (
     Layers,
     Mass,
     Motor,
+    Polygon,
     Position,
     Restitution,
     Rotation,
@@ -100,6 +101,16 @@ def tank() -> World:
     return world
 
 
+def brackets() -> World:
+    """Each is an L, and so has two colliders."""
+    world, random = new_world(300), np.random.default_rng(1)
+    outline = [(-12, -12), (12, -12), (12, -4), (-4, -4), (-4, 12), (-12, 12)]
+    places = [(36 * (n % 16 - 7.5), 20 + 36 * (n // 16)) for n in range(400)]
+    columns = {Position: places, Rotation: random.uniform(0, 7, 400)}
+    world.spawn_many(columns, Spin(0), Polygon(outline), Friction(0.6))
+    return world
+
+
 def report(label: str, world: World, seconds: int) -> None:
     times = [time.thread_time()]
     for _ in range(60 * seconds):
@@ -118,5 +129,6 @@ if __name__ == "__main__":
     report("A string that falls into a jar", string(), 5)
     report("A curtain that is gathered up", curtain(), 5)
     report("A tank on a tread", tank(), 5)
+    report("400 concave bodies that fall in a heap", brackets(), 3)
     for count in (30, 100):
         report(f"{count} fragments on one spot", fragments(count), 2)

@@ -1,6 +1,6 @@
 """Finds columns of hulls that are about to buckle on their soft contacts, and gives them to the direct solve.
 
-The load that buckles a column falls with the square of its length (Euler, 1744). Until it leans, its
+The mean load that buckles a column falls with the square of its length (Euler, 1744). Until it leans, its
 manifolds do not turn, so it cannot buckle. If it turns fast it topples anyway, at less cost in the soft step.
 """
 
@@ -19,22 +19,23 @@ _UPRIGHT, _LEANS, _TOPPLES = range(3)
 
 @helper
 def review_columns(sim: Simulation, h: float) -> None:
-    solver, lengths, stances = sim.solver, sim.found, sim.solver.batch.bodies
+    solver, lengths, stances, loads = sim.solver, sim.found, sim.solver.batch.bodies, sim.keys
     count = _unite_columns(sim, list_loaded(sim, h, LEAST_OVERLOAD))
     for i in range(count):
-        body = contact_at(solver, solver.places[sim.stale[i]]).a
-        lengths[root_of(solver.roots, body)], stances[root_of(solver.roots, body)] = 1, _UPRIGHT
+        root = root_of(solver.roots, contact_at(solver, solver.places[sim.stale[i]]).a)
+        lengths[root], stances[root], loads[root].item = 1, _UPRIGHT, 0
     for i in range(count):
         contact = contact_at(solver, solver.places[sim.stale[i]])
         root, least = root_of(solver.roots, contact.a), LEAN * contact.margin / contact.extent_a
         leans = abs(solver.poses[contact.a].angle - contact.angle_a) > least
         topples = abs(solver.velocities[contact.a].angle) * LOAD_TICKS * h > least
         lengths[root] += 1
+        loads[root].item += int(min(load_on(contact, h), BUCKLING_LOAD))  # Whole numbers, in any order.
         stances[root] = max(stances[root], _LEANS * leans, _TOPPLES * topples)
     for i in range(count):
         pair, contact = sim.pairs[sim.stale[i]], contact_at(solver, solver.places[sim.stale[i]])
         root = root_of(solver.roots, contact.a)
-        buckles = stances[root] == _LEANS and load_on(contact, h) * lengths[root] ** 2 > BUCKLING_LOAD
+        buckles = stances[root] == _LEANS and loads[root].item * lengths[root] > BUCKLING_LOAD
         if buckles and not (sim.states[pair.a].stays_soft or yields(sim, pair)):
             review_pair(sim, pair)
             pair.burdened = True

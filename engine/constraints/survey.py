@@ -76,7 +76,7 @@ def _needs_whole_heap(sim: Simulation) -> bool:
 
 @helper
 def _take_in_rest(sim: Simulation) -> None:
-    """Burden the whole heap if it is simple."""
+    """Burden the whole heap if it is simple. In any other, an overloaded column stays as rigid as it is."""
     island, survey, done = sim.island, sim.island.survey, 0
     before, junctions = survey.chosen, 0
     while done < survey.chosen and junctions <= SMALL_HEAP:
@@ -87,11 +87,10 @@ def _take_in_rest(sim: Simulation) -> None:
         while colours:
             choose(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1)
             colours &= colours - 1
-    if junctions > SMALL_HEAP:
-        survey.chosen = before
-    else:
-        for i in range(survey.chosen):
-            island.chosen[i].is_laden = True
+    is_simple = junctions <= SMALL_HEAP
+    survey.chosen = survey.chosen if is_simple else before
+    for i in range(survey.chosen if is_simple or (survey.is_overloaded and survey.sources == 0) else 0):
+        island.chosen[i].is_laden |= is_simple or not is_junction(sim, island.chosen[i].slot)
 
 
 @inlined

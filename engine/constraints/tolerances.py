@@ -66,10 +66,10 @@ MOST_BREADTH = 1500
 # A heap of so many bodies is cheap even as one layer, and a calm one with so many junctions.
 SMALL_HEAP = 38
 # A contact of two hulls is overloaded if its force would part them by so many sizes a second squared, which
-# compresses it by 1.3% of a size. In a column that leans it is at the second figure over the square of its
-# bodies, which is half of what buckles it under its own weight, but at no less than the third.
+# compresses it by 1.3% of a size. A column that leans is once the sum of such loads times its bodies comes
+# to the second figure, which is half of what buckles it under its own weight. Loads under the third are none.
 OVERLOAD = 6400.0
-BUCKLING_LOAD = 8.5e5
+BUCKLING_LOAD = 3.6e5
 LEAST_OVERLOAD = 400.0
 # It leans if a body has turned by this share of a margin, and topples if it does between two looks.
 LEAN = 0.125

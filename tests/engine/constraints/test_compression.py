@@ -71,6 +71,33 @@ def test_a_slender_tower_that_is_nudged_does_not_buckle(system, size, count):
     assert tuple(crates[-1][Position]) == near((0, (count - 0.5) * size), 0.25 * size)
 
 
+@pytest.mark.parametrize(("rows", "masses"), [(12, [1] * 30), (8, [1] * 13 + [16])])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_slender_tower_on_a_large_heap_does_not_buckle(rows, masses, seed):
+    """Its middle is within 5 px of that of its foot, with 16 to spare."""
+    world, _ = on_floor(ExactSystem(), ROUGH)
+    for row in range(rows):
+        for n in range(rows - row):
+            crate_at(world, (35 * (n - (rows - row - 1) / 2), 16 + 32 * row), (0, 0), ROUGH)
+    offsets = np.random.default_rng(seed).uniform(-2.5, 2.5, len(masses))
+    for n, (x, mass) in enumerate(zip(offsets, masses, strict=True)):
+        top = crate_at(world, (x, 16 + 32 * (rows + n)), (0, 0), ROUGH, Mass(mass))
+    play(world, 15)
+    assert top[Position].x == near(0, 16)
+
+
+@each_system
+def test_a_stack_of_combs_comes_to_rest_where_it_stands(system):
+    world, _ = on_floor(system(), ROUGH)
+    teeth = [(x + dx, y) for x in range(-75, 60, 20) for dx, y in [(0, -10), (10, -10), (10, 0), (20, 0)]]
+    outline = [*teeth, (65, -10), (75, -10), (75, 10), (-75, 10)]
+    places = [(n % 3 - 1, 10 + 20 * n) for n in range(8)]
+    combs = [world.spawn(Position(*place), Spin(0), Polygon(outline), ROUGH) for place in places]
+    play(world, 5)
+    assert world.at_rest
+    assert np.array([tuple(comb[Position]) for comb in combs]) == near(np.array(places), 0.5)
+
+
 @each_system
 def test_a_tower_keeps_its_height_in_a_lift_that_speeds_up(system):
     world = World(system(), gravity=(0, -G))

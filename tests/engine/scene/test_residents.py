@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from carom import ExactSystem, Friction, HingeJoint, Mass, Position, Restitution, Velocity
+from carom import ExactSystem, Friction, HingeJoint, Mass, Polygon, Position, Restitution, Spin, Velocity
 from carom.engine.ecs.state import state_of
 from support import G, ball_at, crate_at, each_system, near, on_floor
+from support.tables import check_tables
 
 
 def rubble_and_chains(system, seed):
@@ -37,6 +38,27 @@ def test_a_world_whose_residents_are_evicted_in_every_frame_stays_the_same(syste
         assert world.checksum() == quiet.checksum()
         residents = max(residents, np.count_nonzero(state_of(quiet).workspace.sim.residence))
     assert residents > 12 and breaks
+
+
+def brackets(system):
+    world, _ = on_floor(system(), Friction(0.6))
+    outline = [(-12, -12), (12, -12), (12, -4), (-4, -4), (-4, 12), (-12, 12)]
+    for n in range(24):
+        world.spawn(Position(30 * (n % 4) + n // 4, 20 + 36 * (n // 4)), Spin(n % 5 - 2), Polygon(outline))
+    return world
+
+
+@each_system
+def test_a_heap_of_concave_bodies_that_are_evicted_in_every_frame_stays_the_same(system):
+    quiet, world, residents = brackets(system), brackets(system), 0
+    for _ in range(120):
+        world = world.copy()
+        quiet.step(1 / 60)
+        world.step(1 / 60)
+        check_tables(quiet)
+        assert world.checksum() == quiet.checksum()
+        residents = max(residents, np.count_nonzero(state_of(quiet).workspace.sim.residence))
+    assert residents > 12
 
 
 def test_a_ball_that_is_thrown_off_another_keeps_to_one_parabola_and_becomes_exact():
