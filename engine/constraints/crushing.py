@@ -6,7 +6,7 @@ from carom.engine.core.kernel import helper
 from carom.engine.scene.body_tables import KINEMATIC
 from carom.engine.scene.identity import ids_of
 from carom.engine.scene.pair_tables import Pair
-from carom.engine.scene.pairs import release_pair
+from carom.engine.scene.pairs import follow_link, release_pair
 from carom.engine.scene.policy import give_of
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.touches import separate
@@ -36,6 +36,20 @@ def note_crushed(sim: Simulation) -> None:
         for i in range(sim.island.extent.count):
             if rows[i].role == FIRST_POINT and rows[i].b != GROUND:
                 sim.pairs[rows[i].owner].displaced |= _is_deep(sim, sim.pairs[rows[i].owner])
+
+
+@helper
+def is_pushed_together(sim: Simulation, pair: Pair) -> bool:
+    """Whether both are dynamic, and a kinematic body has a contact with either."""
+    if sim.states[pair.b].mode <= KINEMATIC:
+        return False
+    for slot in (pair.a, pair.b):
+        link = sim.states[slot].first_link
+        while link:
+            index, other, link = follow_link(sim, link)
+            if sim.pairs[index].held and sim.states[other].mode == KINEMATIC:
+                return True
+    return False
 
 
 @helper

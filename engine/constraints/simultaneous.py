@@ -328,6 +328,7 @@ def _solve_again(sim: Simulation) -> None:
     for i in range(1, sim.island.extent.size):
         store(sim.island.members[i], load(sim.island.loads[i].velocity))
     solve_island(sim)
+    yield_if_wedged(sim)
 
 
 @helper

@@ -24,8 +24,9 @@ LEEWAY = 1e-3
 # However hard it is pressed, a ball's centre keeps this far from a rigid wall.
 CORE = 0.5
 # A kinematic body that has pressed another this deep into something static passes through it instead.
+# Two that it has pressed so deep into each other are moved apart, since their spring would fire them off.
 CRUSHED_DEPTH = 0.2
-# So does one that is that deep in the other itself, if it pushes at the wall with more than this cosine.
+# It also passes once it is that deep in the other, if it pushes at the wall with more than this cosine.
 OPPOSED = 0.9
 # What it wedges may gain at once this many times the energy that its island has at the speed of the push.
 MOST_WEDGING = 25.0

@@ -4,7 +4,7 @@ The rows of a nearly straight column promise any way out, for an endless speed s
 show, the contacts are regularised as overstretched joints are: each becomes a stiff damper. Walls stay rigid.
 """
 
-from carom.engine.constraints.assembly import solve_island
+from carom.engine.constraints.assembly import driven_speed, solve_island
 from carom.engine.constraints.tables import SECOND_POINT, Simulation
 from carom.engine.constraints.tolerances import MOST_WEDGING
 from carom.engine.core.kernel import helper, inlined
@@ -43,5 +43,6 @@ def _measure_push(sim: Simulation) -> tuple[float, float]:
     for i in range(island.extent.count if island.task.has_contacts or island.task.struck else 0):
         row = island.rows[i]
         if row.role <= SECOND_POINT and row.b == GROUND and not row.is_static and row.impulse > 0.0:
-            work, speed = work + row.impulse * row.target, max(speed, abs(row.target))
+            push = driven_speed(sim, sim.pairs[row.owner].b, (row.of_b.x, row.of_b.y, row.of_b.angle))
+            work, speed = work + row.impulse * push, max(speed, abs(push))
     return work, speed

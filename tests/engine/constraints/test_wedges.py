@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from carom import Box, Circle, Kinematic, Position, Segment, Spin, Velocity, World
+from carom import Box, Circle, ExactSystem, Kinematic, Position, Restitution, Segment, Spin, Velocity, World
 from support import G, ball_at, each_rigid_system, each_system, near, room
 
 
@@ -23,6 +23,34 @@ def test_a_row_that_is_crushed_against_a_wall_is_not_fired_off(system, shape, sp
         # One solve may give one of the eight 5 sqrt(8) times the speed, and a tick may have several.
         assert np.hypot(*row[Velocity].T).max() < 100 * speed
     assert (abs(row[Position] - 100) < 100).all()
+
+
+def fastest_in_press(count, shape, size, speed, restitution):
+    """The row lies on a floor, and the press closes all the way to the wall."""
+    world = World(ExactSystem(), gravity=(0, -G))
+    world.spawn(Position(0, -20), Box(8000, 40))
+    world.spawn(Position(20, 500), Box(40, 1000))
+    places = [(-1.02 * size * (n + 0.5), size / 2) for n in range(count)]
+    row = world.spawn_many({Position: places}, Spin(0), shape, Restitution(restitution))
+    way, fastest = 1.02 * size * count + 10, 0
+    world.spawn(Position(-way - 20, 100), Box(40, 200), Kinematic(), Velocity(speed, 0))
+    while world.time < way / speed:
+        world.step(1 / 60)
+        fastest = max(fastest, np.hypot(*row[Velocity].T).max())
+    return fastest
+
+
+@pytest.mark.parametrize("count", range(3, 13))
+def test_a_wedge_that_only_a_rebound_closes_fires_no_box_off(count):
+    for speed in range(150, 400, 25):
+        assert fastest_in_press(count, Box(24, 24), 24, speed, 0.6) < 100 * speed
+
+
+@pytest.mark.parametrize("count", range(3, 8))
+def test_balls_that_are_pressed_slowly_into_one_spot_keep_no_spring_to_fire_them(count):
+    """A spring of 700 rad/s that is compressed by a fifth gives 140 sizes a second, and the next as much."""
+    for speed in range(40, 120, 20):
+        assert fastest_in_press(count, Circle(15), 30, speed, 0) < 280 * 30
 
 
 @each_rigid_system
