@@ -30,6 +30,8 @@ CRUSHED_DEPTH = 0.2
 OPPOSED = 0.9
 # What it wedges may gain at once this many times the energy that its island has at the speed of the push.
 MOST_WEDGING = 25.0
+# Its contacts are softened for that at most so many times in one solve.
+WEDGE_SOLVES = 3
 # Overlap is removed by this share a tick, but no faster than this many sizes a second.
 CORRECTION_SHARE = 0.2
 CORRECTION_SPEED = 10.0

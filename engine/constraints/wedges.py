@@ -6,7 +6,7 @@ show, the contacts are regularised as overstretched joints are: each becomes a s
 
 from carom.engine.constraints.assembly import driven_speed, solve_island
 from carom.engine.constraints.tables import SECOND_POINT, Simulation
-from carom.engine.constraints.tolerances import MOST_WEDGING
+from carom.engine.constraints.tolerances import MOST_WEDGING, WEDGE_SOLVES
 from carom.engine.core.kernel import helper, inlined
 from carom.engine.solver.rows import GROUND, greatest_lack, restore_velocities
 
@@ -14,26 +14,37 @@ from carom.engine.solver.rows import GROUND, greatest_lack, restore_velocities
 @helper
 def yield_if_wedged(sim: Simulation) -> None:
     """Solve an island again, if a push has given its loose bodies far more speed than it has itself."""
-    island, (work, speed) = sim.island, _measure_push(sim)
-    if work <= 0.0:
-        return
-    mass = gain = 0.0
+    island, softness = sim.island, 0.0
+    for _ in range(WEDGE_SOLVES):
+        work, speed = _measure_push(sim)
+        if work <= 0.0:
+            return
+        mass, gain = _measure_gain(sim)
+        excess = min(work, gain) / (MOST_WEDGING * 0.5 * mass * speed * speed)
+        if not excess > 1.0:
+            return
+        # The first guess is for one contact that pushes.
+        softness = max(greatest_lack(island) / (MOST_WEDGING * mass * speed), 2.0 * excess * softness)
+        restore_velocities(island)
+        for i in range(island.extent.count):
+            row = island.rows[i]
+            row.impulse = min(max(0.0, row.least), row.most)
+            if row.role <= SECOND_POINT and not row.is_static:
+                row.softness = max(row.softness, softness)
+        island.extent.factorised = False
+        solve_island(sim)
+
+
+@inlined
+def _measure_gain(sim: Simulation) -> tuple[float, float]:
+    """The island's mass, and the energy that its loose members have gained."""
+    island, mass, gain = sim.island, 0.0, 0.0
     for i in range(1, island.extent.size):
         after, before = island.members[i], island.members[i].saved
         mass += 1.0 / after.inverse_mass
         if not sim.states[after.owner].first_joint:  # A lever may well be that fast.
             gain += 0.5 * (after.vx**2 + after.vy**2 - before.x**2 - before.y**2) / after.inverse_mass
-    if not min(work, gain) > MOST_WEDGING * 0.5 * mass * speed * speed:
-        return
-    softness = greatest_lack(island) / (MOST_WEDGING * mass * speed)
-    restore_velocities(island)
-    for i in range(island.extent.count):
-        row = island.rows[i]
-        row.impulse = min(max(0.0, row.least), row.most)
-        if row.role <= SECOND_POINT and not row.is_static:
-            row.softness = max(row.softness, softness)
-    island.extent.factorised = False
-    solve_island(sim)
+    return mass, gain
 
 
 @inlined
