@@ -141,7 +141,7 @@ def make_friction(
 
 @helper
 def solve_island(sim: Simulation) -> None:
-    task = sim.island.task
+    task, sim.island.extent.is_contradictory = sim.island.task, False
     is_satisfied = (task.jointed and solve_dual(sim.island)) or solve(sim.island)
     if not is_satisfied and (task.jointed or task.is_dead):
         uphold_walls(sim.island)  # Unlike an overlap, a joint or a crush may ask for any speed.

@@ -2,6 +2,7 @@
 
 The rows of a nearly straight column promise any way out, for an endless speed sideways. Where such speeds
 show, the contacts are regularised as overstretched joints are: each becomes a stiff damper. Walls stay rigid.
+So they are where there is no way out, since such rows have endless impulses, which the soft step would use.
 """
 
 from carom.engine.constraints.assembly import driven_speed, solve_island
@@ -13,14 +14,15 @@ from carom.engine.solver.rows import GROUND, greatest_lack, restore_velocities
 
 @helper
 def yield_if_wedged(sim: Simulation) -> None:
-    """Solve an island again, if a push has given its loose bodies far more speed than it has itself."""
+    """Solve an island again, if a push has crushed its loose bodies, or sped them up far too much."""
     island, softness = sim.island, 0.0
     for _ in range(WEDGE_SOLVES):
         work, speed = _measure_push(sim)
         if work <= 0.0:
             return
         mass, gain = _measure_gain(sim)
-        excess = min(work, gain) / (MOST_WEDGING * 0.5 * mass * speed * speed)
+        spent = work if island.extent.is_contradictory else min(work, gain)
+        excess = spent / (MOST_WEDGING * 0.5 * mass * speed * speed)
         if not excess > 1.0:
             return
         # The first guess is for one contact that pushes.

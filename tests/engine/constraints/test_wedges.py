@@ -3,7 +3,20 @@
 import numpy as np
 import pytest
 
-from carom import Box, Circle, ExactSystem, Kinematic, Position, Restitution, Segment, Spin, Velocity, World
+from carom import (
+    Box,
+    Chain,
+    Circle,
+    ExactSystem,
+    Friction,
+    Kinematic,
+    Position,
+    Restitution,
+    Segment,
+    Spin,
+    Velocity,
+    World,
+)
 from support import G, ball_at, each_rigid_system, each_system, near, room
 
 
@@ -51,6 +64,20 @@ def test_balls_that_are_pressed_slowly_into_one_spot_keep_no_spring_to_fire_them
     """A spring of 700 rad/s that is compressed by a fifth gives 140 sizes a second, and the next as much."""
     for speed in range(40, 120, 20):
         assert fastest_in_press(count, Circle(15), 30, speed, 0) < 280 * 30
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_heap_of_crates_with_no_way_out_is_crushed_quietly(seed):
+    world = World(ExactSystem(), gravity=(0, -G))
+    world.spawn(Chain([(0, 3000), (0, 0), (318, 0), (318, 3000)]))
+    places = np.array([(16 + 22 * (n % 14), 11 + 22 * (n // 14)) for n in range(100)], float)
+    places += np.random.default_rng(seed).uniform(-1, 1, places.shape)
+    crates = world.spawn_many({Position: places}, Spin(0), Box(18, 18), Friction(0.4))
+    world.spawn(Position(159, 236), Box(370, 80), Kinematic(), Velocity(0, -60))
+    for _ in range(110):
+        world.step(1 / 60)
+        assert np.hypot(*crates[Velocity].T).max() < 5 * 100**0.5 * 60  # What one solve may give to one.
+    assert (crates[Position] > 0).all() and (crates[Position][:, 0] < 318).all()
 
 
 @each_rigid_system
