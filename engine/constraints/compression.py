@@ -8,6 +8,7 @@ from carom.engine.constraints.junctions import is_column
 from carom.engine.constraints.refinement import is_simple_and_calm
 from carom.engine.constraints.tables import Simulation
 from carom.engine.constraints.tolerances import (
+    CRUSHING_LOAD,
     LEAST_OVERLOAD,
     OVERLOAD,
     POLYGON_MANIFOLD_MARGIN,
@@ -21,6 +22,7 @@ from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import yields
 from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.sleep import collect_island
+from carom.engine.scene.weights import usual_acceleration
 from carom.engine.solver.colouring import has_three_partners, level_of_block, list_blocks, list_owners
 from carom.engine.solver.contacts import FIRST_FIXED_SHELF, LEVELS, Block
 from carom.engine.solver.union_find import root_of, unite_contacts
@@ -44,24 +46,32 @@ def review_loads(sim: Simulation, h: float) -> None:
 
 @inlined
 def _mark_if_cheap(sim: Simulation, slot: int, mark: int) -> None:
-    """Stamp all of a body's heap, so that it is looked at once, and mark it if it is simple and calm.
-
-    A column need not be. Pressed so hard, it would bounce until it buckles.
-    """
+    """Stamp all of a body's heap, so that it is looked at once, and mark it if it is simple and calm."""
     count = collect_island(sim, slot, LEVELS, len(sim.states))
-    for i in range(count if is_simple_and_calm(sim, count) or is_column(sim, count) else 0):
+    for i in range(count if is_simple_and_calm(sim, count) or _is_crushing_column(sim, count) else 0):
         sim.slot_marks[sim.found[i]] = mark
+
+
+@helper
+def _is_crushing_column(sim: Simulation, count: int) -> bool:
+    """Whether the listed heap would bounce under its own weight until it buckles, and never grow calm."""
+    weight = weakness = 0.0
+    for i in range(count):
+        state = sim.states[sim.found[i]]
+        weight = max(weight, usual_acceleration(sim.world, state) / state.inverse_mass)
+        weakness = max(weakness, state.inverse_mass / state.size)
+    return 2.0 * count * weight * weakness > CRUSHING_LOAD and is_column(sim, count)
 
 
 @inlined
 def stays_overloaded(sim: Simulation, pair: Pair) -> bool:
     """For a contact of the direct solve. It does between reviews, since a heap hops as it turns rigid."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    is_relieved = pair.force * (a.inverse_mass + b.inverse_mass) < RELIEF * LEAST_OVERLOAD * smaller_size(
-        a, b
-    )
+    load = pair.force * (a.inverse_mass + b.inverse_mass) / smaller_size(a, b)
     is_between_hulls = a.noncircular and b.noncircular
-    return pair.burdened and is_between_hulls and not (is_relieved and sim.progress.is_review)
+    return (
+        pair.burdened and is_between_hulls and not (sim.progress.is_review and load < RELIEF * LEAST_OVERLOAD)
+    )
 
 
 @inlined

@@ -40,8 +40,12 @@ def note_crushed(sim: Simulation) -> None:
 
 @helper
 def is_pushed_together(sim: Simulation, pair: Pair) -> bool:
-    """Whether both are dynamic, and a kinematic body has a contact with either."""
-    if sim.states[pair.b].mode <= KINEMATIC:
+    """Whether both are balls, and a kinematic body has a contact with either. A hull would let it pass."""
+    if (
+        sim.states[pair.b].mode <= KINEMATIC
+        or sim.states[pair.a].noncircular
+        or sim.states[pair.b].noncircular
+    ):
         return False
     for slot in (pair.a, pair.b):
         link = sim.states[slot].first_link

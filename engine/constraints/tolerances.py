@@ -24,7 +24,7 @@ LEEWAY = 1e-3
 # However hard it is pressed, a ball's centre keeps this far from a rigid wall.
 CORE = 0.5
 # A kinematic body that has pressed another this deep into something static passes through it instead.
-# Two that it has pressed so deep into each other are moved apart, since their spring would fire them off.
+# Two balls that it has pressed so deep into each other are moved apart, or their spring would fire them off.
 CRUSHED_DEPTH = 0.2
 # It also passes once it is that deep in the other, if it pushes at the wall with more than this cosine.
 OPPOSED = 0.9
@@ -74,6 +74,8 @@ SMALL_HEAP = 38
 OVERLOAD = 6400.0
 BUCKLING_LOAD = 3.6e5
 LEAST_OVERLOAD = 400.0
+# A column need not be calm if its weight alone is such a load. Most that are overloaded are only landing.
+CRUSHING_LOAD = 4.0 * OVERLOAD
 # It leans if a body has turned by this share of a margin, and topples if it does between two looks.
 LEAN = 0.125
 # It stays so down to a share of the least load, and is looked for every so many ticks.

@@ -18,6 +18,7 @@ from carom import (
     WeldJoint,
     World,
 )
+from carom.engine.ecs.state import state_of
 from support import G, crate_at, each_system, load_on, near, on_floor, play
 from support.saving import step_beside_twins
 from support.tables import check_tables
@@ -84,6 +85,15 @@ def test_a_slender_tower_on_a_large_heap_does_not_buckle(rows, masses, seed):
         top = crate_at(world, (x, 16 + 32 * (rows + n)), (0, 0), ROUGH, Mass(mass))
     play(world, 15)
     assert top[Position].x == near(0, 16)
+
+
+def test_a_stout_column_that_is_only_landing_is_left_to_the_soft_step():
+    world, _ = on_floor(ExactSystem(), ROUGH)
+    for n in range(12):
+        crate_at(world, (n % 3 / 2, 30 + 20 * n), (0, 0), ROUGH, size=(14, 14))
+    for _ in range(120):
+        world.step(1 / 240)
+        assert not state_of(world).workspace.sim.pairs["burdened"].any()
 
 
 @each_system
