@@ -9,6 +9,7 @@ from carom.engine.constraints.assembly import driven_speed, solve_island
 from carom.engine.constraints.tables import SECOND_POINT, Simulation
 from carom.engine.constraints.tolerances import MOST_WEDGING, WEDGE_SOLVES
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.vectors import length
 from carom.engine.solver.rows import GROUND, greatest_lack, restore_velocities
 
 
@@ -20,13 +21,14 @@ def yield_if_wedged(sim: Simulation) -> None:
         work, speed = _measure_push(sim)
         if work <= 0.0:
             return
-        mass, gain = _measure_gain(sim)
+        mass, momentum, gain = _measure_members(sim)
         spent = work if island.extent.is_contradictory else min(work, gain)
-        excess = spent / (MOST_WEDGING * 0.5 * mass * speed * speed)
+        impulse = MOST_WEDGING * max(mass * speed, momentum)  # The slowest lift bears a weight or a blow.
+        excess = spent / (0.5 * impulse * speed)
         if not excess > 1.0:
             return
         # The first guess is for one contact that pushes.
-        softness = max(greatest_lack(island) / (MOST_WEDGING * mass * speed), 2.0 * excess * softness)
+        softness = max(greatest_lack(island) / impulse, 2.0 * excess * softness)
         restore_velocities(island)
         for i in range(island.extent.count):
             row = island.rows[i]
@@ -38,15 +40,17 @@ def yield_if_wedged(sim: Simulation) -> None:
 
 
 @inlined
-def _measure_gain(sim: Simulation) -> tuple[float, float]:
-    """The island's mass, and the energy that its loose members have gained."""
-    island, mass, gain = sim.island, 0.0, 0.0
+def _measure_members(sim: Simulation) -> tuple[float, float, float]:
+    """Their mass, their summed momenta before the solve, and the energy that loose ones have gained."""
+    island, mass, momentum, gain = sim.island, 0.0, 0.0, 0.0
     for i in range(1, island.extent.size):
         after, before = island.members[i], island.members[i].saved
         mass += 1.0 / after.inverse_mass
+        rim_speed = abs(before.angle) * sim.states[after.owner].extent
+        momentum += (length(before.x, before.y) + rim_speed) / after.inverse_mass
         if not sim.states[after.owner].first_joint:  # A lever may well be that fast.
             gain += 0.5 * (after.vx**2 + after.vy**2 - before.x**2 - before.y**2) / after.inverse_mass
-    return mass, gain
+    return mass, momentum, gain
 
 
 @inlined
