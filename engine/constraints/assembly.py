@@ -141,9 +141,9 @@ def make_friction(
 
 @helper
 def solve_island(sim: Simulation) -> None:
-    task, sim.island.extent.is_contradictory = sim.island.task, False
-    is_satisfied = (task.jointed and solve_dual(sim.island)) or solve(sim.island)
-    if not is_satisfied and (task.jointed or task.is_dead):
+    task = sim.island.task
+    task.is_satisfied = (task.jointed and solve_dual(sim.island)) or solve(sim.island)
+    if not task.is_satisfied and (task.jointed or task.is_dead):
         uphold_walls(sim.island)  # Unlike an overlap, a joint or a crush may ask for any speed.
     sim.clock.work += sim.island.extent.work
     sim.island.extent.work = 0

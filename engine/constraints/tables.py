@@ -71,6 +71,8 @@ class Task(Record):
     breakable: bool
     walks: bool
     """Whether it has a contact, a joint, one that can break, and a character."""
+    is_satisfied: bool
+    """Whether the last solve has met all rows. Else it has ended in a compromise."""
     displaced: bool
     """Whether some row's position needs correcting."""
     struck: bool

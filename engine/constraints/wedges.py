@@ -22,7 +22,7 @@ def yield_if_wedged(sim: Simulation) -> None:
         if work <= 0.0:
             return
         mass, momentum, gain = _measure_members(sim)
-        spent = work if island.extent.is_contradictory else min(work, gain)
+        spent = min(work, gain) if island.task.is_satisfied else work
         impulse = MOST_WEDGING * max(mass * speed, momentum)  # The slowest lift bears a weight or a blow.
         excess = spent / (0.5 * impulse * speed)
         if not excess > 1.0:

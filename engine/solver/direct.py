@@ -82,7 +82,6 @@ def solve(island: Constraints) -> bool:
         unload_linkages(island, MISMATCH * scale)
         _solve_by_newton(island)
     elif violation > CONTRADICTION * scale:
-        island.extent.is_contradictory = True
         # The impulses of rows that contradict each other would grow from tick to tick without end.
         for i in range(count):
             rows[i].impulse *= 0.5

@@ -196,8 +196,6 @@ class Extent(Record):
     scale: float
     """The greatest speed that a row lacks at first, as the root of an energy."""
     work: int
-    is_contradictory: bool
-    """Whether the last solve has ended in a compromise."""
     has_searched: bool
     """Whether the last impulses were too far out for a few steps of the active set method."""
 
