@@ -41,11 +41,8 @@ def note_crushed(sim: Simulation) -> None:
 @helper
 def is_pushed_together(sim: Simulation, pair: Pair) -> bool:
     """Whether both are balls, and a kinematic body has a contact with either. A hull would let it pass."""
-    if (
-        sim.states[pair.b].mode <= KINEMATIC
-        or sim.states[pair.a].noncircular
-        or sim.states[pair.b].noncircular
-    ):
+    a, b = sim.states[pair.a], sim.states[pair.b]
+    if b.mode <= KINEMATIC or a.noncircular or b.noncircular:
         return False
     for slot in (pair.a, pair.b):
         link = sim.states[slot].first_link

@@ -10,6 +10,7 @@ from carom import (
     ExactSystem,
     Friction,
     Kinematic,
+    Mass,
     Position,
     Restitution,
     Segment,
@@ -91,3 +92,15 @@ def test_a_blunt_wedge_gives_a_ball_the_speed_that_its_slope_demands(system, slo
     ball = ball_at(world, (0, 10))
     world.step(0.1)
     assert tuple(ball[Velocity]) == near((100 / slope, 0), 1e-3)
+
+
+@each_rigid_system
+@pytest.mark.parametrize("rise", [1e-6, 0.01, 0.1])
+def test_a_platform_that_hardly_rises_is_no_wedge_for_the_load_that_it_speeds_up(system, rise):
+    world = World(system(), gravity=(0, -G))
+    world.spawn(Position(0, -10), Box(4000, 20), Kinematic(), Velocity(200, rise), Friction(0.5))
+    crate = world.spawn(Position(0, 16), Spin(0), Box(32, 32), Friction(0.5))
+    world.spawn(Position(0, 40), Spin(0), Box(32, 16), Friction(0.5), Mass(300))
+    for _ in range(60):
+        world.step(1 / 60)
+        assert crate[Position].y == near(16 + rise * world.time, 0.02)
