@@ -4,13 +4,21 @@ The mean load that buckles a column falls with the square of its length (Euler, 
 manifolds do not turn, so it cannot buckle. If it turns fast it topples anyway, at less cost in the soft step.
 """
 
-from carom.engine.constraints.compression import list_loaded, load_on
+from carom.engine.constraints.compression import list_loaded
 from carom.engine.constraints.tables import Simulation
-from carom.engine.constraints.tolerances import BUCKLING_LOAD, LEAN, LEAST_OVERLOAD, LOAD_TICKS
+from carom.engine.constraints.tolerances import (
+    BUCKLING_LOAD,
+    LEAN,
+    LEAST_OVERLOAD,
+    LOAD_TICKS,
+    POLYGON_MANIFOLD_MARGIN,
+)
 from carom.engine.core.kernel import helper, inlined
+from carom.engine.core.lanes import Lane
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.policy import yields
 from carom.engine.solver.colouring import contact_at, has_three_partners
+from carom.engine.solver.contacts import Block
 from carom.engine.solver.union_find import root_of, unite
 
 # How a column stands, by the worst of its contacts.
@@ -30,7 +38,7 @@ def review_columns(sim: Simulation, h: float) -> None:
         leans = abs(solver.poses[contact.a].angle - contact.angle_a) > least
         topples = abs(solver.velocities[contact.a].angle) * LOAD_TICKS * h > least
         lengths[root] += 1
-        loads[root].item += int(min(load_on(contact, h), BUCKLING_LOAD))  # Whole numbers, in any order.
+        loads[root].item += int(min(_load_on(contact, h), BUCKLING_LOAD))  # Whole numbers, in any order.
         stances[root] = max(stances[root], _LEANS * leans, _TOPPLES * topples)
     for i in range(count):
         pair, contact = sim.pairs[sim.stale[i]], contact_at(solver, solver.places[sim.stale[i]])
@@ -39,6 +47,17 @@ def review_columns(sim: Simulation, h: float) -> None:
         if buckles and not (sim.states[pair.a].stays_soft or yields(sim, pair)):
             review_pair(sim, pair)
             pair.burdened = True
+
+
+@inlined
+def _load_on(contact: Lane[Block], h: float) -> float:
+    """How fast its force would part two hulls, in sizes a second squared. A blow of one tick is none."""
+    impulse, response = (
+        min(contact.tick_impulse, contact.last_impulse),
+        contact.inverse_mass_a + contact.inverse_mass_b,
+    )
+    load: float = impulse * response * POLYGON_MANIFOLD_MARGIN / (h * contact.margin)
+    return load
 
 
 @inlined

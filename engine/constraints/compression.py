@@ -16,7 +16,7 @@ from carom.engine.constraints.tolerances import (
     SMALL_HEAP,
 )
 from carom.engine.core.kernel import helper, inlined
-from carom.engine.core.lanes import Lane, bits_of, smaller
+from carom.engine.core.lanes import bits_of, smaller
 from carom.engine.scene.nearby import review_pair
 from carom.engine.scene.pair_tables import Pair
 from carom.engine.scene.policy import yields
@@ -24,7 +24,7 @@ from carom.engine.scene.polygon_contact import smaller_size
 from carom.engine.scene.sleep import collect_island
 from carom.engine.scene.weights import usual_acceleration
 from carom.engine.solver.colouring import has_three_partners, level_of_block, list_blocks, list_owners
-from carom.engine.solver.contacts import FIRST_FIXED_SHELF, LEVELS, Block
+from carom.engine.solver.contacts import FIRST_FIXED_SHELF, LEVELS
 from carom.engine.solver.union_find import root_of, unite_contacts
 
 
@@ -68,21 +68,8 @@ def stays_overloaded(sim: Simulation, pair: Pair) -> bool:
     """For a contact of the direct solve. It does between reviews, since a heap hops as it turns rigid."""
     a, b = sim.states[pair.a], sim.states[pair.b]
     load = pair.force * (a.inverse_mass + b.inverse_mass) / smaller_size(a, b)
-    is_between_hulls = a.noncircular and b.noncircular
-    return (
-        pair.burdened and is_between_hulls and not (sim.progress.is_review and load < RELIEF * LEAST_OVERLOAD)
-    )
-
-
-@inlined
-def load_on(contact: Lane[Block], h: float) -> float:
-    """How fast its force would part two hulls, in sizes a second squared. A blow of one tick is none."""
-    impulse, response = (
-        min(contact.tick_impulse, contact.last_impulse),
-        contact.inverse_mass_a + contact.inverse_mass_b,
-    )
-    load: float = impulse * response * POLYGON_MANIFOLD_MARGIN / (h * contact.margin)
-    return load
+    is_relieved = sim.progress.is_review and load < RELIEF * LEAST_OVERLOAD
+    return pair.burdened and a.noncircular and b.noncircular and not is_relieved
 
 
 @helper

@@ -39,10 +39,10 @@ def note_crushed(sim: Simulation) -> None:
 
 
 @helper
-def is_pushed_together(sim: Simulation, pair: Pair) -> bool:
-    """Whether both are balls, and a kinematic body has a contact with either. A hull would let it pass."""
+def are_crushed_balls(sim: Simulation, pair: Pair) -> bool:
+    """Whether two balls are deep in each other, and a kinematic body has a contact with either."""
     a, b = sim.states[pair.a], sim.states[pair.b]
-    if b.mode <= KINEMATIC or a.noncircular or b.noncircular:
+    if b.mode <= KINEMATIC or a.noncircular or b.noncircular or not _is_deep(sim, pair):
         return False
     for slot in (pair.a, pair.b):
         link = sim.states[slot].first_link

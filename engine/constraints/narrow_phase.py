@@ -5,7 +5,7 @@ other near pair is a contact: of the direct solve if the soft step would not do 
 """
 
 from carom.engine.constraints.bodies import prepare_bodies
-from carom.engine.constraints.crushing import is_pushed_together
+from carom.engine.constraints.crushing import are_crushed_balls
 from carom.engine.constraints.following import follow_contact
 from carom.engine.constraints.gradation import are_even, forget_runs, is_in_steep_run
 from carom.engine.constraints.hubs import joins_hub
@@ -319,9 +319,7 @@ def _is_forced(sim: Simulation, pair: Pair) -> bool:
     if pair.displaced:
         pair.displaced = depth > 2.0 * LEEWAY
     elif depth > OVERLAP:
-        pair.displaced = is_newly_placed(sim, pair) or (
-            depth > CRUSHED_DEPTH and is_pushed_together(sim, pair)
-        )
+        pair.displaced = is_newly_placed(sim, pair) or are_crushed_balls(sim, pair)
     return pair.displaced or (b.mode <= KINEMATIC and depth > CRUSHED_DEPTH)
 
 

@@ -87,10 +87,14 @@ def _take_in_rest(sim: Simulation) -> None:
         while colours:
             choose(sim, partner_of(sim.solver, slot + 1, first_lane(colours)) - 1)
             colours &= colours - 1
-    is_simple = junctions <= SMALL_HEAP
-    survey.chosen = survey.chosen if is_simple else before
-    for i in range(survey.chosen if is_simple or (survey.is_overloaded and survey.sources == 0) else 0):
-        island.chosen[i].is_laden |= is_simple or not is_junction(sim, island.chosen[i].slot)
+    if junctions <= SMALL_HEAP:
+        for i in range(survey.chosen):
+            island.chosen[i].is_laden = True
+        return
+    survey.chosen = before
+    if survey.is_overloaded and survey.sources == 0:
+        for i in range(before):
+            island.chosen[i].is_laden |= not is_junction(sim, island.chosen[i].slot)
 
 
 @inlined

@@ -45,10 +45,8 @@ def track_manifolds(solver: ContactSolver, stale: Table[Index]) -> int:
             left = where(abs(gap) < block.farthest, block.range, 0.0)
             left = _turn(block, two_points, moves, left, (dx, dy, angle_a, angle_b), strayed, first - second)
             link.has_new_arms = two_points or bits_of(block.extent_b > 0.0) != 0
-            block.range, due = (
-                where(moves, larger(left, 0.0), block.range),
-                due | bits_of(moves & (left <= 0.0)),
-            )
+            block.range = where(moves, larger(left, 0.0), block.range)
+            due |= bits_of(moves & (left <= 0.0))
             _raise_thresholds(block, moves)
         if due:
             block.separation, count = gap, list_owners(block, due, stale, count)
